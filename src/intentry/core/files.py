@@ -1,0 +1,37 @@
+"""Where derived data lives, and how a file is replaced without ever being half written."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from intentry.core.errors import StorageError
+
+
+def cache_folder(beside: Path | None = None) -> Path:
+    """The folder for derived data: `INTENTRY_CACHE` if set, else next to the file `beside`, else the user's own."""
+    if chosen := os.environ.get("INTENTRY_CACHE"):
+        return Path(chosen)
+    return beside.with_name(beside.name + ".cache") if beside else user_cache_path("intentry")
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """Yield a path to write to, and move it over `target` once the block has ended well."""
+    draft = target.with_name(f".{secrets.token_hex(4)}.draft{target.suffix}")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield draft
+            with draft.open("rb+") as written:
+                os.fsync(written.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise StorageError(
+            f"Cannot write {target}: {error.strerror or error}. Check the path and the free space, then try again."
+        ) from error

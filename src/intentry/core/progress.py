@@ -1,0 +1,52 @@
+"""Progress and notes from long work. The library reports; whoever calls it decides where that goes."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+
+class Reporter:
+    """Hears nothing. A subclass draws a bar or updates a job, and may raise `CancelledError` to stop the work."""
+
+    def update(self, step: str, done: int, total: int | None) -> None:
+        """`done` of `total` units of `step` are finished."""
+
+    def finish(self, step: str) -> None:
+        """`step` has ended, well or badly."""
+
+    def note(self, message: str) -> None:
+        """Something that the user should know, though it is not a result."""
+
+
+_SILENT = Reporter()
+_reporter: ContextVar[Reporter] = ContextVar("reporter", default=_SILENT)
+
+
+@contextmanager
+def reporting_to(reporter: Reporter) -> Iterator[None]:
+    token = _reporter.set(reporter)
+    try:
+        yield
+    finally:
+        _reporter.reset(token)
+
+
+@contextmanager
+def step(name: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+    """Announce a step, and yield the function to call with each amount of it that gets done."""
+    reporter, done = _reporter.get(), 0
+
+    def advance(amount: int) -> None:
+        nonlocal done
+        done += amount
+        reporter.update(name, done, total)
+
+    try:
+        advance(0)
+        yield advance
+    finally:
+        reporter.finish(name)
+
+
+def note(message: str) -> None:
+    _reporter.get().note(message)

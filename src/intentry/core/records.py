@@ -1,0 +1,94 @@
+"""The plain records that travel between files, projects and detectors."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+LABEL_SEPARATOR = ";"
+MAX_UTTERANCE_LENGTH = 20_000
+
+
+class SourceKind(StrEnum):
+    TRAFFIC = "traffic"
+    EXAMPLES = "examples"
+
+
+class Mark(StrEnum):
+    """What a person says of a whole utterance, as opposed to one intent."""
+
+    OUT_OF_SCOPE = "out_of_scope"
+    IGNORED = "ignored"
+    COMPLETE = "complete"  # it has the intents that this person gave it, and no others
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """One utterance and what is known of it. An intent in neither `intents` nor `refused` is unlabelled."""
+
+    text: str
+    intents: tuple[str, ...] = ()
+    refused: tuple[str, ...] = ()
+    mark: Mark | None = None
+    domain: str | None = None
+    row: int = 0
+    """Where it stands in its file, counted from 1 as a spreadsheet would."""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    conversation: str | None = None
+    turn: int | None = None
+    speaker: str | None = None
+    prompt: str | None = None
+    """What the other party said just before."""
+    external_id: str | None = None
+    """The value of the user's own id column."""
+    id: int | None = None
+    """The utterance's id, if it comes from a project or from one of its exports or sheets."""
+    family: int | None = None
+    cluster: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class IntentInfo:
+    """What a file or document says of an intent."""
+
+    name: str
+    description: str = ""
+    includes: str = ""
+    excludes: str = ""
+    domain: str | None = None
+    former_names: tuple[str, ...] = ()
+    """Names that it had before a rename, and those of intents merged into it."""
+
+
+@dataclass(kw_only=True)
+class Dataset:
+    """The content of one file or bot, on its way in or out."""
+
+    name: str
+    format: str
+    records: list[Record]
+    kind: SourceKind = SourceKind.TRAFFIC
+    intents: list[IntentInfo] = field(default_factory=list)
+    value_lists: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+    """Entity type -> value -> its synonyms."""
+    language: str | None = None
+    skipped: Counter[str] = field(default_factory=Counter)
+    """Reason -> how many rows were left out for it."""
+    sheet_of: str | None = None
+    """For a labeller's sheet, the id of the project that made it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """A match of a grammar or value list. `start` and `end` slice the original text."""
+
+    type: str
+    start: int
+    end: int
+    text: str
+    value: str
+
+
+def name_key(name: str) -> str:
+    """Names that differ only in case or outer spaces are one intent."""
+    return name.strip().casefold()

@@ -1,0 +1,1 @@
+"""Reliable negatives, verifiers, boosting, calibration, rejection and metrics. Arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""Clustering, naming and relevance feedback. Arrays in, arrays out."""

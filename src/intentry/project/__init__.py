@@ -1,0 +1,1 @@
+"""The use cases of a project, a module for each."""

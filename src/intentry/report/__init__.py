@@ -1,0 +1,1 @@
+"""Documents for people: the annotation guide, statistics and spreadsheets."""

@@ -1,0 +1,1 @@
+"""Text before any learning: normalisation, grammars, families, features, encoders and masking."""

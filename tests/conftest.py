@@ -1,0 +1,49 @@
+"""Fixtures for what a test may need from outside: public data, a browser, a database server."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import intentry  # noqa: F401  (switches telemetry off before any test imports a runtime)
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=50, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def require(found, what):
+    """Skip where something is missing, except in CI, where a skip would hide a hole."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs {what}")
+    return found
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """One cache for the whole run, apart from the user's."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("INTENTRY_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(os.environ.get("INTENTRY_SHARED", Path(__file__).resolve().parents[2] / "shared"))
+    require((folder / "data").is_dir(), "the public data in ../shared or INTENTRY_SHARED")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    return require(shutil.which("chromium") or shutil.which("google-chrome"), "Chromium on PATH")
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    from intentry.text.encoders import ENGLISH_ENCODER, load_encoder
+
+    return load_encoder(ENGLISH_ENCODER)
