@@ -1,0 +1,77 @@
+"""Users' text in spreadsheet cells: it never runs as a formula, and it reads back as it was."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from intentry.core.files import replacing
+
+Cell = str | int | float | None
+
+MAX_CELL_LENGTH = 32_767
+MAX_SHEET_ROWS = 1_048_576
+
+# Apostrophes already there are part of the pattern, so that `restore` undoes `protect` for every text.
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
+
+
+def protect(text: str) -> str:
+    """Put an apostrophe before a text that a spreadsheet would take for a formula."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def restore(text: str) -> str:
+    """Undo `protect`."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def write_csv(path: Path, rows: Iterable[Iterable[Cell]], *, encoding: str = "utf-8") -> None:
+    with replacing(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
+        csv.writer(file).writerows([protect(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+
+
+@contextmanager
+def new_workbook(path: Path) -> Iterator[Any]:
+    """Yield an XlsxWriter workbook whose strings are always text. Rows must be written from the top down."""
+    import xlsxwriter
+    from xlsxwriter.exceptions import FileCreateError
+
+    with replacing(path) as draft:
+        workbook = xlsxwriter.Workbook(draft, {"constant_memory": True, "nan_inf_to_errors": True})
+        # `write` makes a formula of "{=...}" whatever the options say, so no string may reach its guesswork.
+        workbook.worksheet_class = type("TextSheet", (workbook.worksheet_class,), {"_write_token_as_string": _as_text})
+        try:
+            yield workbook
+        finally:
+            try:
+                workbook.close()
+            except FileCreateError as error:
+                raise error.args[0] from error
+
+
+def _as_text(sheet: Any, token: str, row: int, column: int, *rest: Any) -> Any:
+    return sheet.write_string(row, column, *rest) if token else sheet.write_blank(row, column, *rest)
+
+
+def add_table(workbook: Any, name: str, widths: Mapping[str, float], rows: Iterable[Iterable[Cell]]) -> Any:
+    """Add a sheet with a frozen, filterable header, and return it. `widths` maps each column's title to its width."""
+    sheet = workbook.add_worksheet(name)
+    for column, width in enumerate(widths.values()):
+        sheet.set_column(column, column, width)
+    sheet.write_row(0, 0, widths, workbook.add_format({"bold": True, "bottom": 1}))
+    # The text format keeps a cell from turning into a formula or a date when someone edits it.
+    as_text = workbook.add_format({"num_format": "@"})
+    last = 0
+    for last, row in enumerate(rows, start=1):
+        for column, cell in enumerate(row):
+            if isinstance(cell, str):
+                if cell:
+                    sheet.write_string(last, column, cell, as_text)
+            elif cell is not None:
+                sheet.write_number(last, column, cell)
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, last, len(widths) - 1)
+    return sheet
