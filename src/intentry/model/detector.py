@@ -1,0 +1,242 @@
+"""The detector: trained on records, asked about text, kept as a folder."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from intentry.core.arrays import Bools, Floats, Ints
+from intentry.core.errors import InputError, TooFewExamplesError
+from intentry.core.partitions import map_partitions
+from intentry.core.records import MAX_UTTERANCE_LENGTH, Mark, Record, name_key
+from intentry.model import folder
+from intentry.model.explanation import explain
+from intentry.model.info import ModelInfo, text_hashes
+from intentry.model.methods import Saved, Scorer, restore_scorer, scorer_name
+from intentry.model.out_of_fold import OutOfFold
+from intentry.model.prediction import Explanation, Prediction
+from intentry.model.reader import Batch, Reader
+from intentry.model.strictness import LEVELS, chosen, parse_strictness, strictness_for
+from intentry.model.training_set import at_level
+from intentry.text.encoders import load_same_encoder
+from intentry.text.preprocessor import Preprocessor
+
+if TYPE_CHECKING:
+    from intentry.text.settings import TextSettings
+
+_PARTITION = 512
+_TOP_SCORES = 5
+_DECIMALS = 4
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Detector:
+    """Finds every intent in an utterance, or says that there is none.
+
+    Make one with `train` or `load`. It never changes afterwards, so threads can share it.
+
+        detector = Detector.load("model")
+        detector.predict(["pay my bill and close the account"])[0].intents
+    """
+
+    intents: tuple[str, ...]
+    """What it can answer, sorted. At the domain level, these are domains."""
+    info: ModelInfo
+    """Its settings, the size of its training data, and its scores."""
+    strictness: float = LEVELS["normal"]
+    """The probability that the best intent needs. Below it, an utterance is out of scope."""
+    reader: Reader = field(repr=False)
+    scorer: Scorer = field(repr=False)
+    training_hashes: Ints = field(repr=False)
+
+    @classmethod
+    def train(
+        cls,
+        records: Iterable[Record],
+        *,
+        unlabelled: Iterable[str] = (),
+        method: str = "default",
+        options: Mapping[str, Any] | None = None,
+        level: str = "intent",
+        encoder: str | None = None,
+        text_settings: "TextSettings | None" = None,
+        cache: Path | None = None,
+        seed: int = 0,
+    ) -> Self:
+        """Learn from labelled records. A record is unlabelled, not negative, for the intents that it does not name.
+
+        Args:
+            records: The examples. One with no label and no mark joins `unlabelled`.
+            unlabelled: Texts from the same traffic, of which nothing is known.
+            method: "default", or another name in `intentry.model.methods.METHODS`.
+            options: That method's own settings.
+            level: "intent", or "domain" for one verifier per domain.
+            encoder: A name or a folder, or "none" for words only. By default, the language's own.
+            text_settings: The language, rules and grammars. By default, the built-in ones of the language detected.
+            cache: A folder in which sentence vectors are kept between runs.
+            seed: The same records and seed give the same detector.
+        """
+        from intentry.model.preparation import prepare
+
+        ready = prepare(records, unlabelled, method, options or {}, level, encoder, text_settings, cache, seed)
+        return cls(
+            intents=ready.training.intents,
+            info=ready.info,
+            reader=ready.training.examples.reader,
+            scorer=ready.method.fit(ready.training),
+            training_hashes=ready.hashes,
+        )
+
+    @staticmethod
+    def out_of_fold(
+        records: Iterable[Record],
+        *,
+        unlabelled: Iterable[str] = (),
+        method: str = "default",
+        options: Mapping[str, Any] | None = None,
+        level: str = "intent",
+        encoder: str | None = None,
+        text_settings: "TextSettings | None" = None,
+        cache: Path | None = None,
+        seed: int = 0,
+    ) -> OutOfFold:
+        """Each record's probabilities from verifiers that saw neither it nor its family. Takes what `train` takes."""
+        from intentry.model.preparation import prepare
+
+        ready = prepare(records, unlabelled, method, options or {}, level, encoder, text_settings, cache, seed)
+        return ready.out_of_fold()
+
+    def predict(self, texts: Iterable[str]) -> list[Prediction]:
+        """One prediction per text, in order. Each is the same whatever else is asked with it."""
+        return list(self.stream(texts))
+
+    def stream(self, texts: Iterable[str]) -> Iterator[Prediction]:
+        """Like `predict`, but lazily and in constant memory, for a log of any length."""
+        return chain.from_iterable(map_partitions(self._predict_partition, _checked(texts), _PARTITION))
+
+    def probabilities(self, texts: Iterable[str]) -> Floats:
+        """A row per text and a column for each of `intents`."""
+        parts = map_partitions(self._probabilities_partition, _checked(texts), _PARTITION)
+        return np.concatenate([np.zeros((0, len(self.intents)), np.float32), *parts])
+
+    def decide(self, probabilities: Floats) -> Bools:
+        """Which intents `predict` answers with, given those probabilities."""
+        return chosen(probabilities, self.strictness)
+
+    def explain(self, text: str) -> Explanation:
+        """The prediction for one text, with the words and entities that drove it."""
+        return explain(self.predict([text])[0], self.intents, lambda texts: self._scores(self.reader.read(texts)))
+
+    def test(self, records: Iterable[Record], **options: Any) -> Any:
+        """Score the detector on labelled records, of which one with no intent is out of scope."""
+        from intentry.model.evaluation import evaluate
+
+        return evaluate(self, list(records), **options)
+
+    def trained_on(self, texts: Iterable[str]) -> Bools:
+        """Whether each text, but for case and spacing, was among the labelled examples."""
+        return np.isin(text_hashes(texts), self.training_hashes)
+
+    def with_strictness(self, level: float | str) -> Self:
+        """A copy that needs this probability to route: 0 to 1, or lenient, normal, strict or strictest."""
+        return replace(self, strictness=parse_strictness(level))
+
+    def with_max_misroutes(self, share: float, records: Iterable[Record]) -> Self:
+        """The most lenient copy that routes no more than this share of `records` wrongly.
+
+        They should be a labelled sample of real traffic that training never saw. One with no intent is out of scope.
+        """
+        sample = [record for record in at_level(records, self.info.level) if record.mark is not Mark.IGNORED]
+        if not sample:
+            raise TooFewExamplesError("Misroutes cannot be counted without utterances. Give a labelled sample.")
+        probabilities = self.probabilities(record.text for record in sample)
+        wrong = [
+            name_key(self.intents[best]) not in map(name_key, record.intents)
+            for best, record in zip(probabilities.argmax(axis=1), sample, strict=True)
+        ]
+        return replace(self, strictness=strictness_for(share, probabilities.max(axis=1), np.array(wrong)))
+
+    def with_scores(self, scores: Mapping[str, Any]) -> Self:
+        """A copy that records these test results in `info.scores`."""
+        return replace(self, info=replace(self.info, scores=dict(scores)))
+
+    def save(self, path: str | Path, bundle_encoder: bool = False) -> None:
+        """Write the model's folder, over an earlier model but over nothing else.
+
+        With `bundle_encoder`, the folder holds the encoder too, and runs with no network and no cache.
+        """
+        saved = self.scorer.to_saved()
+        data = {
+            "info": asdict(self.info),
+            "intents": self.intents,
+            "strictness": self.strictness,
+            "preprocessor": self.reader.preprocessor.to_data(),
+            "scorer": {"name": scorer_name(self.scorer), "data": saved.data},
+        }
+        arrays = {**saved.arrays, "training_hashes": self.training_hashes}
+        folder.write(Path(path), data, arrays, self.reader.encoder if bundle_encoder else None)
+
+    @classmethod
+    def load(cls, path: str | Path, *, encoder: str | None = None) -> Self:
+        """Read a model's folder. `encoder` says where its encoder is now, if it has moved; any other is refused."""
+        contents = folder.read(Path(path))
+        data, arrays = contents.data, dict(contents.arrays)
+        try:
+            info, hashes = ModelInfo(**data["info"]), arrays.pop("training_hashes")
+            scorer = restore_scorer(data["scorer"]["name"], Saved(data["scorer"]["data"], arrays))
+            preprocessor = Preprocessor.from_data(data["preprocessor"])
+            intents, strictness = tuple(data["intents"]), parse_strictness(data["strictness"])
+        except (KeyError, TypeError, ValueError) as error:
+            raise folder.damaged(Path(path), f"{folder.MANIFEST} was altered: {error!r}") from error
+        source = str(encoder or contents.bundled_encoder or info.encoder)
+        reader = Reader(
+            preprocessor, load_same_encoder(source, info.encoder_checksum) if info.encoder_checksum else None
+        )
+        return cls(
+            intents=intents, info=info, strictness=strictness, reader=reader, scorer=scorer, training_hashes=hashes
+        )
+
+    def _scores(self, batch: Batch) -> Floats:
+        return self.scorer.probabilities(batch)
+
+    def _shown_scores(self, batch: Batch) -> Floats:
+        """Rounded before anything is decided, so that an answer always agrees with the figures beside it."""
+        scores = self._scores(batch)
+        has_words = np.array([bool(utterance.tokens) for utterance in batch.processed])
+        rounded = scores.round(_DECIMALS) * has_words[:, None]
+        # Rounding must not hand the first place to another intent.
+        best = scores.argmax(axis=1)[:, None]
+        overtakes = (rounded == np.take_along_axis(rounded, best, axis=1)) & (np.arange(len(self.intents)) < best)
+        return np.asarray((rounded - overtakes * 10.0**-_DECIMALS).clip(min=0).round(_DECIMALS), np.float32)
+
+    def _probabilities_partition(self, texts: list[str]) -> Floats:
+        return self._shown_scores(self.reader.read(texts))
+
+    def _predict_partition(self, texts: list[str]) -> list[Prediction]:
+        batch = self.reader.read(texts)
+        probabilities = self._shown_scores(batch)
+        sizes = self.decide(probabilities).sum(axis=1)
+        predictions = []
+        for text, utterance, row, size in zip(texts, batch.processed, probabilities, sizes, strict=True):
+            ranked = np.argsort(-row, kind="stable")[: max(size, _TOP_SCORES)]
+            scores = {self.intents[column]: round(float(row[column]), _DECIMALS) for column in ranked}
+            names = tuple(scores)
+            predictions.append(Prediction(text, names[:size], names[0], scores, utterance.entities))
+        return predictions
+
+
+def _checked(texts: Iterable[str]) -> Iterator[str]:
+    if isinstance(texts, str):
+        raise InputError("Give a list of texts, not one string: predict([text]).")
+    for number, text in enumerate(texts, 1):
+        if not isinstance(text, str):
+            raise InputError(f"Utterance {number:,} is {type(text).__name__}, not text. Give strings only.")
+        if len(text) > MAX_UTTERANCE_LENGTH:
+            raise InputError(
+                f"Utterance {number:,} has {len(text):,} characters, and the limit is {MAX_UTTERANCE_LENGTH:,}. "
+                "Give one turn of a conversation at a time."
+            )
+        yield text

@@ -1,0 +1,150 @@
+"""A model's folder: `model.json`, the safetensors file that it names, and perhaps a copy of the encoder.
+
+No system can swap two folders in one step everywhere, but each can swap a file. So whatever `model.json` points to is
+named after its content and written first, beside the earlier model's, and `model.json` is replaced last.
+"""
+
+import hashlib
+import json
+import re
+import secrets
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load, save
+
+from intentry.core.errors import ConflictError, NotFoundError, StorageError
+from intentry.core.files import replacing
+from intentry.text.encoders import Encoder
+
+FORMAT = "intentry-model"
+FORMAT_VERSION = 1
+MANIFEST = "model.json"
+
+_OPENING = json.dumps({"format": FORMAT}, indent=1).removesuffix("\n}").encode()
+_PART = re.compile(r"arrays-[0-9a-f]{16}\.safetensors|encoder-[0-9a-f]{16}")
+_DRAFT = re.compile(r"\.[0-9a-f]{8}\.draft(\.\w+)?")
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    data: Mapping[str, Any]
+    arrays: Mapping[str, NDArray[Any]]
+    bundled_encoder: Path | None
+
+
+def check_target(folder: Path) -> None:
+    """Refuse a path that holds anything but a model. Worth calling before a long training, too."""
+    try:
+        if not folder.exists() or _is_model(folder):
+            return
+        if folder.is_dir() and all(_PART.fullmatch(p.name) or _DRAFT.fullmatch(p.name) for p in folder.iterdir()):
+            return
+    except OSError as error:
+        raise _cannot_write(folder, error) from error
+    kind = "a folder that holds other things" if folder.is_dir() else "a file"
+    raise ConflictError(f"{folder} is {kind}, not a model, so it was left alone. Give the model another name.")
+
+
+def write(folder: Path, data: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]], bundle: Encoder | None) -> None:
+    """Write a model, so that a failure at any moment leaves the earlier one whole."""
+    check_target(folder)
+    try:
+        if folder.exists():
+            _write_into(folder, data, arrays, bundle)
+            return
+        draft = _draft_beside(folder)
+        try:
+            _write_into(draft, data, arrays, bundle)
+            draft.rename(folder)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+    except OSError as error:
+        raise _cannot_write(folder, error) from error
+
+
+def read(folder: Path) -> Contents:
+    if not folder.exists():
+        raise NotFoundError(f"There is no model at {folder}. Make one with: intentry train SOURCE -o {folder}")
+    if not (folder / MANIFEST).is_file():
+        raise StorageError(f"{folder} is not a model: it has no {MANIFEST}. Name the folder that `train -o` made.")
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        _check_format(folder, manifest)
+        name, bundled = manifest["arrays"], manifest["bundled_encoder"]
+        if not all(_PART.fullmatch(part) for part in (name, bundled or name)):
+            raise damaged(folder, f"{MANIFEST} names files that are not a model's")
+        content = (folder / name).read_bytes()
+    except OSError as error:
+        raise damaged(folder, f"{error.strerror}: {error.filename}") from error
+    except (ValueError, KeyError, TypeError) as error:
+        raise damaged(folder, f"{MANIFEST} is cut short or altered") from error
+    if _arrays_name(content) != name:
+        raise damaged(folder, f"{name} is cut short or altered")
+    return Contents(manifest, load(content), folder / bundled if bundled else None)
+
+
+def damaged(folder: Path, cause: str) -> StorageError:
+    return StorageError(f"The model in {folder} cannot be read ({cause}). Copy the whole folder again, or train again.")
+
+
+def _check_format(folder: Path, manifest: Any) -> None:
+    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+        raise StorageError(f"{folder} is not an Intentry model. Name the folder that `train -o` made.")
+    if manifest["format_version"] > FORMAT_VERSION:
+        raise StorageError(
+            f"The model in {folder} is from a newer Intentry: its format is version {manifest['format_version']}, "
+            f"and this one reads up to {FORMAT_VERSION}. Upgrade Intentry, or train the model again."
+        )
+
+
+def _is_model(folder: Path) -> bool:
+    """By how its manifest opens, so that a model that is cut short can still be trained over."""
+    if not (folder / MANIFEST).is_file():
+        return False
+    with (folder / MANIFEST).open("rb") as manifest:
+        return b"".join(manifest.read(100).split()).startswith(b"".join(_OPENING.split()))
+
+
+def _write_into(
+    folder: Path, data: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]], bundle: Encoder | None
+) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    earlier = [path for path in folder.iterdir() if _PART.fullmatch(path.name)]
+    content = save({name: np.ascontiguousarray(array) for name, array in arrays.items()})
+    parts = {"arrays": _arrays_name(content), "bundled_encoder": _copy_encoder(bundle, folder) if bundle else None}
+    with replacing(folder / str(parts["arrays"])) as draft:
+        draft.write_bytes(content)
+    with replacing(folder / MANIFEST) as draft:
+        manifest = {"format": FORMAT, "format_version": FORMAT_VERSION, **parts, **data}
+        draft.write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
+    for path in earlier:
+        if path.name not in parts.values():
+            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+
+
+def _copy_encoder(encoder: Encoder, folder: Path) -> str:
+    name = f"encoder-{encoder.checksum[:16]}"
+    for file in encoder.files:
+        with replacing(folder / name / file.relative_to(encoder.folder)) as draft:
+            shutil.copyfile(file, draft)
+    return name
+
+
+def _arrays_name(content: bytes) -> str:
+    return f"arrays-{hashlib.sha256(content).hexdigest()[:16]}.safetensors"
+
+
+def _draft_beside(folder: Path) -> Path:
+    return folder.with_name(f".{secrets.token_hex(4)}.draft")
+
+
+def _cannot_write(folder: Path, error: OSError) -> StorageError:
+    return StorageError(
+        f"Cannot write {folder}: {error.strerror or error}. Check the path and the free space, then try again."
+    )

@@ -1,0 +1,43 @@
+"""What a model records about its own making."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from intentry.core.arrays import Ints
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelInfo:
+    """A detector's settings, the size of its training data, and its scores."""
+
+    method: str
+    options: Mapping[str, Any]
+    level: str
+    language: str
+    encoder: str
+    """Its name, or "none"."""
+    encoder_checksum: str | None
+    seed: int
+    intentry_version: str
+    examples: int
+    """Labelled utterances, those marked out of scope included."""
+    out_of_scope: int
+    unlabelled: int
+    """Distinct utterances of the log that training saw."""
+    examples_per_intent: Mapping[str, int]
+    scores: Mapping[str, Any] = field(default_factory=dict)
+    """Whatever a test found, as given to `Detector.with_scores`."""
+
+
+def text_hashes(texts: Iterable[str]) -> Ints:
+    """A number per text that ignores case and spacing.
+
+    Four bytes are enough to count an overlap, and too few to confirm a guess at a card or phone number.
+    """
+    plain = (" ".join(text.casefold().split()).encode(errors="replace") for text in texts)
+    digests = b"".join(hashlib.blake2b(text, digest_size=4).digest() for text in plain)
+    return np.frombuffer(digests, "<u4").astype(np.int64)

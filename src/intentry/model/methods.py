@@ -1,0 +1,92 @@
+"""The ways to train a detector, and the two small protocols that each obeys.
+
+A method is a dataclass whose fields are its options. Its `fit` gives a scorer: plain arrays that turn utterances into
+probabilities. Both are named here by import path, so that loading a model imports its own scorer and nothing that
+only training needs.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
+from typing import Any, Protocol, Self
+
+from numpy.typing import NDArray
+
+from intentry.core.arrays import Floats
+from intentry.core.errors import InputError
+from intentry.model.reader import Batch
+from intentry.model.training_set import TrainingSet
+
+
+@dataclass(frozen=True, eq=False)
+class Saved:
+    """A scorer as its folder holds it."""
+
+    data: Mapping[str, Any] = field(default_factory=dict)
+    """Whatever JSON can hold."""
+    arrays: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+
+
+class Scorer(Protocol):
+    """It never changes once made, so that threads can share it."""
+
+    def probabilities(self, batch: Batch) -> Floats:
+        """A row per utterance, whatever else is in the batch, and a column per intent. From 0.5 up means yes."""
+
+    def to_saved(self) -> Saved: ...
+
+    @classmethod
+    def from_saved(cls, saved: Saved) -> Self: ...
+
+
+class Method(Protocol):
+    def fit(self, training: TrainingSet) -> Scorer: ...
+
+
+@dataclass(frozen=True)
+class MethodEntry:
+    summary: str
+    method: str
+    """`module:name` of a callable that takes the options as keywords and gives a `Method`."""
+    uses_encoder: bool = True
+
+
+METHODS: dict[str, MethodEntry] = {
+    "default": MethodEntry(
+        "Linear verifiers on reliable negatives, with rejection and several requests an utterance",
+        "intentry.model.default_method:DefaultMethod",
+    ),
+}
+
+SCORERS: dict[str, str] = {
+    "default": "intentry.model.default_scorer:DefaultScorer",
+}
+"""The name under which a folder knows each scorer. A folder never names code itself."""
+
+
+def method_entry(name: str) -> MethodEntry:
+    if name not in METHODS:
+        raise InputError(f"There is no method {name!r}. Choose one of: {', '.join(METHODS)}.")
+    return METHODS[name]
+
+
+def make_method(name: str, options: Mapping[str, Any]) -> Method:
+    from inspect import signature
+
+    make = resolve_name(method_entry(name).method)
+    known = signature(make).parameters
+    if unknown := [option for option in options if option not in known]:
+        remedy = f"Its options are: {', '.join(known)}." if known else "It takes none."
+        raise InputError(f"The method {name!r} has no option {unknown[0]!r}. {remedy}")
+    method: Method = make(**options)
+    return method
+
+
+def scorer_name(scorer: Scorer) -> str:
+    path = f"{type(scorer).__module__}:{type(scorer).__qualname__}"
+    return {known: name for name, known in SCORERS.items()}[path]
+
+
+def restore_scorer(name: str, saved: Saved) -> Scorer:
+    scorer: Scorer = resolve_name(SCORERS[name]).from_saved(saved)
+    return scorer

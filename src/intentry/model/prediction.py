@@ -1,0 +1,56 @@
+"""What a detector answers."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from intentry.core.records import Entity
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """The answer for one utterance."""
+
+    text: str
+    intents: tuple[str, ...]
+    """The answer, likeliest first. Empty means out of scope."""
+    best: str
+    """The likeliest intent, even of an utterance that is out of scope."""
+    scores: Mapping[str, float]
+    """Independent probabilities, highest first: of every intent in the answer, and of at least the top five."""
+    entities: tuple[Entity, ...] = ()
+
+    @property
+    def confidence(self) -> float:
+        """The probability of `best`. The answer is empty when this is below the detector's strictness."""
+        return self.scores[self.best]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "text": self.text,
+            "intents": list(self.intents),
+            "best": self.best,
+            "scores": dict(self.scores),
+            "entities": [asdict(entity) for entity in self.entities],
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """A word or entity, and how far it moved an intent's log-odds: up if positive, down if negative."""
+
+    text: str
+    start: int
+    end: int
+    weight: float
+    entity: str | None = None
+    """The entity's type, or None for a plain word."""
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    """An answer, and what drove it."""
+
+    prediction: Prediction
+    evidence: Mapping[str, tuple[Evidence, ...]]
+    """For each intent in the answer (for `best`, if it is empty), the words and entities, most in favour first."""

@@ -1,0 +1,37 @@
+"""Strictness: the probability that the best intent needs for an utterance to be routed at all."""
+
+import numpy as np
+
+from intentry.core.arrays import Bools, Floats
+from intentry.core.errors import InputError
+
+LEVELS = {"lenient": 0.25, "normal": 0.5, "strict": 0.75, "strictest": 0.9}
+YES_FROM = 0.5
+
+
+def parse_strictness(level: float | str) -> float:
+    """A level's name or a number from 0 to 1, as a number."""
+    try:
+        value = float(LEVELS.get(str(level).strip().casefold(), level))
+    except ValueError:
+        value = -1
+    if not 0 <= value <= 1:
+        raise InputError(f"The strictness {level!r} is neither a number from 0 to 1 nor one of: {', '.join(LEVELS)}.")
+    return value
+
+
+def chosen(probabilities: Floats, strictness: float) -> Bools:
+    """Which intents each answer holds. Leniency lets the best intent through, but invites no further ones."""
+    answer = probabilities >= max(strictness, YES_FROM)
+    rows, best = np.arange(len(probabilities)), probabilities.argmax(axis=1)
+    answer[rows, best] = probabilities[rows, best] >= strictness
+    return answer & (probabilities > 0)
+
+
+def strictness_for(max_misroutes: float, confidence: Floats, wrong: Bools) -> float:
+    """The lowest strictness, in hundredths, at which no more than this share of utterances is routed wrongly."""
+    if not 0 <= max_misroutes < 1:
+        raise InputError(f"The most misroutes is a share from 0 to 1, such as 0.02 for 2%, not {max_misroutes:g}.")
+    doubts = confidence[wrong & (confidence > 0)]
+    levels = (hundredths / 100 for hundredths in range(101))
+    return next((level for level in levels if (doubts >= level).sum() <= max_misroutes * len(confidence)), 1.0)
