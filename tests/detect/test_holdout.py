@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from intentry.detect.holdout import NEVER_TESTED, held_out_rows, stratified_folds
+from intentry.detect.holdout import held_out_rows
 
 
 def one_hot(labels):
@@ -25,10 +25,9 @@ def test_a_fifth_of_each_intent_is_held_out():
 def test_no_family_is_split_and_every_intent_still_trains(families, seed):
     groups = np.array(families)
     truth = one_hot(groups % 4)
-    held_out, folds = fresh_split(truth, groups, seed), stratified_folds(truth, groups, seed=seed)
-    for test in [held_out, *(folds == fold for fold in range(5))]:
-        assert not set(groups[test]) & set(groups[~test])
-        assert set(groups[~test] % 4) == set(groups % 4)
+    held_out = fresh_split(truth, groups, seed)
+    assert not set(groups[held_out]) & set(groups[~held_out])
+    assert set(groups[~held_out] % 4) == set(groups % 4)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -45,10 +44,3 @@ def test_a_newcomer_takes_its_familys_side_and_a_family_on_both_sides_trains():
     was_test, was_training = np.array([1, 0, 0, 0, 1, 0], bool), np.array([0, 0, 1, 0, 0, 1], bool)
     held_out = held_out_rows(np.ones((6, 1), bool), groups, was_training=was_training, was_test=was_test)
     assert held_out.tolist() == [True, True, False, False, False, False]
-
-
-def test_folds_are_even_and_an_intents_only_family_is_never_tested():
-    labels = np.repeat([0, 1, 2], [12, 8, 1])
-    folds = stratified_folds(one_hot(labels), np.arange(21))
-    assert np.bincount(folds[:20]).tolist() == [4] * 5
-    assert folds[20] == NEVER_TESTED

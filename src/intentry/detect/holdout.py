@@ -10,8 +10,6 @@ import numpy as np
 
 from intentry.core.arrays import Bools, Ints
 
-NEVER_TESTED = -1
-
 
 def held_out_rows(
     truth: Bools, groups: Ints, *, was_training: Bools, was_test: Bools, share: float = 0.2, seed: int = 0
@@ -34,18 +32,6 @@ def held_out_rows(
             test[members[0]] = False
     side: Bools = test[group_of]
     return side
-
-
-def stratified_folds(truth: Bools, groups: Ints, *, folds: int = 5, seed: int = 0) -> Ints:
-    """Each row's fold, or `NEVER_TESTED` for a group that is alone in its stratum and so must always train."""
-    _, group_of = np.unique(groups, return_inverse=True)
-    fold_of, dealt = np.full(group_of.max() + 1, NEVER_TESTED), 0
-    for members in _shuffled_strata(truth, group_of, seed):
-        if len(members) > 1:
-            fold_of[members] = (dealt + np.arange(len(members))) % folds
-            dealt += len(members)
-    row_folds: Ints = fold_of[group_of]
-    return row_folds
 
 
 def _shuffled_strata(truth: Bools, group_of: Ints, seed: int) -> Iterator[Ints]:
