@@ -56,10 +56,48 @@ METHODS: dict[str, MethodEntry] = {
         "Linear verifiers on reliable negatives, with rejection and several requests an utterance",
         "intentry.model.default_method:DefaultMethod",
     ),
+    "hcpu-sl": MethodEntry(
+        "Ryu et al.: negatives from single-linkage clustering, then iterated SVMs",
+        "intentry.model.paper_methods:hcpu_sl",
+    ),
+    "hcpu-cl": MethodEntry("The same with complete linkage", "intentry.model.paper_methods:hcpu_cl"),
+    "hcpu-ga": MethodEntry("The same with group-average linkage", "intentry.model.paper_methods:hcpu_ga"),
+    "baseline": MethodEntry(
+        "An SVM per intent, with all other intents' examples as negatives", "intentry.model.paper_methods:baseline"
+    ),
+    "one-class": MethodEntry(
+        "A one-class SVM per intent, from its own examples alone", "intentry.model.paper_methods:one_class"
+    ),
+    "pebl": MethodEntry(
+        "Negatives that hold none of the intent's typical words, then iterated SVMs",
+        "intentry.model.paper_methods:pebl",
+    ),
+    "spy-em": MethodEntry(
+        "Negatives found with hidden positives, then naive Bayes with EM",
+        "intentry.model.paper_methods:spy_em",
+        uses_encoder=False,
+    ),
+    "roc-svm": MethodEntry(
+        "Negatives from Rocchio prototypes, then iterated SVMs", "intentry.model.paper_methods:roc_svm"
+    ),
+    "biased-svm": MethodEntry(
+        "An SVM that takes everything unlabelled as negative, at a low cost", "intentry.model.paper_methods:biased_svm"
+    ),
+    "multiclass": MethodEntry(
+        "One multi-class model, answering with every intent above a threshold",
+        "intentry.model.paper_methods:multiclass",
+    ),
+    "boostexter": MethodEntry(
+        "Boosted rules on words, phrases and entity types, which can be printed and read",
+        "intentry.model.boostexter:BoosTexterMethod",
+        uses_encoder=False,
+    ),
 }
 
 SCORERS: dict[str, str] = {
     "default": "intentry.model.default_scorer:DefaultScorer",
+    "verifiers": "intentry.model.verifier_scorer:VerifierScorer",
+    "stumps": "intentry.model.stump_scorer:StumpScorer",
 }
 """The name under which a folder knows each scorer. A folder never names code itself."""
 

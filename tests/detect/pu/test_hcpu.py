@@ -6,8 +6,8 @@ import pytest
 from scipy import sparse
 
 from intentry.core.errors import InputError
-from intentry.detect import hcpu
-from intentry.detect.hcpu import Hcpu, Linkage
+from intentry.detect.pu import hcpu
+from intentry.detect.pu.hcpu import Hcpu, Linkage
 
 CRITERIA = {"single": min, "complete": max, "average": lambda gaps: sum(gaps) / len(gaps)}
 
@@ -103,7 +103,7 @@ def test_the_answer_is_the_same_when_distances_do_not_fit_in_memory(monkeypatch)
 
 @pytest.mark.parametrize(
     ("settings", "cause"),
-    [(("ward", 0.8, 2), "single, complete"), (("single", 0, 2), "above 0"), (("single", 0.8, 1), "2 or more")],
+    [(("ward", 0.8, 2), "single, complete"), (("single", 0, 2), "above 0"), (("single", 0.8, 1), "above 1")],
 )
 def test_settings_outside_the_papers_ranges_are_refused(settings, cause):
     with pytest.raises(InputError, match=cause):

@@ -22,6 +22,7 @@ from scipy import sparse
 
 from intentry.core.arrays import Bools, Ints
 from intentry.core.errors import InputError
+from intentry.detect.estimator import check_number
 
 Distances: TypeAlias = NDArray[np.float64]
 
@@ -44,12 +45,10 @@ class Hcpu:
     """
 
     def __init__(self, words: Any, linkage: Linkage | str, max_distance: float, min_clusters: int = 2) -> None:
-        if linkage not in set(Linkage):
+        if linkage not in tuple(Linkage):
             raise InputError(f"There is no linkage {linkage!r}. Choose one of: {', '.join(Linkage)}.")
-        if not 0 < max_distance <= 1:
-            raise InputError(f"max_distance is a Jaccard distance, above 0 and at most 1, not {max_distance}.")
-        if min_clusters < 2:
-            raise InputError(f"min_clusters counts the positives too, so it must be 2 or more, not {min_clusters}.")
+        check_number("max_distance", max_distance, above=0, at_most=1)
+        check_number("min_clusters", min_clusters, above=1, whole=True)
         self._distances = _Jaccard(words, max_distance)
         self._linkage, self._min_clusters = Linkage(linkage), min_clusters
 

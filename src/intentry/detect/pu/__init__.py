@@ -1,0 +1,1 @@
+"""Learning from positive and unlabelled examples: the methods of Ryu et al., and those that they compare and cite."""

@@ -1,0 +1,51 @@
+"""A BoosTexter model as rules that a person can read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from intentry.core.errors import InputError, NotFoundError
+from intentry.core.records import name_key
+from intentry.model.detector import Detector
+from intentry.model.stump_scorer import StumpScorer
+
+
+@dataclass(frozen=True, slots=True)
+class BoostedRule:
+    """One round of boosting. An intent's score is the sum of all rules' votes for it, and from 0 up means yes."""
+
+    round: int
+    phrase: str
+    """One to three words. An entity counts as one, written as its `<type>`."""
+    if_present: Mapping[str, float]
+    if_absent: Mapping[str, float]
+
+    @property
+    def effects(self) -> dict[str, float]:
+        """How far the phrase moves each intent's score, most in favour first."""
+        effects = ((intent, vote - self.if_absent[intent]) for intent, vote in self.if_present.items())
+        return dict(sorted(effects, key=lambda effect: -effect[1]))
+
+
+def boosted_rules(detector: Detector, intent: str | None = None) -> list[BoostedRule]:
+    """The rules in the order learnt, or with `intent`, those that speak for it, strongest first."""
+    scorer = detector.scorer
+    if not isinstance(scorer, StumpScorer):
+        raise InputError(
+            f"A model trained with the method {detector.info.method!r} has no rules. Train with --method boostexter."
+        )
+    stumps = scorer.stumps
+    rules = [
+        BoostedRule(
+            number + 1,
+            scorer.phrases[feature],
+            dict(zip(detector.intents, stumps.if_present[number].tolist(), strict=True)),
+            dict(zip(detector.intents, stumps.if_absent[number].tolist(), strict=True)),
+        )
+        for number, feature in enumerate(stumps.features)
+    ]
+    if intent is None:
+        return rules
+    name = next((name for name in detector.intents if name_key(name) == name_key(intent)), None)
+    if name is None:
+        raise NotFoundError(f"The model has no intent {intent!r}. It has: {', '.join(detector.intents)}.")
+    return sorted((rule for rule in rules if rule.effects[name] > 0), key=lambda rule: -rule.effects[name])
