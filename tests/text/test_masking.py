@@ -50,6 +50,10 @@ SPOKEN = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight"
         ("this is Dr. Anneke van der Berg speaking", "this is Dr. [name] speaking"),
         ("Hi Curtis, I'm Zeynep.", "Hi [name], I'm [name]."),
         ("it's spelled o k a f o r", "it's spelled [spelled word]"),
+        ("Hi, this is Joe Last and I want to pay", "Hi, this is [name] and I want to pay"),
+        ("my name is jared", "my name is [name]"),
+        ("my name is... okafor", "my name is... [name]"),
+        ("hi gladys uh i need a quote", "hi [name] uh i need a quote"),
         ("Marilyn Smith", "[name]"),
         ("hola me llamo Iñaki y quiero pagar", "hola me llamo [name] y quiero pagar"),
     ],
@@ -77,6 +81,8 @@ def test_personal_data_is_hidden_and_the_request_is_kept(text, masked):
         "may I have a second card",
         "I can't log in at example dot com",
         "is the iphone12 in stock",
+        "come at 10 am or by 11 pm",
+        "hi pay my bill",
         "I waited one or two days",
         "i i i need a a card",
     ],
@@ -94,6 +100,11 @@ def test_no_digit_of_a_long_number_survives_however_it_is_said(digits, separator
     assert mask(f"please use {number} thanks") in {
         f"please use [{kind}] thanks" for kind in ("number", "phone number", "card number")
     }
+
+
+@given(st.from_regex(r"[B-HK-PR-W][A-HK-Y]?[1-9][0-9]? [0-9](GB|AM|LB|FT|[A-Z]{2})", fullmatch=True))
+def test_a_written_british_postcode_is_hidden_whatever_it_spells(postcode):
+    assert mask(f"we moved to {postcode} yesterday") == "we moved to [postcode] yesterday"
 
 
 @given(st.lists(st.sampled_from(["my name is", "at", "dot com", "@", "May", "5th", "a", "Mr."]) | st.text(max_size=6)))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from enum import IntEnum
 
 from intentry.text import masking_words as lists
 from intentry.text.masking_spans import Kind, Span, Word
@@ -12,20 +13,35 @@ _FILLERS = frozenset(["uh", "um", "er", "erm", "noise", "cough", "actually"])
 _COMMON_IN_TITLES = frozenset(["bill", "max", "page", "price"])
 _PARTICLES = frozenset(["van", "von", "de", "der", "del", "la", "da", "di", "bin", "al", "st"])
 
-# After these, whatever is not an ordinary word is a name.
-_INTRODUCTION = re.compile(
-    r"\b(?:(?:sur|user|nick|first|last)?name(?:['’]s|\s+(?:is|was|would be)\b|\s*[:=-])|my names?\b(?!['’]s)|this is\b|"
-    r"name on (?:the|my) \w+ is\b|(?:under|by) the name(?: of)?\b|call me\b|(?:mr|mrs|ms|mister)\b\.?|"
-    r"me llamo|mi nombre es|je m['’]appelle|mon nom est|ich hei(?:ß|ss)e|mein name ist|mi chiamo|meu nome é|"
-    r"mijn naam is|제\s*이름은)".replace(" ", r"\s+"),
-    re.I,
+_AFTER_A_NAME = _FILLERS | {"i", "i'm", "i'd", "i've", "i'll", "my", "this", "it's", "we", "yeah", "yes", "and", "can"}
+_SAID_OF_A_NAME = frozenset(
+    ["spelled", "misspelled", "missing", "showing", "listed", "changed", "changing", "printed", "incorrectly", "appear"]
 )
-# These are mostly followed by something else, so the word must also look like a name.
-_ADDRESSING = re.compile(
-    r"\b(?:i['’]?m|i am|it['’]?s|it is|hi|hello|hey|thanks|thank you|bye|morning|afternoon|dear|named|dr\.?|doctor|"
-    r"miss|(?:speak|spoke|talk)\w* (?:to|with)|wife|husband|son|daughter|mother|father|brother|sister|partner)\b",
-    re.I,
-)
+
+
+class _Cue(IntEnum):
+    """How strongly the words so far promise a name."""
+
+    NONE = 0
+    MENTION = 1
+    GREETING = 2
+    PRESENTING = 3
+    NAMING = 4
+
+
+_CUES = {
+    cue: re.compile(rf"\b(?:{phrases})(?!\w)".replace(" ", r"\s+"), re.I)
+    for cue, phrases in {
+        _Cue.MENTION: "i['’]?m|i am|it['’]?s|it is|named|doctor|dr|miss|(?:speak|spoke|talk)\\w* (?:to|with)|"
+        "wife|husband|son|daughter|mother|father|brother|sister|partner|thanks|thank you|bye",
+        _Cue.GREETING: "hi|hello|hey|dear|good (?:morning|afternoon|evening)",
+        _Cue.PRESENTING: "this is|call me|(?:under|by) the name(?: of)?|my names?|mr|mrs|ms|mister",
+        _Cue.NAMING: "(?:sur|user|nick|first|last)?name(?:['’]s| is| was| would be|(?=\\s*[:=]))|"
+        "name on (?:the|my) \\w+ is|"
+        "me llamo|mi nombre es|je m['’]appelle|mon nom est|ich hei(?:ß|ss)e|mein name ist|mi chiamo|meu nome é|"
+        "mijn naam is|제 이름은",
+    }.items()
+}
 _PASSWORD = re.compile(r"\bpass(?:word|code|phrase)(?:\s+(?:is|was)\s+|\s*[:=]\s*)([^\s]{1,80}?)[.,!?]?(?!\S)", re.I)
 _WRITTEN_EMAIL = re.compile(r"(?<![\w.+'-])[\w.+'-]{1,64} ?[@＠] ?[^\W\d][\w-]*(?:(?:\.| dot )[\w-]+)*")
 _MAIL_DOMAIN = re.compile(
@@ -76,46 +92,64 @@ def passwords(text: str) -> Iterator[Span]:
 
 
 def names(text: str, words: Sequence[Word]) -> Iterator[Span]:
-    introduced = {match.end() for match in _INTRODUCTION.finditer(text)}
-    addressed = {match.end() for match in _ADDRESSING.finditer(text)}
-    capitals_tell = not text.isupper() and not text.istitle()
-    if len(words) == 2 and words[0].text.istitle() and words[1].key in lists.NAMES and not _is_ordinary(words[0]):
+    if len(words) == 2 and _is_whole_name(*words):
         yield Span(Kind.NAME, words[0].start, words[1].end)
-    announced = hailed = False
+    capitals_tell = not text.isupper() and not text.istitle()
+    for index, cue in _cues(text, words):
+        if _starts_name(words, index, cue, capitals_tell):
+            yield Span(Kind.NAME, words[index].start, words[_last_of_name(words, index, cue, capitals_tell)].end)
+
+
+def _cues(text: str, words: Sequence[Word]) -> Iterator[tuple[int, _Cue]]:
+    """Each word's place, and the strongest cue that leads up to it across fillers and titles."""
+    ends = {match.end(): cue for cue, pattern in _CUES.items() for match in pattern.finditer(text)}
+    cue = _Cue.NONE
     for index, word in enumerate(words):
-        after = range(words[index - 1].end if index else 0, word.start + 1)
-        if re.search(r"[.?!]", word.gap) and not (index and words[index - 1].key in lists.TITLES):
-            announced = hailed = False
-        else:
-            announced |= not introduced.isdisjoint(after)
-            hailed |= not addressed.isdisjoint(after)
-        if word.key in _FILLERS or word.key in lists.TITLES or (announced and word.key in ("is", "was")):
-            continue
-        capital = capitals_tell and word.text.istitle() and not _is_ordinary(word)
-        following = words[index + 1] if index + 1 < len(words) and not words[index + 1].gap else None
-        wordlike = word.key in lists.WORDLIKE_NAMES and word.key not in lists.ORDINARY
-        in_a_place_name = index > 0 and words[index - 1].key in ("san", "santa", "saint")
+        before = words[index - 1] if index else None
         if (
-            (_stem(word) in lists.NAMES and not in_a_place_name)
-            or (announced and _may_be_name(word, first=True))
-            or (hailed and not _is_number(word) and (capital or (wordlike and not following)))
-            or (wordlike and following and _completes_name(word, following, whole=len(words) == 2))
+            before
+            and before.key not in lists.TITLES
+            and any(mark in word.gap for mark in ".?!")
+            and ".." not in word.gap
         ):
-            yield Span(Kind.NAME, word.start, words[_last_of_name(words, index, announced)].end)
-        announced = hailed = False
+            cue = _Cue.NONE
+        elif before:
+            cue = max(cue, *(ends.get(place, _Cue.NONE) for place in range(before.end, word.start + 1)))
+        if not (
+            word.key in _FILLERS or word.key in lists.TITLES or (cue >= _Cue.PRESENTING and word.key in ("is", "was"))
+        ):
+            yield index, cue
+            cue = _Cue.NONE
 
 
-def _completes_name(word: Word, following: Word, *, whole: bool) -> bool:
-    """Whether a name that is also a word, such as "Mark", is shown to be a name by the next word."""
+def _starts_name(words: Sequence[Word], index: int, cue: _Cue, capitals_tell: bool) -> bool:
+    word = words[index]
+    if _stem(word) in lists.NAMES:
+        return not (index and words[index - 1].key in ("san", "santa", "saint"))
+    if word.key in lists.ORDINARY or _is_number(word):
+        return False
+    following = words[index + 1] if index + 1 < len(words) else None
+    capital, wordlike = capitals_tell and word.text.istitle(), word.key in lists.WORDLIKE_NAMES
+    stands_apart = not following or bool(following.gap) or following.key in _AFTER_A_NAME
+    match cue:
+        case _Cue.NAMING:
+            return word.key not in _SAID_OF_A_NAME
+        case _Cue.PRESENTING:
+            return capital or wordlike or not _is_ordinary(word)
+        case _Cue.GREETING if capital or (stands_apart and following and not _is_ordinary(word)):
+            return True
+        case _Cue.MENTION | _Cue.GREETING if (capital and not _is_ordinary(word)) or (wordlike and stands_apart):
+            return True
+    # A name that is also a word, such as "Mark", needs the next word to show that it is one.
+    if not wordlike or not following or following.gap:
+        return False
     if following.key in ("here", "speaking"):
-        return word.start == 0 or word.text.istitle()
-    if following.key in lists.NAMES:
-        return whole or word.text.istitle()
-    titled = word.text.istitle() and following.text.istitle()
-    return titled and (following.key in lists.WORDLIKE_NAMES or (whole and word.key not in _COMMON_IN_TITLES))
+        return capital or index == 0
+    return capital and (following.key in lists.NAMES or (following.text.istitle() and not _is_ordinary(following)))
 
 
-def _last_of_name(words: Sequence[Word], first: int, announced: bool) -> int:
+def _last_of_name(words: Sequence[Word], first: int, cue: _Cue, capitals_tell: bool) -> int:
+    expects_surname = cue >= _Cue.PRESENTING or (cue is _Cue.MENTION and _stem(words[first]) in lists.NAMES)
     last = first
     for index in range(first + 1, min(first + _LONGEST_NAME, len(words))):
         word, before = words[index], words[index - 1]
@@ -123,22 +157,22 @@ def _last_of_name(words: Sequence[Word], first: int, announced: bool) -> int:
             break
         if word.key in _FILLERS or word.key in _PARTICLES:
             continue
-        # The word after a given name is a surname unless it cannot be one; later words must look the part.
-        expected = (last == first and (announced or len(words) == 2)) or word.gap == "-" or len(before.key) == 1
         known = _stem(word) in lists.NAMES or (word.key in lists.WORDLIKE_NAMES and word.key not in lists.ORDINARY)
-        capital = word.text.istitle() and not _is_ordinary(word)
-        if not (known or capital or ((expected or announced) and _may_be_name(word, first=False))):
+        capital = capitals_tell and word.text.istitle() and word.key not in _AFTER_A_NAME
+        surname = word.key in lists.WORDLIKE_NAMES or not (_is_ordinary(word) or _is_number(word))
+        if not (known or capital or (surname and (expects_surname or word.gap == "-"))):
             break
         last = index
     return last
 
 
-def _may_be_name(word: Word, *, first: bool) -> bool:
-    if word.key in lists.WORDLIKE_NAMES:
-        return not first or word.key not in lists.ORDINARY
-    if word.text.istitle() and word.key not in lists.ORDINARY:  # "Sterling" and "Jared" only look like verbs
-        return not _is_number(word)
-    return not _is_ordinary(word) and not _is_number(word)
+def _is_whole_name(given: Word, family: Word) -> bool:
+    """Whether two words that make a whole utterance answer the question "What is your name?"."""
+    if any(_is_ordinary(word) and word.key not in lists.WORDLIKE_NAMES for word in (given, family)):
+        return False
+    titled = given.text.istitle() and family.text.istitle()
+    known = given.key in lists.NAMES or (family.key in lists.NAMES and given.text.istitle())
+    return known or (titled and any(word.key in lists.WORDLIKE_NAMES - _COMMON_IN_TITLES for word in (given, family)))
 
 
 def _stem(word: Word) -> str:

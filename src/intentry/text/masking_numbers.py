@@ -22,6 +22,7 @@ _ROUND_AMOUNT = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d\d)?|\d{1,4}\.\d\d|\d{1,3}
 _WRITTEN_DATE = re.compile(r"\d\d?([-./ ])\d\d?\1(?:19|20)?\d\d|(?:19|20)\d\d([-./])\d\d?\2\d\d?")
 _BRITISH_POSTCODE = re.compile(r"[a-z]{1,2}\d[a-z\d]?\d[a-z]{2}")
 _SPEECH = (lists.ORDINARY - {"am", "day"}) | lists.MONTHS | lists.STREETS | {"postcode", "code"}
+_WRITTEN_POSTCODE = re.compile(r"\b([a-z] ?[a-z]?) ?\d ?[a-z\d]? ?\d ?[a-z] ?[a-z]\b", re.I)
 _CURRENCY_SIGNS = tuple("$£€¥₹₩")
 _BIRTH = re.compile(r"\b(?:born|birth\w*|d\W?o\W?b|nacimiento|naissance|geboren|geburtsdatum)\b", re.I)
 _CUES = {
@@ -44,6 +45,10 @@ class _Symbols(NamedTuple):
 
 def numbers(text: str, words: Sequence[Word]) -> Iterator[Span]:
     yield from _dates(text, words)
+    # Found by shape first, because a postcode's end may read as a quantity: "MK6 9GB".
+    for match in _WRITTEN_POSTCODE.finditer(text):
+        if match[1].lower().strip() not in lists.ORDINARY or (match[0].isupper() and match[0].count(" ") < 2):
+            yield Span(Kind.POSTCODE, *match.span())
     yield from _garbled_code(words)
     for run in _runs(words):
         if kind := _kind_of_run(text, words, run):
@@ -57,7 +62,7 @@ def _garbled_code(words: Sequence[Word]) -> Iterator[Span]:
     spelling = [word for word in words if _symbols(word.key) and word.key not in ("a", "i")]
     others = [word.key for word in words if _symbols(word.key) is None and word.key not in lists.WITHIN_A_CODE]
     digits, letters = _count(spelling)
-    if len(spelling) < max(2, 1.5 * len(others)) or digits + letters < 3 or not letters:
+    if len(spelling) < max(2, len(others)) or digits + letters < 3 or not letters:
         return
     speaks = any(key in _SPEECH for key in others)
     if not speaks and not _is_amount(words, slice(0, len(words))) and (digits or len(spelling) >= 3):
