@@ -1,0 +1,196 @@
+"""Writes each intent's entry in the annotation guide from labelled utterances."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from intentry.core.arrays import Floats
+from intentry.core.neighbours import Vectors
+from intentry.core.records import IntentInfo
+from intentry.report.examples import affinities, close_groups, contrasting_pair, similarities, typical_and_varied
+from intentry.report.guide import Contrast, Entry, Example, Reference
+from intentry.report.wording import one_line
+
+_NEAR_MISSES = 4
+_COMBINATIONS = 3
+_EASY_LENGTH = 100  # characters; a longer example must earn the time that it takes to read
+_LONGEST = 400
+_MASKED_APPEAL = 1e-9  # so low that a masked example is shown only when the others have run out
+_DOUBTFUL_APPEAL = 0.5
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Candidate:
+    """An utterance that may be shown, standing for `count` members of its family that have the same labels."""
+
+    text: str
+    family: int
+    count: int = 1
+    intents: tuple[str, ...] = ()
+    refused: tuple[str, ...] = ()
+    pinned: tuple[str, ...] = ()
+    out_of_scope: bool = False
+
+
+class EntryWriter:
+    """`vectors` has a unit-length row per candidate, and `hide` is applied to every text that is shown."""
+
+    def __init__(
+        self,
+        intents: Iterable[IntentInfo],
+        candidates: Sequence[Candidate],
+        vectors: Vectors,
+        hide: Callable[[str], str],
+    ) -> None:
+        self._intents = sorted(intents, key=lambda i: (not i.domain, (i.domain or "").casefold(), i.name.casefold()))
+        self._references = dict(zip((i.name for i in self._intents), _numbered(self._intents), strict=True))
+        self._candidates, self._vectors, self._hide = candidates, vectors, cache(hide)
+        self._with: dict[str, list[int]] = defaultdict(list)
+        self._without: dict[str, list[int]] = defaultdict(list)
+        for row, candidate in enumerate(candidates):
+            for name in candidate.intents:
+                self._with[name].append(row)
+            for name in candidate.refused:
+                self._without[name].append(row)
+        self._members = [self._purest(self._with[intent.name]) for intent in self._intents]
+        self._affinity = affinities(vectors, self._members)
+
+    def entries(
+        self,
+        examples: int,
+        labelled: Mapping[str, int],
+        shares: Mapping[str, float],
+        phrases: Mapping[str, Sequence[str]],
+    ) -> tuple[Entry, ...]:
+        has_domains = any(intent.domain for intent in self._intents)
+        close = close_groups(self._affinity, self._members)
+        entries = []
+        for group, intent in enumerate(self._intents):
+            rows = self._examples(group, examples)
+            near_misses = self._near_misses(group, rows)
+            combinations = self._combinations(intent.name, rows + near_misses)
+            entries.append(
+                Entry(
+                    number=self._references[intent.name].number,
+                    name=intent.name,
+                    domain=intent.domain or ("Other intents" if has_domains else "Intents"),
+                    description=intent.description,
+                    includes=intent.includes,
+                    excludes=intent.excludes,
+                    labelled=labelled.get(intent.name, 0),
+                    share=shares.get(intent.name),
+                    phrases=tuple(phrases.get(intent.name, ())),
+                    examples=self._listed(rows, intent.name),
+                    near_misses=self._listed(near_misses, intent.name),
+                    contrasts=self._contrasts(group, close[group], rows + near_misses + combinations),
+                    combinations=self._listed(combinations, intent.name),
+                )
+            )
+        return tuple(entries)
+
+    def out_of_scope(self, count: int) -> tuple[str, ...]:
+        rows = [row for row, candidate in enumerate(self._candidates) if candidate.out_of_scope]
+        return tuple(map(self._shown, self._choose(self._distinct(rows), count)))
+
+    def _purest(self, rows: list[int]) -> list[int]:
+        """Those that ask for one thing only, unless the intent never comes alone."""
+        return [row for row in rows if len(self._candidates[row].intents) == 1] or rows
+
+    def _examples(self, group: int, count: int) -> list[int]:
+        name = self._intents[group].name
+        pinned = self._distinct(row for row in self._with[name] if name in self._candidates[row].pinned)
+        rows = self._distinct([*pinned, *self._members[group]])
+        # An utterance that lies nearer another intent is more often a slip than a lesson.
+        doubtful = self._affinity[rows].argmax(axis=1) != group
+        return self._choose(rows, count, len(pinned), np.where(doubtful, _DOUBTFUL_APPEAL, 1).astype(np.float32))
+
+    def _near_misses(self, group: int, shown: list[int]) -> list[int]:
+        rows = sorted(self._without[self._intents[group].name], key=lambda row: -self._affinity[row, group])
+        return self._choose(self._distinct(rows, apart_from=shown)[: 3 * _NEAR_MISSES], _NEAR_MISSES)
+
+    def _combinations(self, name: str, shown: list[int]) -> list[int]:
+        """One example for each of the commonest sets of intents that it comes in."""
+        by_set = defaultdict(list)
+        for row in self._distinct((r for r in self._with[name] if len(self._candidates[r].intents) > 1), shown):
+            by_set[frozenset(self._candidates[row].intents)].append(row)
+        commonest = sorted(by_set.values(), key=lambda rows: -sum(self._candidates[row].count for row in rows))
+        return [self._choose(rows, 1)[0] for rows in commonest[:_COMBINATIONS]]
+
+    def _contrasts(self, group: int, others: list[int], shown: list[int]) -> tuple[Contrast, ...]:
+        contrasts = []
+        for other in others:
+            ours, theirs = self._side(group, other, shown), self._side(other, group, shown)
+            if not ours or not theirs:
+                continue
+            lead = self._affinity[:, group] - self._affinity[:, other]
+            row, column = contrasting_pair(
+                similarities(self._vectors[ours], self._vectors[theirs]),
+                (lead[ours], -lead[theirs]),
+                (self._appeal(ours), self._appeal(theirs)),
+            )
+            shown = [*shown, ours[row], theirs[column]]
+            reference = self._references[self._intents[other].name]
+            contrasts.append(Contrast(reference, self._shown(ours[row]), self._shown(theirs[column])))
+        return tuple(contrasts)
+
+    def _side(self, group: int, other: int, shown: list[int]) -> list[int]:
+        """Members of `group` that lack `other`: fresh ones if there are any, else those in the entry already."""
+        rival = self._intents[other].name
+        disputed = {self._candidates[row].family for row in self._with[rival]}
+        rows = [row for row in self._members[group] if self._candidates[row].family not in disputed]
+        return self._distinct(rows, apart_from=shown) or [row for row in rows if row in shown]
+
+    def _choose(self, rows: list[int], count: int, given: int = 0, trust: Floats | float = 1) -> list[int]:
+        if not rows:
+            return []
+        vectors = self._vectors[rows]
+        weights = np.sqrt([self._candidates[row].count for row in rows], dtype=np.float32)
+        chosen = typical_and_varied(similarities(vectors, vectors), weights, self._appeal(rows) * trust, count, given)
+        return [rows[index] for index in chosen]
+
+    def _appeal(self, rows: list[int]) -> Floats:
+        texts = [self._candidates[row].text for row in rows]
+        brevity = np.minimum(1, _EASY_LENGTH / np.array([len(text) + 1 for text in texts]))
+        return np.where([self._hide(text) == text for text in texts], brevity, _MASKED_APPEAL * brevity).astype(
+            np.float32
+        )
+
+    def _distinct(self, rows: Iterable[int], apart_from: Sequence[int] = ()) -> list[int]:
+        """The first of each family. Two that read the same once masked are as good as one family."""
+        seen: set[int | str] = set()
+        kept = []
+        for place, row in enumerate([*apart_from, *rows]):
+            keys = {self._candidates[row].family, self._hide(self._candidates[row].text)}
+            if place >= len(apart_from) and seen.isdisjoint(keys):
+                kept.append(row)
+            seen |= keys
+        return kept
+
+    def _listed(self, rows: list[int], name: str) -> tuple[Example, ...]:
+        return tuple(
+            Example(
+                self._shown(row),
+                pinned=name in self._candidates[row].pinned,
+                others=tuple(self._references[other] for other in self._candidates[row].intents if other != name),
+            )
+            for row in rows
+        )
+
+    def _shown(self, row: int) -> str:
+        text = one_line(self._hide(self._candidates[row].text))  # masked first: a cut could hide a cue
+        return text if len(text) <= _LONGEST else text[:_LONGEST].rsplit(" ", 1)[0] + " …"
+
+
+def _numbered(intents: Sequence[IntentInfo]) -> list[Reference]:
+    """1, 2, 3, or 1.1, 1.2, 2.1 where there are domains."""
+    domains = list(dict.fromkeys(intent.domain or None for intent in intents))
+    places = dict.fromkeys(domains, 0)
+    references = []
+    for intent in intents:
+        places[domain := intent.domain or None] += 1
+        prefix = f"{domains.index(domain) + 1}." if len(domains) > 1 else ""
+        references.append(Reference(f"{prefix}{places[domain]}", intent.name))
+    return references

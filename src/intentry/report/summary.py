@@ -1,0 +1,66 @@
+"""Summary statistics: what a project holds and how far the work on it has come."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+
+from intentry.report.pages import render
+
+
+@dataclass(frozen=True, slots=True)
+class SourceSummary:
+    name: str
+    kind: str
+    utterances: int
+    labelled: int
+
+
+@dataclass(frozen=True, slots=True)
+class IntentSummary:
+    name: str
+    domain: str | None
+    labelled: int
+    traffic: int
+    """How many of the labelled utterances are traffic."""
+
+
+@dataclass(frozen=True, slots=True)
+class ClusterSummary:
+    id: int
+    name: str
+    utterances: int
+    labelled: int
+    example: str
+
+
+@dataclass(frozen=True, slots=True)
+class LastTest:
+    explanation: str
+    utterances: int
+    outcomes: Mapping[str, float]
+    """The share of utterances that met each fate."""
+    weakest: Mapping[str, float]
+    """The intents with the lowest F1."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Summary:
+    project: str
+    date: date
+    revision: int
+    utterances: int
+    families: int
+    traffic: int
+    stages: Mapping[str, int]
+    """How many different utterances are left after each stage of preprocessing."""
+    progress: Mapping[str, int]
+    """Every utterance, counted by what people have said of it."""
+    sources: tuple[SourceSummary, ...]
+    intents: tuple[IntentSummary, ...]
+    clusters: tuple[ClusterSummary, ...]
+    """The largest ones."""
+    last_test: LastTest | None
+
+
+def summary_html(summary: Summary) -> str:
+    return render("summary.html", summary=summary)
