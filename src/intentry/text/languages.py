@@ -2,19 +2,41 @@
 
 from collections.abc import Sequence
 
+import regex
+
 from intentry.core.errors import InputError
+
+_CODE = regex.compile(r"([a-z]{2})(?:[-_][a-z0-9]{2,8})*")
+_SAMPLE_SIZE = 300
+_SAMPLE_LENGTH = 200
+_LETTERS_TO_TELL = 25
+_WORDS = regex.compile(r"(?<![\w@.])[\p{L}\p{M}']+(?![\w@])")
+_OTHER_SCRIPT = regex.compile(r"[^\P{L}\p{Latin}]")
 
 
 def detect_language(texts: Sequence[str]) -> str:
-    from lingua import LanguageDetectorBuilder
+    """The ISO 639-1 code of the language that most of the texts are in. Where there is too little to tell, English."""
+    from lingua import Language, LanguageDetectorBuilder
 
-    detector = LanguageDetectorBuilder.from_all_languages().with_low_accuracy_mode().build()
-    found = detector.detect_language_of(" ".join(texts[:: max(1, len(texts) // 200)]).encode(errors="replace").decode())
-    return found.iso_code_639_1.name.lower() if found else "en"
+    distinct = list(dict.fromkeys(texts))
+    sample = [
+        " ".join(_WORDS.findall(text[:_SAMPLE_LENGTH])) for text in distinct[:: len(distinct) // _SAMPLE_SIZE + 1]
+    ]
+    # Product names in Latin letters are common in any language; the reverse is rare. So the script is settled first.
+    foreign = [text for text in sample if _OTHER_SCRIPT.search(text)]
+    if len(foreign) * 2 >= sum(map(bool, sample)) > 0:
+        text = regex.sub(r"\p{Latin}+", " ", " ".join(foreign))
+    else:
+        text = " ".join(text for text in sample if not _OTHER_SCRIPT.search(text))
+        if text.isascii() and len(text) < _LETTERS_TO_TELL:
+            return "en"
+    detector = LanguageDetectorBuilder.from_all_spoken_languages().with_low_accuracy_mode().build()
+    found = detector.detect_language_of(text) or Language.ENGLISH
+    return found.iso_code_639_1.name.lower()
 
 
 def check_language(code: str) -> str:
-    short = code.strip().lower().replace("_", "-").split("-")[0]
-    if len(short) != 2 or not short.isalpha():
-        raise InputError(f"{code!r} is not a language code. Give two letters, such as en or ko.")
-    return short
+    """The two-letter form of a code such as "en", "EN" or "pt-BR"."""
+    if found := _CODE.fullmatch(code.strip().lower()):
+        return found[1]
+    raise InputError(f"{code!r} is not a language code. Give its two letters from ISO 639-1, such as en, de or ko.")

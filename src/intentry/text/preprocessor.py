@@ -1,53 +1,105 @@
-"""The one path from an utterance to its words, entities and family."""
+"""The one path from an utterance to its words, entities and family, for discovery, training and serving alike."""
 
 import hashlib
 import json
-import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import regex
 
 from intentry.core.records import Entity
+from intentry.text.entities import EntityFinder, Reading, without_personal_data
+from intentry.text.normaliser import Normaliser
+from intentry.text.recipe import Recipe
 from intentry.text.settings import TextSettings
-
-_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
-_NOISE = frozenset(["a", "an", "the", "please", "uh", "um"])
+from intentry.text.terms import Reducer
+from intentry.text.tokens import is_word
 
 
 @dataclass(frozen=True, slots=True)
 class Processed:
+    """A text after each stage."""
+
     text: str
     cleaned: str
+    """For the sentence encoder: the text less markup, fillers and stutters, and otherwise unchanged."""
     normalised: str
     tokens: tuple[str, ...]
+    """The normalised words, with each entity as `<type>`. No address, card or phone number is among them."""
     terms: tuple[str, ...]
+    """The paper's loose features: stems, less noise words."""
     family: str
+    """Equal for the members of one family."""
     entities: tuple[Entity, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class FiredRule:
+    name: str
+    text: str
+    """The text after it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    rules: tuple[FiredRule, ...]
+    result: Processed
+
+
 class Preprocessor:
-    def __init__(self, language: str) -> None:
-        self.language = language
-        self.fingerprint = hashlib.sha256(json.dumps(self.to_data()).encode()).hexdigest()[:16]
+    """Normalises, finds entities and reduces to features. It can be shared by threads and sent to workers."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self._recipe = recipe
+        self.language = recipe.language
+        self._tokeniser = regex.compile(recipe.token_pattern)
+        self._normaliser = Normaliser(recipe.rules, recipe.language)
+        self._finder = EntityFinder(recipe.lists, recipe.grammars, recipe.library, self._tokeniser, recipe.language)
+        self._reducer = Reducer(recipe.terms)
 
     @classmethod
     def from_settings(cls, settings: TextSettings) -> Self:
-        return cls(settings.language)
+        """Raises `SourceError`, with line and column, for a mistake in a rule or grammar."""
+        return cls(Recipe.from_settings(settings))
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> Self:
-        return cls(data["language"])
+        return cls(Recipe.from_data(data))
 
     def to_data(self) -> dict[str, Any]:
-        return {"language": self.language}
+        """Self-contained JSON: later changes to the built-in rules and grammars do not affect it."""
+        return self._recipe.to_data()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._recipe,)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(json.dumps(self.to_data(), sort_keys=True).encode()).hexdigest()[:16]
 
     def process(self, text: str) -> Processed:
-        words = _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
-        tokens = tuple("<number>" if word.isdecimal() else word for word in words)
-        terms = tuple(token for token in tokens if token not in _NOISE)
-        return Processed(text, text, " ".join(words), tokens, terms, " ".join(terms) or ascii(text), ())
+        reading = Reading(self._normaliser.normalise(text), self._tokeniser)
+        words, entities, done = [], [], 0
+        for first, end, entity_type, value in self._finder.find(text, reading):
+            start, stop = reading.original_span(first, end)
+            entities.append(Entity(entity_type, start, stop, text[start:stop], value or ""))
+            words += [*filter(is_word, reading.tokens[done:first]), f"<{'_'.join(entity_type.split())}>"]
+            done = end
+        words += filter(is_word, reading.tokens[done:])
+        if not "".join(words).isalpha():
+            words = without_personal_data(words)
+        terms, family = self._reducer.reduce(words)
+        # "uh" and "[noise]" both reduce to nothing, but that does not make them the same.
+        family = family or json.dumps(" ".join(words) or " ".join(text.lower().split()))
+        return Processed(text, self._normaliser.clean(text), reading.text, tuple(words), terms, family, tuple(entities))
 
     def process_all(self, texts: Iterable[str]) -> list[Processed]:
-        return [self.process(text) for text in texts]
+        known: dict[str, Processed] = {}
+        return [known.get(text) or known.setdefault(text, self.process(text)) for text in texts]
+
+    def explain(self, text: str) -> Explanation:
+        fired: list[FiredRule] = []
+        self._normaliser.normalise(text, lambda name, after: fired.append(FiredRule(name, after)))
+        return Explanation(tuple(fired), self.process(text))

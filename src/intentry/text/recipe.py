@@ -1,0 +1,99 @@
+"""Everything that decides how a text is read, built-in parts included, as data that a model can carry."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import regex
+
+from intentry.text.grammars.compiled import CompiledGrammar
+from intentry.text.normaliser import Normaliser
+from intentry.text.rules import Rule
+from intentry.text.settings import TextSettings, ValueList
+from intentry.text.terms import TermSettings
+from intentry.text.tokens import TOKEN_PATTERN
+
+
+@dataclass(frozen=True)
+class Recipe:
+    language: str
+    rules: list[Rule]
+    token_pattern: str
+    lists: dict[str, dict[str, str]]
+    grammars: list[CompiledGrammar]
+    library: CompiledGrammar | None
+    terms: TermSettings
+
+    @classmethod
+    def from_settings(cls, settings: TextSettings) -> Self:
+        from intentry.text.grammars.sources import compile_library, compile_own  # a saved model needs no parser
+
+        language, switches = settings.language, settings.entity_switches
+        rules = [rule for rule in settings.all_rules() if settings.is_on(rule)]
+        normaliser = Normaliser(rules, language)
+
+        def normalise(text: str) -> str:
+            return normaliser.normalise(text).text
+
+        folders = built_in_grammars(settings)
+        english, neutral = (tuple(name for name in folders if folders[name] == folder) for folder in ("en", "any"))
+        used = [name for name in settings.grammars if switches.get(name, True)]
+        lists = {name: values for name, values in sorted(settings.value_lists.items()) if switches.get(name, True)}
+        return cls(
+            language=language,
+            rules=rules,
+            token_pattern=TOKEN_PATTERN,
+            lists={name: _phrases(values, normalise) for name, values in lists.items()},
+            grammars=compile_own(dict(sorted(settings.grammars.items())), used, language, normalise),
+            library=compile_library(english, neutral) if folders else None,
+            terms=TermSettings.of(settings.features, language),
+        )
+
+    def to_data(self) -> dict[str, Any]:
+        return {
+            "language": self.language,
+            "rules": [asdict(rule) for rule in self.rules],
+            "token_pattern": self.token_pattern,
+            "lists": self.lists,
+            "grammars": [vars(grammar) for grammar in self.grammars],
+            "library": vars(self.library) if self.library else None,
+            "terms": asdict(self.terms),
+        }
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> Self:
+        return cls(
+            language=data["language"],
+            rules=[Rule.from_data(rule) for rule in data["rules"]],
+            token_pattern=data["token_pattern"],
+            lists=dict(sorted(data["lists"].items())),
+            grammars=[CompiledGrammar.from_data(grammar) for grammar in data["grammars"]],
+            library=CompiledGrammar.from_data(data["library"]) if data["library"] else None,
+            terms=TermSettings(**data["terms"]),
+        )
+
+
+def built_in_grammars(settings: TextSettings) -> dict[str, str]:
+    """Type -> folder of the library, for those in use. Another language gets an English one only if asked to."""
+    from intentry.text.grammars.sources import BUILT_IN_TYPES, library
+
+    folders = {}
+    for name in BUILT_IN_TYPES:
+        switch = settings.entity_switches.get(name)
+        if switch is False or name in settings.grammars:
+            continue
+        if name in library("en") and (settings.language == "en" or (switch and name not in library("any"))):
+            folders[name] = "en"
+        elif name in library("any"):
+            folders[name] = "any"
+    return folders
+
+
+def _phrases(values: ValueList, normalise: Callable[[str], str]) -> dict[str, str]:
+    """A value's own name wins over another value's synonym."""
+    tokeniser = regex.compile(TOKEN_PATTERN)
+    forms = [(synonym, value) for value, synonyms in sorted(values.items()) for synonym in synonyms]
+    forms += [(value, value) for value in sorted(values)]
+    phrases = {" ".join(tokeniser.findall(normalise(form))): value.strip() for form, value in forms if value.strip()}
+    phrases.pop("", None)
+    return phrases

@@ -1,0 +1,61 @@
+"""Normalisation rules as data, and the built-in set."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any, Literal, Self
+
+import regex
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    r"""A mapping from what `pattern` matches to `replacement`, in which \1 is the first group. Case is ignored."""
+
+    name: str
+    pattern: str
+    replacement: str = ""
+    description: str = ""
+    whole_words: bool = True
+    cleans: bool = False
+    """It removes what is not speech, so the sentence encoder does not see it either."""
+    action: Literal["replace", "join", "numbers"] = "replace"
+    """Instead of a replacement, "join" closes the spaces in a match and "numbers" writes its numbers in digits."""
+    languages: tuple[str, ...] = ()
+    """The languages for which it is on unless switched off. Empty means all."""
+    needs: str = ""
+    """A short cut: words and characters, one of which a text must hold for the pattern to match. 0 is any digit."""
+    built_in: bool = False
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> Self:
+        fields: dict[str, Any] = {**data, "languages": tuple(data.get("languages", ()))}
+        return cls(**fields)
+
+
+@cache
+def built_in_rules() -> tuple[Rule, ...]:
+    data = tomllib.loads((files("intentry.text") / "data" / "rules.toml").read_text(encoding="utf-8"))
+
+    def expanded(text: str) -> str:
+        return regex.sub(r"%([A-Z_]+)%", lambda name: f"(?:{expanded(data['parts'][name[1]])})", text)
+
+    return tuple(
+        Rule.from_data(
+            {"languages": ["en"], **rule, "name": name, "pattern": expanded(rule["pattern"]), "built_in": True}
+        )
+        for name, rule in data["rules"].items()
+    )
+
+
+def synonym_rule(word: str, synonyms: Sequence[str]) -> Rule:
+    """The many-to-one mapping that reads each of `synonyms` as `word`."""
+    longest_first = sorted({" ".join(phrase.split()) for phrase in synonyms} - {""}, key=lambda s: (-len(s), s))
+    return Rule(
+        name="synonyms-of-" + "-".join(word.lower().split()),
+        pattern="|".join(regex.escape(phrase, literal_spaces=True) for phrase in longest_first),
+        replacement=word.strip().replace("\\", r"\\"),
+        description=f"Synonyms of {word.strip()}",
+    )

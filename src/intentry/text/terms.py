@@ -1,0 +1,92 @@
+"""From an utterance's tokens to its terms, and to the key that the members of its family share."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib.resources import files
+from threading import Lock
+from typing import Self
+
+import regex
+import Stemmer
+
+from intentry.text.features import FeatureSettings, ngrams
+from intentry.text.folding import folded
+
+_OTHER_SCRIPT = regex.compile(r"[^\P{L}\p{Latin}]")
+
+
+@dataclass(frozen=True)
+class TermSettings:
+    """Feature settings with the language's word lists filled in."""
+
+    stemmer: str | None
+    noise: list[str]
+    pivots: list[str]
+    infinitive: list[str]
+    ngrams: int
+    counts_repeats: bool
+
+    @classmethod
+    def of(cls, features: FeatureSettings, language: str) -> Self:
+        words = tomllib.loads((files("intentry.text") / "data" / "words.toml").read_text("utf-8")).get(language, {})
+        noise = words.get("noise", []) if features.noise_words is None else features.noise_words
+        return cls(
+            stemmer=language if features.stemming and _has_stemmer(language) else None,
+            noise=sorted({folded(word, language) for word in noise}),
+            pivots=words.get("pivots", []),
+            infinitive=words.get("infinitive", []),
+            ngrams=features.ngrams,
+            counts_repeats=features.weighting != "binary",
+        )
+
+
+class Reducer:
+    def __init__(self, settings: TermSettings) -> None:
+        self._settings = settings
+        self._noise, self._infinitive = frozenset(settings.noise), frozenset(settings.infinitive)
+        # A pivot that a project calls noise is noise. Only "to" is both, by default.
+        self._pivots = frozenset(settings.pivots) - (self._noise - {"to"})
+        self._stemmer = Stemmer.Stemmer(settings.stemmer, 0) if settings.stemmer else None
+        self._lock = Lock()
+        self._stem = lru_cache(maxsize=100_000)(self._stem_anew)
+
+    def reduce(self, tokens: Sequence[str]) -> tuple[tuple[str, ...], str]:
+        """The terms and the family's key, which is empty if there is no term."""
+        terms: list[str] = []
+        phrases: list[list[str]] = [[""]]  # each is a pivot and the terms after it
+        before = ""
+        for token in tokens:
+            is_pivot = token in self._pivots and not (token == "to" and before in self._infinitive)
+            if is_pivot:
+                phrases.append([token])
+            if token not in self._noise:
+                terms.append(self._stem(token))
+                if not is_pivot:
+                    phrases[-1].append(terms[-1])
+            before = token
+        in_order = " ".join(terms)
+        if not terms or not self._pivots or (not in_order.isascii() and _OTHER_SCRIPT.search(in_order)):
+            return tuple(terms), in_order
+        # "to checking from savings" is "from savings to checking", unless a pivot comes twice and order pairs them.
+        if len(phrases) > 2 and len({phrase[0] for phrase in phrases}) == len(phrases):
+            phrases.sort()
+        return tuple(terms), " ".join(map(self._key, phrases)).strip()
+
+    def _key(self, phrase: list[str]) -> str:
+        pivot, *terms = phrase
+        features = terms if self._settings.ngrams == 1 else [f"({g})" for g in ngrams(terms, self._settings.ngrams)]
+        words = " ".join(sorted(features if self._settings.counts_repeats else set(features)))
+        return f"[{pivot}] {words}".strip() if pivot else words
+
+    def _stem_anew(self, token: str) -> str:
+        if self._stemmer is None or token.startswith("<"):
+            return token
+        with self._lock:
+            return str(self._stemmer.stemWord(token)) or token
+
+
+def _has_stemmer(language: str) -> bool:
+    """Not where stemming strips negation, tense or case endings that English says in words of their own."""
+    return language in {"en", "ca", "da", "de", "es", "fr", "it", "nl", "no", "pt", "ro", "sv"}
