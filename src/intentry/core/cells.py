@@ -13,6 +13,12 @@ Cell = str | int | float | None
 
 MAX_CELL_LENGTH = 32_767
 MAX_SHEET_ROWS = 1_048_576
+_WORKBOOK_OPTIONS = {
+    "constant_memory": True,
+    "nan_inf_to_errors": True,
+    "strings_to_formulas": False,
+    "strings_to_urls": False,
+}
 
 # Apostrophes already there are part of the pattern, so that `restore` undoes `protect` for every text.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
@@ -40,9 +46,7 @@ def new_workbook(path: Path) -> Iterator[Any]:
     from xlsxwriter.exceptions import FileCreateError
 
     with replacing(path) as draft:
-        workbook = xlsxwriter.Workbook(draft, {"constant_memory": True, "nan_inf_to_errors": True})
-        # `write` makes a formula of "{=...}" whatever the options say, so no string may reach its guesswork.
-        workbook.worksheet_class = type("TextSheet", (workbook.worksheet_class,), {"_write_token_as_string": _as_text})
+        workbook = xlsxwriter.Workbook(draft, _WORKBOOK_OPTIONS)
         try:
             yield workbook
         finally:
@@ -50,10 +54,6 @@ def new_workbook(path: Path) -> Iterator[Any]:
                 workbook.close()
             except FileCreateError as error:
                 raise error.args[0] from error
-
-
-def _as_text(sheet: Any, token: str, row: int, column: int, *rest: Any) -> Any:
-    return sheet.write_string(row, column, *rest) if token else sheet.write_blank(row, column, *rest)
 
 
 def add_table(workbook: Any, name: str, widths: Mapping[str, float], rows: Iterable[Iterable[Cell]]) -> Any:

@@ -1,7 +1,9 @@
 """What a user may say about a file, where its content does not say it."""
 
+import io
 from dataclasses import dataclass
 
+from intentry.core.errors import InputError
 from intentry.core.records import SourceKind
 
 
@@ -15,6 +17,7 @@ class ReadOptions:
     label_column: str | None = None
     id_column: str | None = None
     speaker_column: str | None = None
+    conversation_column: str | None = None
     customer: str | None = None
     """The speaker whose turns are taken; several are joined by ";", and "all" takes everyone's."""
     label: str | None = None
@@ -24,4 +27,17 @@ class ReadOptions:
     opening_only: bool = False
     """Keep only each conversation's first request, passing over a bare greeting."""
     sheet: str | None = None
-    """The one sheet of a workbook to read."""
+    """The one sheet of a workbook, or the one list of a JSON file, to read."""
+
+    def __post_init__(self) -> None:
+        chosen = [self.label is not None, self.label_column is not None, self.no_labels]
+        if sum(chosen) > 1:
+            raise InputError("--label, --label-column and --no-labels contradict each other. Give only one of them.")
+        if self.label is not None and not self.label.strip("; \t"):
+            raise InputError("--label is empty. Give the intent's name, or leave the option out.")
+        try:
+            io.TextIOWrapper(io.BytesIO(), self.encoding or "utf-8")
+        except (LookupError, ValueError) as error:
+            raise InputError(
+                f"There is no encoding {self.encoding!r}. Try utf-8, utf-16, cp1252, cp1251, cp949 or shift_jis."
+            ) from error

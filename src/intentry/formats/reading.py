@@ -1,26 +1,201 @@
-"""From a path to datasets."""
+"""From a path to datasets: unpack it, recognise each part by its content, and apply the user's options."""
 
-import csv
-import gzip
-import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from intentry.core.records import Dataset, Record
+from intentry.core.errors import InputError
+from intentry.core.progress import note
+from intentry.core.records import Dataset, Record, name_key
+from intentry.core.wording import counted
+from intentry.formats import columns, conversations, intent_folders, limits, rasa, registry, tables
+from intentry.formats.files import GZIP, ZIP, File, Folder, Opener, explaining
+from intentry.formats.grids import Table
 from intentry.formats.options import ReadOptions
+
+_NOT_DATA = re.compile(r"(?i:readme)|LICEN[CS]E|COPYING|NOTICE|CHANGELOG")
+_DATA_SUFFIXES = re.compile(
+    r"|\.(?:csv|tsv|tab|psv|txt|text|log|jsonl?|ndjson|xls[xmb]?|ods|parquet|ya?ml|vtt|srt|zip|data|dev|test|train|valid)"
+)
+_TRANSCRIPTS = ("call-analytics", "contact-lens", "whisper", "webvtt")
+_OTHER_THINGS = {
+    rb"SQLite format 3\0": "an Intentry project or another database. Export its utterances as CSV first",
+    rb"%PDF-|\{\\rtf": "a document. Save its utterances as CSV or plain text",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....(?:WAVE|WEBP)|ID3[\2-\4]|OggS\0|fLaC\0": "a picture or a sound, not text",
+    rb"7z\xbc\xaf|Rar!\x1a|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd": "an archive other than zip or .gz. Unpack it first",
+    rb"(?s:.{257})ustar[\0 ][0 ]": "a tar archive. Unpack it, and import the folder",
+    rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:\?xml|!doctype|html)": "XML or HTML. Save its table as CSV or .xlsx",
+    rb"(?:\xef\xbb\xbf)?#(?:ABNF|JSGF) ": "a grammar, which describes entities and holds no utterances",
+    rb"(?m)(?s:.*?)^## intent:": "in Rasa 1's Markdown. Convert it with `rasa data convert nlu`",
+}
 
 
 def read(path: Path | str, options: ReadOptions | None = None) -> list[Dataset]:
-    """Read a file."""
-    path, options = Path(path), options or ReadOptions()
-    data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-    text = data.decode(options.encoding or "utf-8-sig")
-    if ".csv" not in path.suffixes:
-        lines = [Record(line, row=row) for row, line in enumerate(text.splitlines(), 1) if line.strip()]
-        return [Dataset(name=path.name, format="text", records=lines)]
-    records = []
-    for row, cells in enumerate(csv.DictReader(io.StringIO(text, newline="")), 2):
-        said = cells.pop(options.text_column or "text")
-        labels = cells.pop(options.label_column or ("labels" if "labels" in cells else "intent"), "")
-        intents = () if options.no_labels else tuple(filter(None, (options.label or labels).split(";")))
-        records.append(Record(said, intents, domain=cells.get("domain") or None, row=row, columns=cells))
-    return [Dataset(name=path.name, format="csv", records=records)]
+    """Read a file, folder, zip or .gz in any of the `READABLE` formats: a dataset for each file, sheet or bot in it.
+
+    Rows whose text is empty are kept, with the text "". Whatever is broken or ambiguous raises `InputError`.
+    """
+    options = options or ReadOptions()
+    with explaining(str(path)):
+        return datasets_of(list(parts_of(Path(path), options)), options)
+
+
+def parts_of(path: Path, options: ReadOptions) -> Iterator[Dataset | Table]:
+    """The bots and transcripts in a path, and its tables, whose columns are still to be understood."""
+    if not path.exists() and path.with_name(path.name + ".names").is_file():
+        path = path.with_name(path.name + ".data")  # BoosTexter's files go by their stem
+    walk = Walk(options)
+    source = walk.opener.open(path)
+    yield from walk.parts(source)
+
+
+def datasets_of(parts: list[Dataset | Table], options: ReadOptions) -> list[Dataset]:
+    datasets = [tables.to_dataset(part, options) if isinstance(part, Table) else part for part in parts]
+    if not options.no_labels and options.label is None:
+        intent_folders.label_by_file_name(datasets)
+    spellings: dict[str, str] = {}
+    for dataset in datasets:
+        _finish(dataset, options, spellings)
+    return _with_calls_joined(datasets)
+
+
+@dataclass
+class Walk:
+    """Goes through folders and archives down to what a reader takes."""
+
+    options: ReadOptions
+    opener: Opener = field(init=False)
+    _passed_over: list[str] = field(default_factory=list, init=False)
+
+    def __post_init__(self) -> None:
+        if self.options.format is not None:
+            self.options = replace(self.options, format=registry.format_named(self.options.format, registry.READABLE))
+        self.opener = Opener(self.options.encoding)
+
+    def parts(self, source: File | Folder) -> Iterator[Dataset | Table]:
+        found = False
+        for part in self._parts(source, depth=0):
+            found = True
+            yield part
+        if not found:
+            wanted = f"in the format {self.options.format}" if self.options.format else "that Intentry can read"
+            raise InputError(f"{source.name} holds nothing {wanted}. Check that it is the right file or folder.")
+        if self._passed_over:
+            names = columns.listed(self._passed_over, 5)
+            note(f"Passed over {counted(len(self._passed_over), 'file')} with no utterances: {names}.")
+
+    def reader_of(self, file: File) -> registry.Reader[File] | None:
+        format = self.options.format
+        if format is None:
+            _refuse_other_things(file)
+            return next(reader for reader in registry.TEXT_READERS if reader.recognises(file, self.options))
+        if format == "watson" and not file.is_json:
+            self.options = replace(self.options, format="watson-csv")
+            return self.reader_of(file)
+        return next(
+            (reader for reader in (*registry.BINARY_READERS, *registry.TEXT_READERS) if format in reader.names), None
+        )
+
+    def _parts(self, source: File | Folder, depth: int) -> Iterator[Dataset | Table]:
+        if depth > limits.MAX_ARCHIVE_DEPTH:
+            raise InputError(f"{source.name} lies more than {limits.MAX_ARCHIVE_DEPTH} archives deep. Unpack it first.")
+        if isinstance(source, Folder):
+            yield from self._folder(source, depth)
+            return
+        reader = next((each for each in registry.BINARY_READERS if each.recognises(source, self.options)), None)
+        if reader is None and source.data.startswith(GZIP):
+            yield from self._parts(self.opener.gunzip(source), depth + 1)
+        elif reader is None and source.data.startswith(ZIP):
+            folder = self.opener.unzip(source)
+            if "[Content_Types].xml" in folder.files or "mimetype" in folder.files:
+                raise InputError(f"{source.name} is a document. Save its utterances as CSV or plain text.")
+            yield from self._parts(folder, depth + 1)
+        elif reader := reader or self.reader_of(source):
+            if reader.names[0] in ("csv", "text") and source.suffix in (".yml", ".yaml") and not self.options.format:
+                raise InputError(
+                    f"{source.name} is YAML, but has no `nlu:` list as Rasa's training data has. "
+                    "Import the file with the examples, or the bot's whole folder."
+                )
+            yield from _each(reader.read(source, self.options))
+
+    def _folder(self, folder: Folder, depth: int) -> Iterator[Dataset | Table]:
+        for reader in registry.FOLDER_READERS:
+            if self.options.format in (None, *reader.names) and reader.recognises(folder, self.options):
+                yield from _each(reader.read(folder, self.options))
+                return
+        for child in folder.children():
+            if isinstance(child, Folder) or self._is_data(child):
+                yield from self._parts(child, depth)
+            elif child.suffix != ".names":
+                self._passed_over.append(child.name)
+
+    def _is_data(self, file: File) -> bool:
+        if _NOT_DATA.fullmatch(file.stem):
+            return False
+        if file.suffix in (".yml", ".yaml"):
+            return rasa.recognises(file, self.options)
+        return bool(_DATA_SUFFIXES.fullmatch(file.suffix))
+
+
+def _each(content: Dataset | list[Table]) -> Iterator[Dataset | Table]:
+    yield from content if isinstance(content, list) else [content]
+
+
+def _refuse_other_things(file: File) -> None:
+    for start, what in _OTHER_THINGS.items():
+        if re.match(start, file.data[:4096]):
+            raise InputError(f"{file.name} is {what}.")
+
+
+def _finish(dataset: Dataset, options: ReadOptions, spellings: dict[str, str]) -> None:
+    """Apply the options that hold for every format, check the limits, and give each intent one spelling."""
+    given = tables.split_labels(options.label) if options.label is not None else None
+
+    def spelt(names: tuple[str, ...], row: int) -> tuple[str, ...]:
+        if any(len(name) > limits.MAX_NAME_LENGTH for name in names):
+            raise InputError(
+                f"{dataset.name}, row {row}: a label is longer than {limits.MAX_NAME_LENGTH} characters. "
+                "Check the row's quotes, or choose another column with --label-column."
+            )
+        return tuple(dict.fromkeys(spellings.setdefault(name_key(name), name) for name in names))
+
+    def finished(record: Record) -> Record:
+        if limits.check_utterance(dataset.name, record.row, record.text).isspace():
+            record = replace(record, text="")
+        if options.no_labels or given:
+            domain = None if options.no_labels else record.domain
+            return replace(record, intents=spelt(given or (), record.row), refused=(), mark=None, domain=domain)
+        if not record.intents and not record.refused:
+            return record
+        if (key := (record.intents, record.refused)) not in known:
+            known[key] = spelt(record.intents, record.row), spelt(record.refused, record.row)
+        intents, refused = known[key]
+        return record if known[key] == key else replace(record, intents=intents, refused=refused)
+
+    known: dict[tuple[tuple[str, ...], ...], tuple[tuple[str, ...], tuple[str, ...]]] = {}
+    dataset.records = list(map(finished, dataset.records))
+    described = [] if options.no_labels or given else dataset.intents
+    named = {spelt((intent.name.strip(),), 1)[0]: intent for intent in reversed(described)}
+    dataset.intents = [replace(intent, name=name) for name, intent in reversed(named.items())]
+    dataset.kind = options.kind or dataset.kind
+    if options.opening_only:
+        conversations.keep_openings(dataset)
+
+
+def _with_calls_joined(datasets: list[Dataset]) -> list[Dataset]:
+    """A folder with a transcript for each call is one source, not thousands."""
+    calls = Counter(dataset.format for dataset in datasets if dataset.format in _TRANSCRIPTS)
+    joined: dict[object, Dataset] = {}
+    for at, dataset in enumerate(datasets):
+        if calls[dataset.format] < 2:
+            joined[at] = dataset
+            continue
+        folder, _, inner = dataset.name.partition("/")
+        whole = joined.setdefault(dataset.format, replace(dataset, name=folder, records=[], skipped=Counter()))
+        whole.skipped += dataset.skipped
+        # Files of different subfolders may share a name, and are different calls all the same.
+        place = inner[: inner.rfind("/") + 1] if dataset.format in ("whisper", "webvtt") else ""
+        whole.records += [replace(each, conversation=f"{place}{each.conversation}") for each in dataset.records]
+    return list(joined.values())
