@@ -82,7 +82,8 @@ class Spies(Configurable):
             mixed = unlabelled | spies
             verifier = next(islice(bayes_em(examples, positive & ~spies, mixed, mixed), _SPY_EM_ROUNDS, None))
             margins = verifier.margins(examples.features)[:, 0]
-            return _least_like(margins, unlabelled, below=np.quantile(margins[spies], self.noise) if spies.any() else 0)
+            limit = float(np.quantile(margins[spies], self.noise)) if spies.any() else 0
+            return _least_like(margins, unlabelled, below=limit)
 
         return search
 
