@@ -1,0 +1,49 @@
+"""`intentry show-rules`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from intentry.cli.common import JsonFlag, print_json, print_table, suggest, tell
+from intentry.core.records import name_key
+
+if TYPE_CHECKING:
+    from intentry.model.boosted_rules import BoostedRule
+
+commands = typer.Typer()
+
+_RULES_SHOWN = 30
+_INTENTS_SHOWN = 3
+
+
+@commands.command()
+def show_rules(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model's folder.", show_default=False)],
+    intent: Annotated[str | None, typer.Option(help="Only the rules that speak for it, strongest first.")] = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, help="How many rules.", show_default=f"{_RULES_SHOWN}, or all with --json")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Print the rules of a model trained with --method boostexter: each phrase, and how it moves the scores.
+
+    Example: intentry show-rules model --intent pay_bill
+    """
+    from intentry.model.boosted_rules import boosted_rules
+    from intentry.model.detector import Detector
+
+    rules = boosted_rules(Detector.load(model), intent)
+    if as_json:
+        print_json(rules[:limit])
+        return
+    shown = rules[: limit or _RULES_SHOWN]
+    print_table(["Round", "Phrase", "Effect"], ((rule.round, rule.phrase, _effects(rule, intent)) for rule in shown))
+    if len(shown) < len(rules):
+        tell(f"These are {len(shown):,} of {len(rules):,} rules. --limit shows more.", "dim")
+    suggest("predict", model, "--text", shown[0].phrase if shown else "hello")
+
+
+def _effects(rule: "BoostedRule", intent: str | None) -> str:
+    effects = [each for each in rule.effects.items() if intent is None or name_key(each[0]) == name_key(intent)]
+    return ", ".join(f"{name} {effect:+.2f}" for name, effect in effects[:_INTENTS_SHOWN])
