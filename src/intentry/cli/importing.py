@@ -1,0 +1,151 @@
+"""`import`, `stats` and `copy`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from intentry.cli.common import (
+    EncodingOption,
+    FormatOption,
+    JsonFlag,
+    LabelColumnOption,
+    ProjectArgument,
+    SchedulerOption,
+    TextColumnOption,
+    open_project,
+    print_json,
+    print_table,
+    say,
+    scheduled,
+    suggest,
+)
+from intentry.core.records import SourceKind
+from intentry.core.wording import counted
+
+if TYPE_CHECKING:
+    from intentry.project.importing import ImportReport
+
+commands = typer.Typer()
+
+
+@commands.command("import")
+def import_(
+    location: ProjectArgument,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files, folders or archives.")],
+    text_column: TextColumnOption = None,
+    label_column: LabelColumnOption = None,
+    label: Annotated[str | None, typer.Option(metavar="NAME", help="Give every row this intent or domain.")] = None,
+    no_labels: Annotated[bool, typer.Option("--no-labels", help="Leave the files' labels out.")] = False,
+    id_column: Annotated[
+        str | None, typer.Option(help="A column of ids, so that overlapping files count once.")
+    ] = None,
+    speaker_column: Annotated[str | None, typer.Option(help="The column that says who spoke.")] = None,
+    customer: Annotated[str | None, typer.Option(help="Which speaker is the customer.")] = None,
+    opening_only: Annotated[
+        bool, typer.Option("--opening-only", help="Keep each call's opening request alone.")
+    ] = False,
+    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
+    kind: Annotated[
+        SourceKind | None, typer.Option(help="Only traffic counts towards shares.", show_default="by format")
+    ] = None,
+    format_: FormatOption = None,
+    language: Annotated[str | None, typer.Option(help="A code such as en or ko.", show_default="detected")] = None,
+    encoding: EncodingOption = None,
+    scheduler: SchedulerOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Add utterances and any labels to a project, making it if need be."""
+    from intentry.formats import ReadOptions
+
+    options = ReadOptions(
+        format=format_,
+        encoding=encoding,
+        text_column=text_column,
+        label_column=label_column,
+        id_column=id_column,
+        speaker_column=speaker_column,
+        customer=customer,
+        label=label,
+        no_labels=no_labels,
+        kind=kind,
+        opening_only=opening_only,
+        sheet=sheet,
+    )
+    with open_project(location, create=True) as project, scheduled(scheduler):
+        first = not project.state().sources
+        report = project.import_files(files, options, language=language)
+    if as_json:
+        print_json(report)
+    else:
+        _print_import(report, first=first)
+    suggest("discover", project.store.location)
+
+
+def _print_import(report: "ImportReport", *, first: bool) -> None:
+    for file in report.files:
+        labelled = f", {file.labelled:,} of them labelled" if file.labelled else ""
+        earlier = " and ".join(file.known_from)
+        if file.known and not file.added:
+            say(f"{file.name}: already imported (as {earlier}), so its {counted(file.known, 'row')} count once.")
+        elif file.known:
+            say(f"{file.name} extends {earlier}: added only its {counted(file.added, 'new row')}{labelled}.")
+        else:
+            say(f"{file.name}: added {counted(file.added, 'utterance')}{labelled} ({file.format}, {file.kind}).")
+        for reason, count in file.skipped.items():
+            say(f"  Skipped {count:,}: {reason}.")
+    if report.new_intents:
+        more = ", …" if len(report.new_intents) > 8 else ""
+        say(f"{counted(len(report.new_intents), 'new intent')}: {', '.join(report.new_intents[:8])}{more}")
+    if report.relabelled:
+        say(f"New labels applied to {counted(report.relabelled, 'utterance')} already here.")
+    if report.overruled:
+        say(f"Kept the project's own label on {counted(report.overruled, 'utterance')} where the file says otherwise.")
+    if report.inherited:
+        say(f"{report.inherited.summary} That is change {report.inherited.event}, for `intentry undo`.")
+    if first:
+        say(f"Language: {report.language}. `intentry language` changes it.")
+
+
+@commands.command()
+def stats(location: ProjectArgument, as_json: JsonFlag = False) -> None:
+    """Count a project's utterances, families and labels."""
+    with open_project(location) as project:
+        found = project.stats()
+    if as_json:
+        print_json(found)
+        return
+    stages = {
+        "Original": found.reduction.original,
+        "Distinct as typed": found.reduction.as_typed,
+        "After normalisation": found.reduction.after_normalisation,
+        "After entities": found.reduction.after_entities,
+        "After features (families)": found.reduction.after_features,
+    }
+    print_table(["Stage", "Utterances"], stages.items())
+    say(f"Redundancy: {found.redundancy:.3f}. Language: {found.language}.\n")
+    labels = {
+        f"Labelled, with {counted(found.intents, 'intent')}": found.labelled,
+        "Out of scope": found.out_of_scope,
+        "Ignored": found.ignored,
+        "Disputed": found.disputed,
+        "Unlabelled": found.unlabelled,
+    }
+    print_table(["Labels", "Utterances"], labels.items())
+    say(
+        f"{found.share_labelled:.0%} of traffic is labelled. {counted(found.conflicts, 'family', 'families')} in conflict.\n"
+    )
+    print_table(["Source", "Kind", "Utterances"], [(it.name, it.kind, it.utterances) for it in found.sources])
+    suggest("open", project.store.location)
+
+
+@commands.command()
+def copy(
+    location: ProjectArgument,
+    target: Annotated[str, typer.Argument(help="A new file, or the URL of an empty database.")],
+) -> None:
+    """Copy a whole project, with its rules and history, to one portable file or to PostgreSQL."""
+    with open_project(location) as project:
+        copied = project.copy_to(target)
+    say(f"Copied {project.store.location} to {copied}.")
+    suggest("open", copied)

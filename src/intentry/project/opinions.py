@@ -1,0 +1,120 @@
+"""What each person has said of an utterance, and the one function that makes a label of it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property, lru_cache
+from typing import NamedTuple, Self, TypeAlias
+
+from intentry.core.records import Mark
+
+SETTLED = "(settled)"
+"""The author of an editor's ruling. It outranks everyone, and leaves what they said in place for measuring agreement."""
+
+
+class Origin(StrEnum):
+    READ = "read"
+    IMPORTED = "imported"
+    INHERITED = "inherited"
+    BULK = "bulk"
+
+
+class Vote(NamedTuple):
+    intent: int
+    yes: bool
+    origin: str
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """One person's labels and mark for one utterance."""
+
+    votes: frozenset[Vote] = frozenset()
+    mark: Mark | None = None
+    mark_origin: str | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.votes or self.mark)
+
+    @cached_property
+    def yes(self) -> frozenset[int]:
+        return frozenset(vote.intent for vote in self.votes if vote.yes)
+
+    @cached_property
+    def no(self) -> frozenset[int]:
+        return frozenset(vote.intent for vote in self.votes if not vote.yes)
+
+    @property
+    def dismisses(self) -> bool:
+        """Whether it says that the utterance has no intent at all."""
+        return self.mark in (Mark.OUT_OF_SCOPE, Mark.IGNORED)
+
+    def voting(self, intents: Iterable[int], yes: bool, origin: str) -> Self:
+        """A yes lifts a dismissal. Repeating a vote keeps its origin, unless the utterance has now been read."""
+        held = self.yes if yes else self.no
+        cast = {intent for intent in intents if intent not in held or origin == Origin.READ}
+        others = self.without(cast)
+        voted = replace(others, votes=others.votes | {Vote(intent, yes, origin) for intent in cast})
+        return voted.marked(None, origin) if voted.yes and voted.dismisses else voted
+
+    def without(self, intents: Iterable[int]) -> Self:
+        dropped = set(intents)
+        return replace(self, votes=frozenset(vote for vote in self.votes if vote.intent not in dropped))
+
+    def marked(self, mark: Mark | None, origin: str) -> Self:
+        """A dismissal takes back every yes."""
+        if mark == self.mark and origin != Origin.READ:
+            return self
+        marked = replace(self, mark=mark, mark_origin=origin if mark else None)
+        return marked.without(self.yes) if marked.dismisses else marked
+
+
+Opinions: TypeAlias = tuple[tuple[str, Opinion], ...]
+"""Each author's opinion of one utterance, sorted by author."""
+
+
+@dataclass(frozen=True)
+class Label:
+    """The effective label of an utterance."""
+
+    intents: frozenset[int] = frozenset()
+    refused: frozenset[int] = frozenset()
+    mark: Mark | None = None
+    disputed: bool = False
+    """People disagree. The other fields hold what nobody disputes, and the utterance trains nothing."""
+
+    @property
+    def dismissed(self) -> bool:
+        return self.mark in (Mark.OUT_OF_SCOPE, Mark.IGNORED)
+
+    @property
+    def decided(self) -> bool:
+        """Whether anyone has said what it is. A bare *no* leaves that open."""
+        return bool(self.intents) or self.dismissed or self.disputed
+
+    @cached_property
+    def answer(self) -> tuple[frozenset[int], Mark | None]:
+        """What two utterances must share to be labelled alike."""
+        return self.intents, self.mark if self.dismissed else None
+
+
+UNLABELLED = Label()
+
+
+@lru_cache(maxsize=2**16)
+def effective_label(opinions: Opinions, hidden: frozenset[int]) -> Label:
+    """Opinions add up, since silence is not a *no*. They clash on a yes against a no or against a dismissal, on
+    two kinds of dismissal, and where two people each finished the utterance with different intents."""
+    heard = [opinion for author, opinion in opinions if author == SETTLED] or [opinion for _, opinion in opinions]
+    heard = [opinion.without(hidden) for opinion in heard]
+    yes = frozenset[int]().union(*(opinion.yes for opinion in heard))
+    no = frozenset[int]().union(*(opinion.no for opinion in heard))
+    dismissals = {opinion.mark for opinion in heard if opinion.dismisses}
+    if dismissals:
+        if yes or len(dismissals) > 1:
+            return Label(refused=no - yes, disputed=True)
+        return Label(refused=no, mark=dismissals.pop())
+    finished = [opinion.yes for opinion in heard if opinion.mark == Mark.COMPLETE and opinion.yes]
+    contested = (yes & no).union(*(finished[0] ^ other for other in finished[1:]))
+    mark = Mark.COMPLETE if finished and not contested else None
+    return Label(yes - contested, no - yes, mark, disputed=bool(contested))

@@ -1,0 +1,31 @@
+"""Which utterances an action is for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from intentry.project.corpus import Corpus
+from intentry.project.opinions import Origin
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    """Whole families, each given by any member's id, and single utterances."""
+
+    families: Sequence[int] = ()
+    utterances: Sequence[int] = ()
+    read: bool = False
+    """Whether the person read each one. Otherwise it is a bulk action, which gives way to earlier decisions."""
+
+    def ids(self, corpus: Corpus) -> list[int]:
+        rows = np.union1d(corpus.rows_in(corpus.families(self.families)), corpus.rows(self.utterances))
+        ids: list[int] = corpus.ids[rows].tolist()
+        return ids
+
+    def by_origin(self, corpus: Corpus) -> dict[Origin, list[int]]:
+        """Reading a family means reading its representative; the other members inherit."""
+        if not self.read:
+            return {Origin.BULK: self.ids(corpus)}
+        seen = {*corpus.ids[corpus.representatives[corpus.families(self.families)]].tolist(), *self.utterances}
+        return {Origin.READ: sorted(seen), Origin.INHERITED: [id_ for id_ in self.ids(corpus) if id_ not in seen]}

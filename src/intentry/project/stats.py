@@ -1,0 +1,95 @@
+"""A project in numbers."""
+
+from dataclasses import dataclass
+
+from intentry.core.arrays import Bools
+from intentry.core.records import Mark
+from intentry.project.corpus import Corpus
+from intentry.project.label_state import LabelState
+from intentry.project.state import Source
+from intentry.project.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Reduction:
+    """The workbench paper's table: the count of utterances, then of the distinct ones left after each stage."""
+
+    original: int
+    as_typed: int
+    after_normalisation: int
+    after_entities: int
+    after_features: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class CountedSource(Source):
+    utterances: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stats:
+    name: str
+    language: str
+    utterances: int
+    families: int
+    redundancy: float
+    """1 - families / utterances."""
+    reduction: Reduction
+    intents: int
+    labelled: int
+    """Utterances with at least one intent."""
+    out_of_scope: int
+    ignored: int
+    disputed: int
+    unlabelled: int
+    conflicts: int
+    """Families whose members are labelled differently."""
+    traffic: int
+    """Utterances that customers said, less the ignored ones."""
+    share_labelled: float
+    """Of that traffic, the share with an intent or out of scope."""
+    sources: list[CountedSource]
+
+
+def stats(workspace: Workspace) -> Stats:
+    """Counts, and the reduction at each stage of preprocessing."""
+    corpus, state = workspace.corpus(), workspace.state()
+    labels = state.labels
+    decided, traffic = labels.decided(corpus), traffic_rows(corpus, labels)
+    return Stats(
+        name=workspace.name,
+        language=workspace.text_settings().language,
+        utterances=len(corpus),
+        families=corpus.family_count,
+        redundancy=1 - corpus.family_count / len(corpus) if len(corpus) else 0.0,
+        reduction=workspace.remember("reduction", corpus.key, lambda: _reduction(corpus)),
+        intents=len(state.intents),
+        labelled=sum(len(ids) for label, ids in labels.by_label.items() if label.intents),
+        out_of_scope=len(labels.marked(Mark.OUT_OF_SCOPE)),
+        ignored=len(labels.marked(Mark.IGNORED)),
+        disputed=len(labels.disputed()),
+        unlabelled=int((~decided).sum()),
+        conflicts=len(labels.conflicting_families(corpus)),
+        traffic=int(traffic.sum()),
+        share_labelled=float((decided & traffic).sum() / max(1, traffic.sum())),
+        sources=[
+            CountedSource(**vars(source), utterances=int((corpus.source_ids == source.id).sum()))
+            for source in state.sources.values()
+        ],
+    )
+
+
+def traffic_rows(corpus: Corpus, labels: LabelState) -> Bools:
+    """The rows that count towards shares."""
+    return corpus.traffic & ~corpus.mask(labels.marked(Mark.IGNORED))
+
+
+def _reduction(corpus: Corpus) -> Reduction:
+    def distinct(values: list[str] | list[int]) -> int:
+        # A later stage may part what an earlier one joined: utterances that reduce to nothing are not thereby equal.
+        return len(set(zip(corpus.family_of.tolist(), values, strict=True)))
+
+    normalised = distinct(corpus.normalised.tolist())
+    return Reduction(
+        len(corpus), len(set(corpus.texts)), normalised, min(normalised, distinct(corpus.tokens)), corpus.family_count
+    )

@@ -1,0 +1,164 @@
+"""Reading utterances a family at a time."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from intentry.core.arrays import Ints
+from intentry.core.records import Entity, Mark
+from intentry.project.corpus import Corpus
+from intentry.project.filters import Filter
+from intentry.project.selection import Selection
+from intentry.project.workspace import Workspace
+
+
+@dataclass(frozen=True, kw_only=True)
+class Utterance:
+    id: int
+    text: str
+    entities: tuple[Entity, ...]
+    intents: list[int]
+    refused: list[int]
+    mark: Mark | None
+    """Out of scope or ignored."""
+    disputed: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Family(Utterance):
+    """Shown by its representative, whose `id` finds it even after a regrouping. The labels are those of any member."""
+
+    size: int
+    labelled: int
+    conflict: bool
+    """Its members are labelled differently."""
+    score: float | None = None
+
+
+@dataclass(frozen=True)
+class Page:
+    families: list[Family]
+    total: int
+    """Families on all pages."""
+    utterances: int
+    """Their members."""
+
+
+@dataclass(frozen=True)
+class Preview:
+    """What a bulk action would touch."""
+
+    families: int
+    utterances: int
+    doubtful: list[Family]
+    """The ones least like the rest, most doubtful first."""
+
+
+@dataclass(frozen=True)
+class Turn:
+    text: str
+    speaker: str | None
+    """None for the other party."""
+    current: bool
+
+
+class Utterances:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def families(self, ids: Iterable[int]) -> list[Family]:
+        """The families of these utterances, in the same order."""
+        corpus = self._workspace.corpus()
+        return describe(self._workspace, corpus, corpus.families(ids))
+
+    def browse(self, where: Filter | None = None, *, offset: int = 0, limit: int = 50) -> Page:
+        """The families with a member that passes the filter, largest first."""
+        corpus = self._workspace.corpus()
+        counts = corpus.per_family((where or Filter()).rows(self._workspace, corpus))
+        ranked = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+        return page_of(self._workspace, corpus, ranked, offset=offset, limit=limit)
+
+    def members(self, family: int, *, offset: int = 0, limit: int = 200) -> list[Utterance]:
+        corpus, labels = self._workspace.corpus(), self._workspace.state().labels
+        rows = corpus.members(corpus.families([family])[0])[offset:][:limit].tolist()
+        processed = self._workspace.preprocessor().process_all([corpus.texts[row] for row in rows])
+        return [
+            Utterance(
+                id=(utterance_id := int(corpus.ids[row])),
+                text=made.text,
+                entities=made.entities,
+                intents=sorted((label := labels.of(utterance_id)).intents),
+                refused=sorted(label.refused),
+                mark=label.answer[1],
+                disputed=label.disputed,
+            )
+            for row, made in zip(rows, processed, strict=True)
+        ]
+
+    def preview(self, selection: Selection, *, doubtful: int = 12) -> Preview:
+        corpus = self._workspace.corpus()
+        ids = selection.ids(corpus)
+        families = np.unique(corpus.families(ids))
+        vectors = self._workspace.family_vectors(corpus)[families]
+        farthest = np.argsort(vectors @ vectors.sum(axis=0), kind="stable")[:doubtful]
+        return Preview(len(families), len(ids), describe(self._workspace, corpus, families[farthest]))
+
+    def context(self, utterance: int, *, around: int = 2) -> list[Turn]:
+        """The turns around an utterance, or none if it came from no conversation."""
+        corpus, store = self._workspace.corpus(), self._workspace.store
+        source = self._workspace.state().sources[int(corpus.source_ids[corpus.rows([utterance])[0]])]
+        record = store.utterances.details([utterance])[utterance]
+        said = [record]
+        if record.conversation is not None:
+            said = store.utterances.conversation([source.id, *source.extends], record.conversation)
+        position = said.index(record)
+        turns = []
+        for turn in said[max(0, position - around) : position + around + 1]:
+            if turn.prompt:
+                turns.append(Turn(turn.prompt, None, current=False))
+            turns.append(Turn(turn.text, turn.speaker or "customer", current=turn.id == utterance))
+        return turns if len(turns) > 1 else []
+
+
+def page_of(
+    workspace: Workspace,
+    corpus: Corpus,
+    ranked: Ints,
+    scores: Sequence[float] | None = None,
+    *,
+    offset: int,
+    limit: int | None,
+) -> Page:
+    """`scores` is by family, not by rank."""
+    shown = ranked[offset:][:limit]
+    return Page(describe(workspace, corpus, shown, scores), len(ranked), int(corpus.sizes[ranked].sum()))
+
+
+def describe(
+    workspace: Workspace, corpus: Corpus, families: Ints, scores: Sequence[float] | None = None
+) -> list[Family]:
+    """Families, given by position, as people see them. `scores` is by family."""
+    labels, rows = workspace.state().labels, corpus.representatives[families].tolist()
+    processed = workspace.preprocessor().process_all([corpus.texts[row] for row in rows])
+    described = []
+    for family, row, made in zip(families.tolist(), rows, processed, strict=True):
+        of_members = [labels.of(id_) for id_ in corpus.ids[corpus.members(family)].tolist()]
+        distinct = {id(label): label for label in of_members}.values()
+        marks = sorted(label.mark for label in distinct if label.mark and label.dismissed)
+        described.append(
+            Family(
+                id=int(corpus.ids[row]),
+                text=made.text,
+                entities=made.entities,
+                intents=sorted({intent for label in distinct for intent in label.intents}),
+                refused=sorted({intent for label in distinct for intent in label.refused}),
+                mark=marks[0] if marks else None,
+                disputed=any(label.disputed for label in distinct),
+                size=len(of_members),
+                labelled=sum(label.decided for label in of_members),
+                conflict=len({label.answer for label in distinct if label.decided and not label.disputed}) > 1,
+                score=None if scores is None else float(scores[family]),
+            )
+        )
+    return described

@@ -1,0 +1,99 @@
+"""An open project database, with one attribute for each group of tables."""
+
+from contextlib import AbstractContextManager, suppress
+from os import PathLike
+
+from sqlalchemy import select
+
+from intentry.core.errors import ConflictError, NotFoundError, StorageError
+from intentry.core.progress import step
+from intentry.store import schema, versions
+from intentry.store.actions import Action, Actor, begin_action
+from intentry.store.database import Database, not_a_project
+from intentry.store.history import EventLog
+from intentry.store.jobs import JobTable
+from intentry.store.location import Location
+from intentry.store.people import AccountTable, Leases
+from intentry.store.results import Results, Sides
+from intentry.store.staging import Staging, clear_dead_imports
+from intentry.store.utterances import Utterances
+from intentry.store.work import Update, read_update
+
+PROJECT_ID = "project_id"
+
+
+class Store:
+    def __init__(self, location: str | PathLike[str], *, create: bool = False) -> None:
+        self.location = Location.parse(location)
+        self.database = database = Database(self.location)
+        self.utterances = Utterances(database)
+        self.events = EventLog(database)
+        self.results = Results(database)
+        self.sides = Sides(database)
+        self.jobs = JobTable(database)
+        self.accounts = AccountTable(database)
+        self.leases = Leases(database)
+        self._made_file = create and self.location.path is not None and not self.location.path.exists()
+        try:
+            self._prepare(create)
+        except BaseException:
+            database.close()
+            raise
+
+    def action(self, actor: Actor, kind: str) -> AbstractContextManager[Action]:
+        return begin_action(self.database, actor, kind)
+
+    def update_since(self, revision: int | None) -> Update | None:
+        return read_update(self.database, revision)
+
+    def staging(self) -> Staging:
+        clear_dead_imports(self.database)
+        return Staging(self.database)
+
+    def copy_to(self, target: "Store") -> None:
+        """Copy one snapshot into an empty project, in one transaction. Half-written imports come hidden."""
+        tables = [table for table in schema.metadata.sorted_tables if table not in schema.TRANSIENT]
+        with self.database.read() as original, target.database.write() as copy, step("Copying", len(tables)) as advance:
+            if any(copy.execute(select(table).limit(1)).first() for table in tables if table is not schema.settings):
+                raise ConflictError(
+                    f"{target.location} already holds a project. Copy to a new file or an empty database."
+                )
+            copy.execute(schema.settings.delete())
+            for table in tables:
+                rows = original.execute(
+                    select(table).order_by(*table.primary_key), execution_options={"yield_per": 5000}
+                )
+                for some in rows.mappings().partitions():
+                    copy.execute(table.insert(), [dict(row) for row in some])
+                advance(1)
+
+    def close(self) -> None:
+        self.database.close()
+
+    def abandon(self) -> None:
+        """Close after a failure. A file that was made for the failed work, and holds nothing, is not left behind."""
+        unused = False
+        with suppress(StorageError):
+            unused = self._made_file and not self.events.revision()
+        self.close()
+        if unused and self.location.path:
+            self.location.path.unlink(missing_ok=True)
+
+    def _prepare(self, create: bool) -> None:
+        path = self.location.path
+        missing = NotFoundError(
+            f"There is no project at {self.location}. Start one with: intentry import {self.location} FILE"
+        )
+        if path and path.is_dir():
+            raise not_a_project(self.location)
+        if path and not path.exists():
+            if not create:
+                raise missing
+            if not path.parent.is_dir():
+                raise NotFoundError(f"There is no folder {path.parent}. Make it, or put the project elsewhere.")
+        with self.database.read() as connection:
+            version = versions.stored_version(self.database, connection)
+        if version is None and not create:
+            raise missing
+        if version != schema.SCHEMA_VERSION:
+            versions.upgrade(self.database)

@@ -1,0 +1,80 @@
+"""Reading utterances, and keeping what preprocessing made of them."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, select
+
+from intentry.core.partitions import partitions
+from intentry.core.records import Record
+from intentry.store.actions import IDS_PER_QUERY, rows_where_in
+from intentry.store.database import Database
+from intentry.store.schema import analyses, utterances
+
+ROWS_PER_WRITE = 1000  # few enough that a person's save never waits long behind them
+
+
+class Analysis(NamedTuple):
+    cleaned: str | None
+    normalised: int
+    tokens: str
+    terms: str
+    family: int
+
+
+class Utterances:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def analysed(self, source_ids: Collection[int], fingerprint: int) -> Iterator[Sequence[Any]]:
+        """In id order: id, source, text, then the fields of `Analysis`, all None where there is none yet."""
+        under_these_rules = (analyses.c.utterance_id == utterances.c.id) & (analyses.c.fingerprint == fingerprint)
+        query = (
+            select(utterances.c.id, utterances.c.source_id, utterances.c.text, *analyses.c[Analysis._fields])
+            .outerjoin_from(utterances, analyses, under_these_rules)
+            .where(utterances.c.source_id.in_(source_ids))
+            .order_by(utterances.c.id)
+        )
+        with self._database.read() as connection:
+            yield from connection.execute(query, execution_options={"yield_per": 10_000})
+
+    def save_analyses(self, fingerprint: int, by_utterance: Mapping[int, Analysis]) -> None:
+        for some in partitions(by_utterance, ROWS_PER_WRITE):
+            with self._database.write() as connection:
+                connection.execute(
+                    analyses.delete().where(analyses.c.utterance_id.in_(some), analyses.c.fingerprint == fingerprint)
+                )
+                insert_analyses(connection, fingerprint, {id_: by_utterance[id_] for id_ in some})
+
+    def drop_analyses(self, *, keep: Collection[int]) -> None:
+        """Forget what other rules made of the utterances, a little at a time."""
+        outdated = analyses.c.fingerprint.not_in(keep)
+        with self._database.read() as connection:
+            ids = connection.scalars(select(analyses.c.utterance_id).where(outdated).distinct()).all()
+        for some in partitions(ids, IDS_PER_QUERY):
+            with self._database.write() as connection:
+                connection.execute(analyses.delete().where(outdated, analyses.c.utterance_id.in_(some)))
+
+    def details(self, ids: Collection[int]) -> dict[int, Record]:
+        """Each utterance as it was imported, without labels."""
+        with self._database.read() as connection:
+            return {row["id"]: _record(row) for row in rows_where_in(connection, utterances, "id", ids)}
+
+    def conversation(self, source_ids: Collection[int], conversation: str) -> list[Record]:
+        query = select(utterances).where(
+            utterances.c.conversation == conversation, utterances.c.source_id.in_(source_ids)
+        )
+        with self._database.read() as connection:
+            found = connection.execute(query.order_by(utterances.c.turn, utterances.c.id))
+            return [_record(row._asdict()) for row in found]
+
+
+def insert_analyses(connection: Connection, fingerprint: int, by_utterance: Mapping[int, Analysis]) -> None:
+    rows = [{"utterance_id": id_, "fingerprint": fingerprint, **made._asdict()} for id_, made in by_utterance.items()]
+    connection.execute(analyses.insert(), rows)
+
+
+def _record(row: dict[str, Any]) -> Record:
+    del row["source_id"]
+    row["columns"] = row["columns"] or {}
+    return Record(**row)

@@ -1,0 +1,64 @@
+"""Reading people's work as of one revision, whole or only what has changed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, Table, select
+
+from intentry.core.partitions import partitions
+from intentry.store import history
+from intentry.store.actions import IDS_PER_QUERY, Row
+from intentry.store.database import Database
+from intentry.store.schema import intents, labels, marks, notes, pins, sample, settings, sources, utterances
+
+_SMALL_TABLES = (settings, sources, intents, pins, notes, sample)
+
+
+@dataclass(frozen=True)
+class Update:
+    revision: int
+    tables: dict[str, list[Row]]
+    """Every row of each small table that changed."""
+    relabelled: set[int] | None
+    """The utterances that `labels` and `marks` speak for; None means all."""
+    labels: Sequence[Any]
+    marks: Sequence[Any]
+
+
+def read_update(database: Database, since: int | None) -> Update | None:
+    """What has changed after revision `since`, or None if nothing has. Hidden utterances are left out."""
+    with database.read() as connection:
+        revision = history.revision(connection)
+        if revision == since:
+            return None
+        changed, relabelled = None, None
+        if since is not None:
+            changed = history.tables_changed(connection, since)
+            if sources.name in changed:
+                changed = None
+            else:
+                relabelled = history.utterances_changed(connection, since, [labels.name, marks.name])
+        tables = {
+            table.name: [row._asdict() for row in _shown(connection, table, None)]
+            for table in _SMALL_TABLES
+            if changed is None or table.name in changed
+        }
+        return Update(
+            revision, tables, relabelled, _shown(connection, labels, relabelled), _shown(connection, marks, relabelled)
+        )
+
+
+def _shown(connection: Connection, table: Table, utterance_ids: set[int] | None) -> Sequence[Any]:
+    query = select(table).order_by(*table.primary_key)
+    if "hidden" in table.c:
+        query = query.where(~table.c.hidden)
+    if "utterance_id" in table.c:
+        query = query.join_from(table, utterances).join(sources).where(~sources.c.hidden)
+    if utterance_ids is None:
+        return connection.execute(query).all()
+    return [
+        row
+        for some in partitions(utterance_ids, IDS_PER_QUERY)
+        for row in connection.execute(query.where(table.c.utterance_id.in_(some)))
+    ]
