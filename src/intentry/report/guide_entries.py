@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
@@ -12,8 +11,10 @@ from intentry.core.neighbours import Vectors
 from intentry.core.records import IntentInfo
 from intentry.report.examples import affinities, close_groups, contrasting_pair, similarities, typical_and_varied
 from intentry.report.guide import Contrast, Entry, Example, Reference
+from intentry.report.phrases import distinguishing_phrases
 from intentry.report.wording import one_line
 
+_PHRASES = 6
 _NEAR_MISSES = 4
 _COMBINATIONS = 3
 _EASY_LENGTH = 100  # characters; a longer example must earn the time that it takes to read
@@ -47,7 +48,7 @@ class EntryWriter:
     ) -> None:
         self._intents = sorted(intents, key=lambda i: (not i.domain, (i.domain or "").casefold(), i.name.casefold()))
         self._references = dict(zip((i.name for i in self._intents), _numbered(self._intents), strict=True))
-        self._candidates, self._vectors, self._hide = candidates, vectors, cache(hide)
+        self._candidates, self._vectors, self._hide = candidates, vectors, hide
         self._with: dict[str, list[int]] = defaultdict(list)
         self._without: dict[str, list[int]] = defaultdict(list)
         for row, candidate in enumerate(candidates):
@@ -58,13 +59,14 @@ class EntryWriter:
         self._members = [self._purest(self._with[intent.name]) for intent in self._intents]
         self._affinity = affinities(vectors, self._members)
 
-    def entries(
-        self,
-        examples: int,
-        labelled: Mapping[str, int],
-        shares: Mapping[str, float],
-        phrases: Mapping[str, Sequence[str]],
-    ) -> tuple[Entry, ...]:
+    def entries(self, examples: int, labelled: Mapping[str, int], shares: Mapping[str, float]) -> tuple[Entry, ...]:
+        phrases = distinguishing_phrases(
+            {
+                intent.name: [self._hide(self._candidates[row].text) for row in self._distinct(rows)]
+                for intent, rows in zip(self._intents, self._members, strict=True)
+            },
+            _PHRASES,
+        )
         has_domains = any(intent.domain for intent in self._intents)
         close = close_groups(self._affinity, self._members)
         entries = []
@@ -82,7 +84,7 @@ class EntryWriter:
                     excludes=intent.excludes,
                     labelled=labelled.get(intent.name, 0),
                     share=shares.get(intent.name),
-                    phrases=tuple(phrases.get(intent.name, ())),
+                    phrases=tuple(phrases[intent.name]),
                     examples=self._listed(rows, intent.name),
                     near_misses=self._listed(near_misses, intent.name),
                     contrasts=self._contrasts(group, close[group], rows + near_misses + combinations),
@@ -108,8 +110,12 @@ class EntryWriter:
         return self._choose(rows, count, len(pinned), np.where(doubtful, _DOUBTFUL_APPEAL, 1).astype(np.float32))
 
     def _near_misses(self, group: int, shown: list[int]) -> list[int]:
-        rows = sorted(self._without[self._intents[group].name], key=lambda row: -self._affinity[row, group])
-        return self._choose(self._distinct(rows, apart_from=shown)[: 3 * _NEAR_MISSES], _NEAR_MISSES)
+        """Pinned counter-examples, then a varied few of the refused utterances that lie nearest."""
+        name = self._intents[group].name
+        nearest = sorted(self._without[name], key=lambda row: -self._affinity[row, group])
+        pinned = self._distinct((row for row in nearest if name in self._candidates[row].pinned), apart_from=shown)
+        rows = self._distinct(nearest, apart_from=shown + pinned)[: 3 * _NEAR_MISSES]
+        return self._choose(pinned + rows, _NEAR_MISSES, len(pinned))
 
     def _combinations(self, name: str, shown: list[int]) -> list[int]:
         """One example for each of the commonest sets of intents that it comes in."""
