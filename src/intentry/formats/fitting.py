@@ -14,9 +14,9 @@ from intentry.formats.receipts import ExportReport
 
 OUT_OF_SCOPE = "out_of_scope"
 """The label that stands for the mark in formats which have only labels."""
+EXAMPLES_ONLY = "This file holds intents and their examples only."
 NO_REPLACEMENT = (
-    "This file holds intents and their examples only. It does not replace your bot: "
-    "restoring it over one would lose the bot's responses, slots and dialogue."
+    f"{EXAMPLES_ONLY} It does not replace your bot: restoring it over one would lose its responses, slots and dialogue."
 )
 _UNLIMITED = 10**12
 _BREAKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ufeff\ufffe\uffff]+")

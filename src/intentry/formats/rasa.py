@@ -119,7 +119,8 @@ def labels_by_name(items: Sequence[Item], *, splits: bool) -> dict[str, tuple[st
 
 
 def items_of(name: str, source: str) -> list[Item]:
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     try:
         # Composing, not loading: every scalar stays text ("yes", "007") and keeps its place in the file.

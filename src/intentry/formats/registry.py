@@ -91,6 +91,7 @@ WRITERS = {
     "label-studio": Writer("Label Studio", ".json", "Tasks, with labels as annotations.", label_studio.write),
 }
 WRITABLE = tuple(WRITERS)
+TABLES = ("csv", "jsonl", "xlsx")
 READABLE = tuple(
     sorted(
         {name for reader in (*BINARY_READERS, *TEXT_READERS) for name in reader.names}

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import cast
+from typing import IO, cast
 
 from intentry.core.errors import InputError
 from intentry.formats import conversations, delimited, grids, limits, objects, tables
@@ -53,7 +53,7 @@ def stream_texts(path: Path | str, options: ReadOptions | None = None) -> Iterat
         yield from (record.text for dataset in datasets for record in dataset.records)
 
 
-def _streamed(name: str, head: bytes, whole: io.BufferedReader, walk: Walk) -> Iterator[str] | None:
+def _streamed(name: str, head: bytes, whole: IO[bytes], walk: Walk) -> Iterator[str] | None:
     """None if the format cannot be read a line at a time. `whole` is then untouched."""
     options = walk.options
     if head.startswith(_BINARY) or options.opening_only:

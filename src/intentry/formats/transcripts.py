@@ -21,7 +21,7 @@ def is_contact_lens(file: File, options: ReadOptions) -> bool:
 
 
 def read_amazon(file: File, options: ReadOptions) -> Dataset:
-    turns = []
+    turns: list[Record] = []
     for call in file.documents:
         roles = {each["ParticipantId"].text: each["ParticipantRole"].text for each in call["Participants"]}
         name = (call["CustomerMetadata"]["ContactId"] or call["JobName"] or call["ContactId"]).text or file.stem

@@ -95,7 +95,7 @@ def write(dataset: Dataset, path: Path) -> ExportReport:
 
     skill = {
         "name": fitting.one_line(dataset.name)[:64],
-        "description": "Intents and their examples only: no replacement for a skill with a dialog.",
+        "description": f"{fitting.EXAMPLES_ONLY} It does not replace a skill with a dialog.",
         "language": fitted.languages[0],
         "intents": [
             {"intent": intent.name, "description": intent.description, "examples": examples(intent.name)}
