@@ -64,13 +64,14 @@ def _time(tokens: Sequence[str]) -> str:
         hour, minutes = int(numbers[-1]), {"half": 30, "quarter": 15}.get(tokens[0]) or int(numbers[0])
     elif len(numbers[0]) > 2:
         hour, minutes = divmod(int(numbers[0]), 100)
-    elif tokens[0].count(":") == 2:
+    elif "".join(tokens).count(":") == 2:
         hour, minutes, seconds = int(numbers[0]), int(numbers[1]), f":{numbers[2]}"
     else:
         hour, minutes = int(numbers[0]), int("".join(numbers[1:]) or 0)
-    if tokens[-1] in ("am", "morning") or (tokens[-1] == "night" and hour % 12 < 5):
+    said = set(tokens)
+    if said & {"am", "morning"} or ("night" in said and hour % 12 < 5):
         hour = hour if hour > 12 else hour % 12
-    elif tokens[-1] in ("pm", "afternoon", "evening", "night"):
+    elif said & {"pm", "afternoon", "evening", "night"}:
         hour = hour % 12 + 12
     if "to" in tokens:
         hour, minutes = (hour - 1) % 24, 60 - minutes

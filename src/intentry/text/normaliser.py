@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from os.path import commonprefix
+from itertools import takewhile
+from typing import NamedTuple
 
 import regex
 
@@ -13,6 +14,9 @@ from intentry.text.numbers import numbers_as_digits
 from intentry.text.patterns import PATTERN_SECONDS, SourceError, compile_pattern
 from intentry.text.rules import Rule
 from intentry.text.tokens import EMAIL
+
+FOLDING = "case-and-unicode"
+"""The name of the step that always comes first."""
 
 _MAX_PASSES = 12
 _MAX_GROWTH = 40
@@ -27,38 +31,50 @@ Listener = Callable[[str, str], None]
 """Hears the name of each rule that fires, and the text after it."""
 
 
+class Normalised(NamedTuple):
+    draft: Rewritten
+    cleaned: str
+
+
 class Normaliser:
     def __init__(self, rules: Sequence[Rule], language: str) -> None:
         self._language = language
         self._mappings = [_Mapping(rule, language) for rule in rules]
         self._cleaners = [mapping for mapping in self._mappings if mapping.rule.cleans]
 
-    def normalise(self, text: str, listener: Listener | None = None) -> Rewritten:
-        """One rule's result may be another's input, so the list is run again until a pass changes nothing."""
-        draft = Rewritten(text)
+    def normalise(self, text: str, listener: Listener | None = None) -> Normalised:
+        """One rule's result may be another's input, so the list is gone round until every rule leaves it alone."""
+        draft, needs_cleaning = Rewritten(text), False
         longest = _MAX_GROWTH * (len(text) + 100)
+        unchecked = self._mappings  # those that have not seen the text as it now is
         for _ in range(_MAX_PASSES):
-            before, fired = draft.text, []
+            before = draft.text
             fold(draft, self._language)
-            if listener and draft.text != before:
-                listener("case-and-unicode", draft.text)
-            marks = _marks(draft.text)
-            for mapping in self._mappings:
+            if draft.text != before:
+                unchecked = self._mappings
+                if listener:
+                    listener(FOLDING, draft.text)
+            marks, fired = _marks(draft.text), []
+            for at, mapping in enumerate(self._mappings):
+                if not fired and at == len(unchecked):
+                    break
                 if mapping.needs and mapping.needs.isdisjoint(marks):
                     continue
                 if edits := mapping.edits(draft.text, longest):
                     draft.apply(edits)
-                    marks = _marks(draft.text)
+                    marks, unchecked = _marks(draft.text), self._mappings[: at + 1]
+                    needs_cleaning |= mapping.rule.cleans
                     fired.append(mapping.rule)
                     if listener:
                         listener(mapping.rule.name, draft.text)
-            if draft.text == before or (not fired and draft.text.isascii()):
-                return draft
-        if restless := next((rule for rule in fired if not rule.built_in), None):
-            raise _endless(restless, text)
-        return draft
+            if not fired and (draft.text == before or draft.text.isascii()):
+                break
+        else:
+            if restless := next((rule for rule in fired if not rule.built_in), None):
+                raise _endless(restless, text)
+        return Normalised(draft, self._clean(text) if needs_cleaning else text)
 
-    def clean(self, text: str) -> str:
+    def _clean(self, text: str) -> str:
         """The text as it was written, less what is not speech. If that is all there is, it stays."""
         draft, marks = Rewritten(text), _marks(text.lower())
         for mapping in self._cleaners:
@@ -143,10 +159,14 @@ def _removal(text: str, start: int, end: int, blank: str) -> Edit:
 def _narrowed(text: str, start: int, end: int, new: str) -> Edit:
     """Leave out the words that a replacement repeats at either end, so that entities in them keep exact spans."""
     old_words, new_words = text[start:end].split(" "), new.split(" ")
-    head = commonprefix([old_words[:-1], new_words[:-1]])
-    tail = commonprefix([old_words[: len(head) : -1], new_words[: len(head) : -1]])
+    head = _common_start(old_words[:-1], new_words[:-1])
+    tail = _common_start(old_words[: len(head) : -1], new_words[: len(head) : -1])
     kept_before, kept_after = (sum(len(word) + 1 for word in words) for words in (head, tail))
     return start + kept_before, end - kept_after, new[kept_before : len(new) - kept_after]
+
+
+def _common_start(these: list[str], those: list[str]) -> list[str]:
+    return [word for word, _ in takewhile(lambda pair: pair[0] == pair[1], zip(these, those, strict=False))]
 
 
 def _marks(text: str) -> set[str]:

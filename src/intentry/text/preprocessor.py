@@ -80,7 +80,8 @@ class Preprocessor:
         return hashlib.sha256(json.dumps(self.to_data(), sort_keys=True).encode()).hexdigest()[:16]
 
     def process(self, text: str) -> Processed:
-        reading = Reading(self._normaliser.normalise(text), self._tokeniser)
+        draft, cleaned = self._normaliser.normalise(text)
+        reading = Reading(draft, self._tokeniser)
         words, entities, done = [], [], 0
         for first, end, entity_type, value in self._finder.find(text, reading):
             start, stop = reading.original_span(first, end)
@@ -93,7 +94,7 @@ class Preprocessor:
         terms, family = self._reducer.reduce(words)
         # "uh" and "[noise]" both reduce to nothing, but that does not make them the same.
         family = family or json.dumps(" ".join(words) or " ".join(text.lower().split()))
-        return Processed(text, self._normaliser.clean(text), reading.text, tuple(words), terms, family, tuple(entities))
+        return Processed(text, cleaned, reading.text, tuple(words), terms, family, tuple(entities))
 
     def process_all(self, texts: Iterable[str]) -> list[Processed]:
         known: dict[str, Processed] = {}

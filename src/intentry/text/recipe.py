@@ -33,7 +33,7 @@ class Recipe:
         normaliser = Normaliser(rules, language)
 
         def normalise(text: str) -> str:
-            return normaliser.normalise(text).text
+            return normaliser.normalise(text).draft.text
 
         folders = built_in_grammars(settings)
         english, neutral = (tuple(name for name in folders if folders[name] == folder) for folder in ("en", "any"))

@@ -17,6 +17,11 @@ from intentry.text.folding import folded
 _OTHER_SCRIPT = regex.compile(r"[^\P{L}\p{Latin}]")
 
 
+def word_lists(language: str) -> dict[str, list[str]]:
+    lists = tomllib.loads((files("intentry.text") / "data" / "words.toml").read_text(encoding="utf-8"))
+    return dict(lists.get(language, {}))
+
+
 @dataclass(frozen=True)
 class TermSettings:
     """Feature settings with the language's word lists filled in."""
@@ -30,7 +35,7 @@ class TermSettings:
 
     @classmethod
     def of(cls, features: FeatureSettings, language: str) -> Self:
-        words = tomllib.loads((files("intentry.text") / "data" / "words.toml").read_text("utf-8")).get(language, {})
+        words = word_lists(language)
         noise = words.get("noise", []) if features.noise_words is None else features.noise_words
         return cls(
             stemmer=language if features.stemming and _has_stemmer(language) else None,

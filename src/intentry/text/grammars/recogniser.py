@@ -21,6 +21,8 @@ MAX_MATCH_LENGTH = 200
 
 _SECONDS_PER_UTTERANCE = 5.0
 _MAX_REMEMBERED = 1_000_000
+_FEW = 15
+"""A grammar with more single letters than this holds an alphabet."""
 
 _Item = tuple[int, "_State"]
 """A place in a production, and the state in which that production began."""
@@ -72,7 +74,7 @@ class Recogniser:
         }
         self._literals = terminals - self._patterns.keys()
         self._longest_literal = max(map(len, self._literals), default=0)
-        self._spells_words = not grammar.spaces and sum(len(t) == 1 and t.isalpha() for t in self._literals) > 15
+        self._spells_words = not grammar.spaces and sum(len(t) == 1 and t.islower() for t in self._literals) > _FEW
         self._forget()
 
     def find(self, tokens: Sequence[str]) -> list[Found]:

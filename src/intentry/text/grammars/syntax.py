@@ -215,6 +215,8 @@ def _stray(character: str, notation: Notation) -> str:
     if character in "<{/":
         closer = {"<": ">", "{": "}", "/": "/"}[character]
         return f"this {character} has no matching {closer}. Close it, or put it in quotes if it is text."
+    if character == "=" and notation != "bnf":
+        return "a ; is missing before this rule. End each rule with one."
     if character in "*+?" and notation == "srgs":
         return f"{character} is reserved in SRGS. Write a repeat as <0->, <1-> or <0-1>."
     return f"{character!r} cannot stand here. Put it in quotes if it is text."
