@@ -8,7 +8,7 @@ from intentry.core.arrays import Floats
 from intentry.core.neighbours import Vectors
 
 _TEMPTING = 0.85  # another intent tempts an utterance that is at least this near to it, relative to its own
-_OFTEN = 0.08  # two intents are close if this share of their utterances is tempted across
+_OFTEN = 0.14  # two intents are close if this share of their utterances is tempted across
 _CLEAR = 0.03  # the margin by which an utterance is plainly on its own side
 _MOST_CLOSE_INTENTS = 3
 

@@ -105,6 +105,9 @@ def _cues(text: str, words: Sequence[Word]) -> Iterator[tuple[int, _Cue]]:
     ends = {match.end(): cue for cue, pattern in _CUES.items() for match in pattern.finditer(text)}
     cue = _Cue.NONE
     for index, word in enumerate(words):
+        if not ends:
+            yield index, cue
+            continue
         before = words[index - 1] if index else None
         if (
             before
