@@ -6,6 +6,7 @@ from fastapi import FastAPI, params
 
 from intentry import __version__
 from intentry.web.api_page import add_api_page
+from intentry.web.body_limit import BodyLimit
 from intentry.web.errors import Problem, answer_errors
 from intentry.web.security import Address, SiteGuard
 
@@ -19,12 +20,12 @@ def base_app(
         description=description,
         version=__version__,
         dependencies=dependencies,
-        max_body_size=max_body_size,
         responses={"4XX": {"model": Problem, "description": "Refused, with the cause and the remedy"}},
         openapi_url=None,
         # FastAPI can export requests through OpenTelemetry, and ours hold what customers said.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
+    app.add_middleware(BodyLimit, max_body_size=max_body_size)
     app.add_middleware(SiteGuard, address=address)
     answer_errors(app)
     add_api_page(app)
