@@ -12,8 +12,12 @@ from intentry.text.grammars.sources import BUILT_IN_TYPES
 from intentry.text.preprocessor import Preprocessor
 from intentry.text.settings import OwnRule, TextSettings
 
-PIECES = ["uh", "I", "a", "on", "at", "the", "of", "and", "to", "may", "march", "friday", "first", "twenty", "one", "five", "oh", "double", "hundred", "0", "5", "12", "31", "1984", "20", "4111", "555-0191", "7:30", "1.5", "12/05/2020", "3rd", "$", "€", "+", "(", ")", ",", ".", "-", "pm", "hours", "half", "an", "hour", "past", "quarter", "dollars", "cents", "k", "million", "b", "x", "ray", "delta", "ab12", "dot", "com", "gmail", "email", "zip", "a@b.co", "ﬁ", "½", "İ", "[noise]", "서울", "七"]
-entity_text = st.lists(st.sampled_from(PIECES), max_size=10).map(" ".join)
+PIECES = """
+uh I a on at the of and to may march friday first twenty one five oh double hundred 0 5 12 31 1984 20 4111
+555-0191 7:30 1.5 12/05/2020 3rd $ € + ( ) , . - pm hours half an hour past quarter dollars cents k million b
+x ray delta ab12 dot com gmail email zip a@b.co ﬁ ½ İ [noise] 서울 七
+"""
+entity_text = st.lists(st.sampled_from(PIECES.split()), max_size=10).map(" ".join)
 
 
 @cache

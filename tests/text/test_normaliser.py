@@ -14,10 +14,15 @@ from intentry.text.preprocessor import Preprocessor
 from intentry.text.rules import built_in_rules
 from intentry.text.settings import OwnRule, TextSettings
 
-SPEECH = ["I", "i", "a", "the", "the", "my", "uh", "um", "huh", "oh", "one", "two", "five", "twenty", "hundred", "thousand", "million", "and", "point", "second", "first", "double", "triple", "5", "0", "50", "1,000", ".00", "$", "£", "%", "p", "n", "t", "m", "am", "pm", "th", "[noise]", "<unk>", "(", ")", "can't", "it's", "I'd", "wanna", "pin", "number", "dollars", ",", ".", "?", "-", "'", "’", "@", "x.com", "İ", "ß", "ﬁ", "５", "é", "\u200b", "\n"]
-speech = st.lists(st.tuples(st.sampled_from(SPEECH), st.sampled_from([" ", " ", " ", ""])), max_size=12).map(
-    lambda pairs: "".join(word + gap for word, gap in pairs)
-)
+SPEECH = """
+I i a the the my uh um huh oh one two five twenty hundred thousand million and point second first double
+triple 5 0 50 1,000 .00 $ £ % p n t m am pm th [noise] <unk> ( ) can't it's I'd wanna pin number dollars , . ?
+- ' ’ @ x.com İ ß ﬁ ５
+"""
+speech = st.lists(
+    st.tuples(st.sampled_from(SPEECH.split() + ["e\u0301", "\u200b", "\n"]), st.sampled_from([" ", " ", " ", ""])),
+    max_size=12,
+).map(lambda pairs: "".join(word + gap for word, gap in pairs))
 any_text = st.text(st.characters(exclude_categories=[]), max_size=30)
 
 

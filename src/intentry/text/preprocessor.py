@@ -4,11 +4,12 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import regex
 
+from intentry.core.partitions import map_partitions
 from intentry.core.records import Entity
 from intentry.text.entities import EntityFinder, Reading, without_personal_data
 from intentry.text.normaliser import Normaliser
@@ -16,6 +17,8 @@ from intentry.text.recipe import Recipe
 from intentry.text.settings import TextSettings
 from intentry.text.terms import Reducer
 from intentry.text.tokens import is_word
+
+_PARTITION_SIZE = 2_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,11 +76,16 @@ class Preprocessor:
         return self._recipe.to_data()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._recipe,)
+        return _received, (self._json,)
 
     @cached_property
     def fingerprint(self) -> str:
-        return hashlib.sha256(json.dumps(self.to_data(), sort_keys=True).encode()).hexdigest()[:16]
+        """Equal for preprocessors that read every text alike."""
+        return hashlib.sha256(self._json.encode()).hexdigest()[:16]
+
+    @cached_property
+    def _json(self) -> str:
+        return json.dumps(self.to_data(), sort_keys=True)
 
     def process(self, text: str) -> Processed:
         draft, cleaned = self._normaliser.normalise(text)
@@ -97,10 +105,21 @@ class Preprocessor:
         return Processed(text, cleaned, reading.text, tuple(words), terms, family, tuple(entities))
 
     def process_all(self, texts: Iterable[str]) -> list[Processed]:
-        known: dict[str, Processed] = {}
-        return [known.get(text) or known.setdefault(text, self.process(text)) for text in texts]
+        every = list(texts)
+        distinct = list(dict.fromkeys(every))
+        done = {one.text: one for part in map_partitions(self._process_part, distinct, _PARTITION_SIZE) for one in part}
+        return [done[text] for text in every]
+
+    def _process_part(self, texts: list[str]) -> list[Processed]:
+        return [self.process(text) for text in texts]
 
     def explain(self, text: str) -> Explanation:
         fired: list[FiredRule] = []
         self._normaliser.normalise(text, lambda name, after: fired.append(FiredRule(name, after)))
         return Explanation(tuple(fired), self.process(text))
+
+
+@lru_cache(maxsize=2)
+def _received(data: str) -> Preprocessor:
+    """A worker gets the preprocessor with every partition. It builds it once, and keeps what its grammars learn."""
+    return Preprocessor.from_data(json.loads(data))

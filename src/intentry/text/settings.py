@@ -18,7 +18,7 @@ ValueList = dict[str, list[str]]
 _NAME = regex.compile(r"[\w.-]{1,80}")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class OwnRule:
     r"""A project's mapping from what `pattern` matches to `replacement`, in which \1 is the first group."""
 
@@ -51,10 +51,7 @@ class TextSettings:
     def __post_init__(self) -> None:
         object.__setattr__(self, "language", check_language(self.language))
         for name in (*(rule.name for rule in self.rules), *self.grammars, *self.value_lists):
-            if not _NAME.fullmatch(name):
-                raise InputError(
-                    f"{name!r} cannot be a name. Use up to 80 letters, digits, dots, hyphens or underscores."
-                )
+            check_name(name)
         for name, times in Counter(rule.name for rule in self.rules).items():
             if times > 1:
                 raise InputError(f"There are {times} rules named {name!r}. Give each a name of its own.")
@@ -97,6 +94,12 @@ class TextSettings:
 
     def is_on(self, rule: Rule) -> bool:
         return self.rule_switches.get(rule.name, not rule.languages or self.language in rule.languages)
+
+
+def check_name(name: str) -> str:
+    if not _NAME.fullmatch(name):
+        raise InputError(f"{name!r} cannot be a name. Use up to 80 letters, digits, dots, hyphens or underscores.")
+    return name
 
 
 def as_name(text: str) -> str:
