@@ -1,0 +1,201 @@
+"""`discover`, `clusters`, `cluster` and `ignore`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from intentry.cli.common import (
+    EncoderOption,
+    JsonFlag,
+    ProjectArgument,
+    SchedulerOption,
+    open_project,
+    print_json,
+    print_table,
+    printable,
+    say,
+    scheduled,
+    suggest,
+    tell,
+)
+from intentry.core.wording import counted
+
+if TYPE_CHECKING:
+    from intentry.project.cluster_census import Cluster
+    from intentry.project.clusters import Overview
+
+commands = typer.Typer()
+
+CountOption = Annotated[int | None, typer.Option("--clusters", metavar="K", help="Make this many clusters.")]
+ThresholdOption = Annotated[
+    float | None, typer.Option(metavar="T", help="Stop merging at this distance, from 0 (finest) to 1 (one cluster).")
+]
+LimitOption = Annotated[int, typer.Option(min=0, help="Print this many of the largest clusters; 0 prints all.")]
+ClusterArgument = Annotated[int, typer.Argument(metavar="ID", help="A cluster's id, as `clusters` lists it.")]
+
+
+@commands.command()
+def discover(
+    location: ProjectArgument,
+    method: Annotated[
+        str, typer.Option(metavar="NAME", help="semantic groups by meaning; lexical by shared words, as in the paper.")
+    ] = "semantic",
+    count: CountOption = None,
+    threshold: ThresholdOption = None,
+    source: Annotated[str | None, typer.Option(metavar="FILE", help="Only what was imported from this file.")] = None,
+    column: Annotated[str | None, typer.Option(metavar="NAME=VALUE", help="Only rows with this value.")] = None,
+    unlabelled: Annotated[bool, typer.Option("--unlabelled", help="Only what is still unlabelled.")] = False,
+    rejected: Annotated[bool, typer.Option("--rejected", help="Only what the latest detector rejects.")] = False,
+    model: Annotated[Path | None, typer.Option(help="Only what the detector in this folder rejects.")] = None,
+    encoder: EncoderOption = None,
+    scheduler: SchedulerOption = None,
+    limit: LimitOption = 25,
+    as_json: JsonFlag = False,
+) -> None:
+    """Cluster and name the families. It chooses the number of clusters unless told, and never changes a label."""
+    with open_project(location) as project, scheduled(scheduler):
+        project.discover(
+            method=method,
+            clusters=count,
+            threshold=threshold,
+            source=source,
+            column=column,
+            unlabelled=unlabelled,
+            rejected=rejected,
+            model=model,
+            encoder=encoder,
+        )
+        overview = project.clusters.list(limit=limit or None)
+        non_requests = sum(proposal.utterances for proposal in project.clusters.non_requests())
+    (print_json if as_json else _print_overview)(overview)
+    if non_requests > overview.utterances / 20:
+        suggest("ignore", project.store.location, why=f"since {counted(non_requests, 'turn')} ask for nothing")
+    else:
+        suggest("open", project.store.location)
+
+
+@commands.command()
+def clusters(
+    location: ProjectArgument,
+    count: CountOption = None,
+    threshold: ThresholdOption = None,
+    limit: LimitOption = 25,
+    as_json: JsonFlag = False,
+) -> None:
+    """List the clusters by size. --clusters or --threshold first changes their granularity, at once."""
+    with open_project(location) as project:
+        if count is None and threshold is None:
+            overview = project.clusters.list(limit=limit or None)
+        else:
+            overview = project.clusters.recut(count, threshold=threshold, limit=limit or None)
+    (print_json if as_json else _print_overview)(overview)
+    if overview.stale or not overview.clusters:
+        suggest("discover", project.store.location, why="since the utterances or rules have changed")
+    else:
+        suggest("cluster", project.store.location, overview.clusters[0].id)
+
+
+@commands.command()
+def cluster(location: ProjectArgument, cluster_id: ClusterArgument, as_json: JsonFlag = False) -> None:
+    """Show a cluster's phrases, its typical and doubtful members, and what lies nearest to it."""
+    with open_project(location) as project:
+        detail = project.clusters.get(cluster_id)
+    if as_json:
+        print_json(detail)
+    else:
+        found = detail.cluster
+        say(f"{printable(found.name)}: {_extent(found.utterances, found.families)}, {found.share:.1%} of traffic.")
+        say(f"Phrases: {printable(', '.join(found.phrases)) or 'none'}.")
+        for title, families in [("Most typical", detail.typical), ("Most doubtful", detail.doubtful)]:
+            _section([title, "Utterances"], [(family.text, family.size) for family in families])
+        for title, near in [("Nearest clusters", detail.nearest_clusters), ("Nearest intents", detail.nearest_intents)]:
+            _section(["Id", title, "Distance"], [(f"{it.id}", it.name, it.distance) for it in near])
+    suggest("open", project.store.location, why="to make it an intent")
+
+
+@commands.command("merge-clusters")
+def merge_clusters(
+    location: ProjectArgument,
+    cluster_ids: Annotated[list[int], typer.Argument(metavar="ID...", help="Two or more clusters.")],
+) -> None:
+    """Make one cluster of several."""
+    with open_project(location) as project:
+        merged = project.clusters.merge(cluster_ids)
+    _print_clusters([merged])
+    suggest("cluster", project.store.location, merged.id)
+
+
+@commands.command("split-cluster")
+def split_cluster(
+    location: ProjectArgument,
+    cluster_id: ClusterArgument,
+    parts: Annotated[int, typer.Option(help="How many clusters to make of it.")] = 2,
+) -> None:
+    """Split a cluster further."""
+    with open_project(location) as project:
+        made = project.clusters.split(cluster_id, parts)
+    _print_clusters(made)
+    suggest("cluster", project.store.location, made[0].id)
+
+
+@commands.command()
+def ignore(
+    location: ProjectArgument,
+    accept: Annotated[bool, typer.Option("--accept", help="Mark them as ignored; `undo` takes that back.")] = False,
+    kinds: Annotated[
+        list[str] | None, typer.Option("--kind", metavar="KIND", help="Accept only this kind. May be repeated.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Propose greetings, thanks, a bare yes or no and bare values as no request, to leave out of clusters and shares."""
+    with open_project(location) as project:
+        if accept:
+            outcome = project.clusters.ignore(kinds)
+            print_json(outcome) if as_json else say(outcome.summary)
+            suggest("discover", project.store.location)
+            return
+        proposals = project.clusters.non_requests()
+    if as_json:
+        print_json(proposals)
+    elif proposals:
+        rows = [(it.kind, it.utterances, " | ".join(_short(text, 30) for text in it.examples)) for it in proposals]
+        print_table(["Kind", "Utterances", "Commonest"], rows)
+    else:
+        say("No undecided turn is only a greeting, thanks, a yes or no, or a value.")
+    suggest(*(["ignore", project.store.location, "--accept"] if proposals else ["discover", project.store.location]))
+
+
+def _print_overview(overview: "Overview") -> None:
+    scope = f" ({overview.scope})" if overview.scope else ""
+    cut = "merged or split by hand" if overview.edited else f"threshold {overview.threshold:.3f}"
+    extent = _extent(overview.utterances, overview.families)
+    say(f"{counted(overview.total, 'cluster')} from {extent}{scope}; {overview.method}, {cut}.")
+    if overview.purity is not None:
+        say(f"Purity on the labelled utterances: {overview.purity:.3f}.")
+    _print_clusters(overview.clusters)
+    if hidden := overview.total - len(overview.clusters):
+        say(f"… and {hidden:,} smaller. --limit 0 lists all.")
+    if overview.stale:
+        tell(f"These clusters are stale: {counted(overview.unclustered, 'family is', 'families are')} in none.")
+
+
+def _print_clusters(shown: "list[Cluster]") -> None:
+    rows = [(f"{it.id}", it.name, it.utterances, f"{it.share:.1%}", _short(it.example, 70)) for it in shown]
+    _section(["Id", "Name", "Utterances", "Share", "Example"], rows)
+
+
+def _section(header: list[str], rows: Sequence[Sequence[object]]) -> None:
+    if rows:
+        say()
+        print_table(header, rows)
+
+
+def _extent(utterances: int, families: int) -> str:
+    return f"{counted(utterances, 'utterance')} in {counted(families, 'family', 'families')}"
+
+
+def _short(text: str, most: int) -> str:
+    line = printable(text)
+    return line if len(line) <= most else line[: most - 1] + "…"

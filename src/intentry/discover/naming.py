@@ -1,0 +1,93 @@
+"""Names and distinguishing phrases for groups of utterances."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from intentry.core.arrays import Ints
+from intentry.discover.phrases import PhraseIndex
+
+_MOST_READ = 250
+_CANDIDATES = 25
+_PHRASES = 5
+# A longer phrase is rarer, but says more: "bill" alone is a topic, and "pay bill" a request.
+_WORTH_BY_LENGTH = np.array([0, 1, 2.6, 3.2])
+
+
+@dataclass(frozen=True)
+class Description:
+    name: str
+    """Such as `pay-bill`. No two groups described together share one."""
+    phrases: tuple[str, ...]
+    """What sets the group apart, as callers say it: "pay my bill"."""
+    example: int
+    """The position of a text that shows what the name means."""
+
+
+class Namer:
+    """Reads a log once, and then describes any groups of its texts against the rest.
+
+    Each text is its `Processed.tokens` joined by spaces, so no entity's value can reach a name. `counts` says how
+    often each was said.
+    """
+
+    def __init__(self, texts: Sequence[str], counts: Ints | None = None, language: str = "en") -> None:
+        self._index = PhraseIndex(texts, language)
+        # A wording said a hundred times counts for more than one said once, but must not drown the rest.
+        self._weights = np.ones(len(texts)) if counts is None else np.sqrt(counts)
+        self._totals = self._index.totals(self._weights)
+
+    def describe(self, groups: Iterable[Ints]) -> Iterator[Description]:
+        """One description for each group of positions, lazily. Earlier groups get first pick of the names."""
+        taken: set[str] = set()
+        for members in groups:
+            read = members
+            if len(members) > _MOST_READ:
+                read = members[np.linspace(0, len(members) - 1, _MOST_READ).astype(int)]
+            yield self._describe(read, self._weights[members].sum(), taken)
+
+    def _describe(self, members: Ints, weight: float, taken: set[str]) -> Description:
+        index = self._index
+        holders, held = index.phrases_in(members)
+        phrases, positions = np.unique(held, return_inverse=True)
+        coverage = np.bincount(positions, self._weights[holders]) / self._weights[members].sum()
+        precision = np.minimum(coverage * weight / self._totals[phrases], 1)
+        scores = coverage * np.sqrt(precision) * _WORTH_BY_LENGTH[index.lengths[phrases]] * index.fitness[phrases]
+        if len(members) > 1:
+            scores[np.bincount(positions) == 1] /= 4  # one caller's turn of phrase
+        best = np.argsort(-scores, kind="stable")[:_CANDIDATES]
+        ranked = phrases[best].tolist()
+
+        fitting = ranked[: np.count_nonzero(scores[best] >= scores.max(initial=0) / 3)]
+        names = ("-".join(index.wording(phrase).keywords) for phrase in fitting)
+        chosen, name = next(((at, name) for at, name in enumerate(names) if name not in taken), (0, ""))
+        showing = holders[held == ranked[chosen]] if ranked else members
+        example = self._ordinary(showing)
+        if not name:
+            words = index.wording(ranked[0]).keywords if ranked else index.opening(example)
+            name = _numbered("-".join(words) or "no-words", taken)
+        taken.add(name)
+        return Description(name, self._varied(ranked), example)
+
+    def _ordinary(self, texts: Ints) -> int:
+        """The most repeated of these texts, and among equals a rather short one."""
+        texts = texts[self._weights[texts] == self._weights[texts].max()]
+        return int(texts[np.argsort(self._index.text_lengths[texts], kind="stable")[len(texts) // 3]])
+
+    def _varied(self, ranked: list[int]) -> tuple[str, ...]:
+        """The best phrases, passing over those that add no word to the ones before."""
+        chosen: list[str] = []
+        seen: set[int] = set()
+        for phrase in ranked:
+            if not all(stem in seen for stem in self._index.stems(phrase)):
+                seen.update(self._index.stems(phrase))
+                chosen.append(self._index.wording(phrase).text)
+                if len(chosen) == _PHRASES:
+                    break
+        return tuple(dict.fromkeys(chosen))
+
+
+def _numbered(name: str, taken: set[str]) -> str:
+    return name if name not in taken else next(f"{name}-{n}" for n in count(2) if f"{name}-{n}" not in taken)

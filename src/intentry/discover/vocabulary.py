@@ -1,0 +1,44 @@
+"""What discovery knows of a language's words. For a language that is not listed, only the log itself speaks."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The lists of `words.toml`, which says what each is for."""
+
+    function: frozenset[str] = frozenset()
+    weak: frozenset[str] = frozenset()
+    actions: frozenset[str] = frozenset()
+    particles: frozenset[str] = frozenset()
+    modifiers: frozenset[str] = frozenset()
+    courtesies: Mapping[str, list[str]] = field(default_factory=dict)
+
+    def is_keyword(self, word: str) -> bool:
+        return word not in self.function and not is_entity(word)
+
+    def as_first(self, word: str) -> float:
+        """How well a name starts with this word; 1 is neutral."""
+        if word in self.particles:
+            return 0.05
+        return 1.5 if word in self.actions else 0.6 if word in self.weak else 1.0
+
+    def as_last(self, word: str) -> float:
+        if word in self.modifiers:
+            return 0.15
+        return 0.6 if word in self.weak or word in self.particles else 1.0
+
+
+def is_entity(token: str) -> bool:
+    return token.startswith("<") and token.endswith(">")
+
+
+@cache
+def vocabulary(language: str) -> Vocabulary:
+    lists = tomllib.loads((files("intentry.discover") / "words.toml").read_text(encoding="utf-8")).get(language, {})
+    courtesies = {kind: [it.strip() for it in text.split(",")] for kind, text in lists.pop("courtesies", {}).items()}
+    return Vocabulary(**{name: frozenset(text.split()) for name, text in lists.items()}, courtesies=courtesies)

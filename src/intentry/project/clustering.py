@@ -1,0 +1,140 @@
+"""A clustering as the project keeps it: one merge tree for each discovery, and the current cut through it."""
+
+import base64
+import zlib
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from intentry.core.arrays import Bools, Ints
+from intentry.discover.tree import MergeTree
+from intentry.project.corpus import Corpus
+from intentry.project.workspace import Workspace
+
+NO_CLUSTER = 0
+
+_DISCOVERY, _CUT = "discovery", "cut"
+_KEPT = 2  # so that a reader who has just learnt the newest id still finds it
+
+
+class Method(StrEnum):
+    SEMANTIC = "semantic"
+    LEXICAL = "lexical"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Discovery:
+    """It speaks of utterances and not of families, so it outlives imports and changes of the rules."""
+
+    method: Method
+    scope: str
+    """In words, what it was limited to."""
+    corpus_key: str
+    utterance_ids: Ints
+    tree: MergeTree
+    """Its items are `utterance_ids`."""
+    population: Ints | None
+    """The utterances of the source or column value that it was limited to."""
+    chosen_count: int
+
+
+@dataclass(frozen=True, eq=False)
+class Clustering:
+    """The current cut, seen through the current families."""
+
+    key: object
+    discovery_id: int
+    discovery: Discovery
+    corpus: Corpus
+    leaf_of: Ints
+    """Each family's leaf, or -1."""
+    leaf_clusters: Ints
+    edited: bool
+
+    @cached_property
+    def of_families(self) -> Ints:
+        """Each family's cluster id, or `NO_CLUSTER`."""
+        return np.append(self.leaf_clusters, NO_CLUSTER)[self.leaf_of]
+
+    @cached_property
+    def population(self) -> Bools:
+        """The rows that sizes and shares count."""
+        ids = self.discovery.population
+        return np.ones(len(self.corpus), bool) if ids is None else self.corpus.mask(ids)
+
+
+def save_discovery(workspace: Workspace, discovery: Discovery) -> None:
+    tree, population = discovery.tree, discovery.population
+    payload = {
+        "method": discovery.method,
+        "scope": discovery.scope,
+        "corpus_key": discovery.corpus_key,
+        "utterance_ids": _pack(discovery.utterance_ids),
+        "places": _pack(tree.places),
+        "joins": _pack(tree.joins),
+        "heights": _pack(tree.heights, "<f8"),
+        "population": None if population is None else _pack(population),
+        "chosen_count": discovery.chosen_count,
+    }
+    workspace.store.results.publish(_DISCOVERY, payload, keep=_KEPT)
+
+
+def save_cut(workspace: Workspace, clustering: Clustering, leaf_clusters: Ints, *, edited: bool) -> None:
+    payload = {"discovery": clustering.discovery_id, "clusters": _pack(leaf_clusters), "edited": edited}
+    workspace.store.results.publish(_CUT, payload, keep=_KEPT)
+
+
+def current_clustering(workspace: Workspace) -> Clustering | None:
+    results = workspace.store.results
+    if not (discoveries := results.ids(_DISCOVERY)):
+        return None
+    corpus = workspace.corpus()
+    discovery_id, discovery = workspace.remember("discovery", discoveries, lambda: _read_discovery(workspace))
+    leaf_of = workspace.remember("leaves", (discovery_id, corpus.key), lambda: _leaves(discovery, corpus))
+    key = (discovery_id, corpus.key, tuple(results.ids(_CUT)))
+
+    def read() -> Clustering:
+        cut = results.latest(_CUT)
+        if cut and cut.payload["discovery"] == discovery_id:
+            clusters, edited = _unpack(cut.payload["clusters"]), cut.payload["edited"]
+        else:
+            clusters, edited = discovery.tree.nodes(discovery.chosen_count), False
+        return Clustering(key, discovery_id, discovery, corpus, leaf_of, clusters, edited)
+
+    return workspace.remember("clustering", key, read)
+
+
+def _read_discovery(workspace: Workspace) -> tuple[int, Discovery]:
+    result = workspace.store.results.latest(_DISCOVERY)
+    assert result, "a discovery is deleted only once two newer ones exist"
+    saved = result.payload
+    return result.id, Discovery(
+        method=Method(saved["method"]),
+        scope=saved["scope"],
+        corpus_key=saved["corpus_key"],
+        utterance_ids=_unpack(saved["utterance_ids"]),
+        tree=MergeTree(_unpack(saved["places"]), _unpack(saved["joins"]), _unpack(saved["heights"], "<f8")),
+        population=None if saved["population"] is None else _unpack(saved["population"]),
+        chosen_count=saved["chosen_count"],
+    )
+
+
+def _leaves(discovery: Discovery, corpus: Corpus) -> Ints:
+    """A family goes where its earliest clustered member went, so that no later regrouping can split it."""
+    present = np.isin(discovery.utterance_ids, corpus.ids)
+    families, earliest = np.unique(corpus.family_of[corpus.rows_present(discovery.utterance_ids)], return_index=True)
+    leaf_of = np.full(corpus.family_count, -1)
+    leaf_of[families] = discovery.tree.places[present][earliest]
+    return leaf_of
+
+
+def _pack(array: NDArray[Any], form: str = "<i8") -> str:
+    return base64.b64encode(zlib.compress(array.astype(form).tobytes(), 1)).decode()
+
+
+def _unpack(text: str, form: str = "<i8") -> NDArray[Any]:
+    return np.frombuffer(zlib.decompress(base64.b64decode(text)), form)

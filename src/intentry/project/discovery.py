@@ -1,0 +1,139 @@
+"""`discover`: cluster the families, or some of them."""
+
+from os import PathLike
+
+import numpy as np
+
+from intentry.core.arrays import Bools, Ints
+from intentry.core.errors import InputError, NotFoundError, TooFewExamplesError
+from intentry.core.neighbours import Vectors
+from intentry.core.progress import note
+from intentry.core.records import Mark
+from intentry.core.wording import counted
+from intentry.discover.geometry import sample
+from intentry.discover.granularity import NO_LABEL, choose_count
+from intentry.discover.semantic import semantic_tree
+from intentry.discover.tree import MergeTree
+from intentry.project.cluster_vectors import semantic_points, word_features
+from intentry.project.clustering import Discovery, Method, save_discovery
+from intentry.project.clusters import Clusters, Overview, check_granularity
+from intentry.project.corpus import Corpus
+from intentry.project.filters import Filter
+from intentry.project.workspace import ENCODER_SETTING, Workspace
+from intentry.text.encoders import load_encoder
+
+_MOST_GUIDES = 2000
+
+
+def discover(
+    workspace: Workspace,
+    *,
+    method: str = Method.SEMANTIC,
+    clusters: int | None = None,
+    threshold: float | None = None,
+    source: int | str | None = None,
+    column: str | None = None,
+    unlabelled: bool = False,
+    rejected: bool = False,
+    model: str | PathLike[str] | None = None,
+    encoder: str | None = None,
+) -> Overview:
+    """Replace the project's clusters. No label changes, and ignored utterances are left out.
+
+    `method` is "semantic" or "lexical". Give a number of `clusters`, a `threshold` from 0 to 1, or neither to have
+    it chosen. `source`, `column` (NAME=VALUE), `unlabelled` and `rejected` each narrow what is clustered; `rejected`
+    asks the project's latest detector, or the one in the folder `model`. `encoder` becomes the project's encoder.
+    """
+    if method not in list(Method):
+        raise InputError(f"There is no method {method!r}. Choose {' or '.join(Method)}.")
+    check_granularity(clusters, threshold)
+    corpus = workspace.corpus()
+    if not len(corpus):
+        raise TooFewExamplesError("The project has no utterances yet. Import a file, then discover again.")
+
+    population = Filter(source=source, column=column).rows(workspace, corpus)
+    rows = population & Filter(unlabelled=unlabelled).rows(workspace, corpus)
+    rows &= ~corpus.mask(workspace.state().labels.marked(Mark.IGNORED))
+    if rejected := rejected or model is not None:
+        rows &= _rejected(workspace, corpus, rows, model)
+    limits = [source is not None and f"source {source}", column, unlabelled and "unlabelled", rejected and "rejected"]
+    scope = ", ".join(filter(None, limits))
+    if not rows.any():
+        raise TooFewExamplesError(
+            f"No utterance is left to cluster ({scope or 'all are ignored'}), so the clusters are as they were. "
+            "Widen the selection, or import more."
+        )
+    if encoder is not None:
+        _use_encoder(workspace, encoder)
+
+    families = np.unique(corpus.family_of[rows])
+    if clusters is None and threshold is None:
+        tree, count = _tree_and_count(workspace, corpus, families, Method(method))
+    else:
+        tree, _ = _tree(workspace, corpus, families, Method(method))
+        count = clusters or tree.count_at(threshold or 0)
+    if count > tree.leaves:
+        note(f"These utterances part into at most {counted(tree.leaves, 'cluster')}.")
+    discovery = Discovery(
+        method=Method(method),
+        scope=scope,
+        corpus_key=corpus.key,
+        utterance_ids=corpus.ids[rows],
+        tree=tree.over(tree.places[np.searchsorted(families, corpus.family_of[rows])]),
+        population=None if source is None and column is None else corpus.ids[population],
+        chosen_count=min(count, tree.leaves),
+    )
+    save_discovery(workspace, discovery)
+    return Clusters(workspace).list()
+
+
+def _tree(workspace: Workspace, corpus: Corpus, families: Ints, method: Method) -> tuple[MergeTree, Vectors]:
+    if method == Method.SEMANTIC:
+        points = semantic_points(workspace, corpus, families)
+        return semantic_tree(points), points
+    from intentry.discover.complete_link import complete_link  # numba is slow to import
+
+    features = word_features(workspace, corpus)[families]
+    return complete_link(features), features
+
+
+def _tree_and_count(workspace: Workspace, corpus: Corpus, families: Ints, method: Method) -> tuple[MergeTree, int]:
+    """Labelled families from outside the selection are clustered with it, to show how fine an intent is."""
+    labels = _family_labels(workspace, corpus)
+    guides = np.setdiff1d(np.flatnonzero(labels != NO_LABEL), families)
+    together = np.concatenate([families, guides[sample(len(guides), _MOST_GUIDES)]])
+    tree, points = _tree(workspace, corpus, together, method)
+    count = choose_count(tree, points, labels[together])
+    return tree.over(tree.places[: len(families)]), len(np.unique(tree.cut(count)[: len(families)]))
+
+
+def _family_labels(workspace: Workspace, corpus: Corpus) -> Ints:
+    """An intent's id for each family with a member that has just that one."""
+    labels = np.full(corpus.family_count, NO_LABEL)
+    single = {label: ids for label, ids in workspace.state().labels.by_label.items() if len(label.intents) == 1}
+    for label in sorted(single, key=lambda label: min(label.intents)):
+        if not label.disputed:
+            labels[corpus.family_of[corpus.rows_present(single[label])]] = min(label.intents)
+    return labels
+
+
+def _rejected(workspace: Workspace, corpus: Corpus, rows: Bools, model: str | PathLike[str] | None) -> Bools:
+    """The rows whose family's representative the detector finds out of scope."""
+    from intentry.model.detector import Detector
+    from intentry.project.runs import Runs
+
+    detector = Runs(workspace).detector() if model is None else Detector.load(model)
+    if detector is None:
+        raise NotFoundError("The project has no detector to reject anything. Train one, or name one with --model.")
+    families = np.unique(corpus.family_of[rows])
+    predictions = detector.stream(corpus.texts[row] for row in corpus.representatives[families])
+    return np.isin(corpus.family_of, families[np.array([not it.intents for it in predictions], bool)])
+
+
+def _use_encoder(workspace: Workspace, name: str) -> None:
+    loaded = load_encoder(name)  # one that cannot be had must not become the project's
+    name = loaded.name if loaded else name
+    if name != workspace.setting(ENCODER_SETTING):
+        with workspace.action("encoder") as action:
+            action.set(ENCODER_SETTING, name)
+            action.done(f"Chose the encoder {name}.")
