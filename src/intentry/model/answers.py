@@ -1,6 +1,6 @@
 """Answers to a list of utterances, in one shape whoever gave them: a detector, several folds, or another bot."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from intentry.core.arrays import Bools, Floats, Ints
+from intentry.model.report import LogRow
 from intentry.model.strictness import chosen
 
 NO_INTENT = -1
@@ -41,6 +42,23 @@ class Answers:
         column_of = {name: column for column, name in enumerate(names)}
         best = np.array([column_of[answer[0]] if answer else NO_INTENT for answer in answers], np.int64)
         return cls(intents=names, chosen=membership(answers, names), best=best)
+
+    @classmethod
+    def from_log(cls, rows: Sequence[LogRow], renamed: Callable[[str], str], intents: Iterable[str]) -> "Answers":
+        """The answers in a test log, under the names that their intents have now."""
+        logged = (renamed(name) for row in rows for name in row.scores)
+        names = tuple(dict.fromkeys([*intents, *logged]))
+        column_of = {name: column for column, name in enumerate(names)}
+        probabilities = np.zeros((len(rows), len(names)), np.float32)
+        for number, row in enumerate(rows):
+            for name, probability in reversed(row.scores.items()):  # of two merged intents, the higher stays
+                probabilities[number, column_of[renamed(name)]] = probability
+        return cls(
+            intents=names,
+            chosen=membership([list(map(renamed, row.intents)) for row in rows], names),
+            best=np.array([column_of[renamed(row.best)] if row.best else NO_INTENT for row in rows], np.int64),
+            probabilities=probabilities,
+        )
 
     def over(self, intents: Sequence[str]) -> "Answers":
         """The same answers with a column for each of `intents`, which must include the present ones."""

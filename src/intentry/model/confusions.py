@@ -48,7 +48,7 @@ def confused_pairs(log: Sequence[LogRow]) -> list[ConfusedPair]:
 
 
 def _pair(first: str, second: str, there: _Drift, back: _Drift, support: Counter[str]) -> ConfusedPair:
-    errors = sorted(there.instead + back.instead, key=lambda row: row.slu_score or 0)
+    errors = _distinct(sorted(there.instead + back.instead, key=lambda row: row.slu_score or 0))
     sure = sum((row.slu_score or 0) <= -_SURE_LEAD for row in errors)
     mutual = min(len(there) / max(support[first], 1), len(back) / max(support[second], 1))
     if mutual >= _MERGE_SHARE and len(there) + len(back) >= _MERGE_EVIDENCE and 2 * sure <= len(errors):
@@ -69,5 +69,9 @@ def _pair(first: str, second: str, there: _Drift, back: _Drift, support: Counter
         together=len(there.as_well) + len(back.as_well),
         advice=advice,
         suggestion=suggestion,
-        utterances=(errors + there.as_well + back.as_well)[:_UTTERANCES_KEPT],
+        utterances=_distinct(errors + there.as_well + back.as_well)[:_UTTERANCES_KEPT],
     )
+
+
+def _distinct(rows: list[LogRow]) -> list[LogRow]:
+    return list({(row.text, row.truth): row for row in rows}.values())

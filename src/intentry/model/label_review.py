@@ -58,7 +58,7 @@ class LabelReview:
         in_scope = self.yes.any(axis=1)
         weakest, rival = np.where(in_scope, own.min(axis=1), 0), others.max(axis=1)
         doubt = rival - weakest
-        doubted = self.scored & np.where(in_scope, (weakest < YES_FROM) & (doubt > 0), rival >= YES_FROM)
+        doubted = self.scored & (weakest < YES_FROM) & (rival >= YES_FROM)
         return [
             LabelMistake(
                 id=self.records[row].id,

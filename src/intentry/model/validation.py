@@ -1,8 +1,10 @@
 """Scoring a way of training on the labelled records themselves, by keeping some of them from it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
 from itertools import compress
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -10,45 +12,87 @@ from intentry.core.arrays import Bools
 from intentry.core.progress import step
 from intentry.core.records import Record
 from intentry.detect.folds import stratified_folds
+from intentry.detect.holdout import held_out_rows
 from intentry.detect.labels import YES
 from intentry.model.answers import Answers, membership
 from intentry.model.detector import Detector
 from intentry.model.evaluation import answers_of
+from intentry.model.report import Report
 from intentry.model.scoring import Marking, family_numbers
 
-Trainer: TypeAlias = Callable[[Sequence[Record], Sequence[Record]], Detector]
-"""Given the records to learn from and those kept back, trains a detector that has seen nothing of the latter."""
+Trainer: TypeAlias = Callable[[Sequence[Record]], Detector]
 
 FOLDS = 5
+FAMILIES_TO_HOLD_OUT = 500
+"""A fifth of fewer is too few to test on, so they are cross-validated instead."""
 
 
-def label_matrix(records: Sequence[Record]) -> Bools:
-    labels = [record.intents for record in records]
-    return membership(labels, sorted({intent for intents in labels for intent in intents}))
+class Basis(StrEnum):
+    """What a score was measured on."""
+
+    TRAFFIC_SAMPLE = "traffic_sample"
+    HELD_OUT = "held_out"
+    CROSS_VALIDATION = "cross_validation"
 
 
-def fold_sides(records: Sequence[Record], seed: int) -> list[Bools]:
-    """The rows that each fold of a cross-validation keeps back. A family stays together."""
-    folds = stratified_folds(label_matrix(records).astype(np.int8) * YES, family_numbers(records), FOLDS, seed)
-    return [folds == fold for fold in np.unique(folds)]
+@dataclass(frozen=True)
+class Validation:
+    basis: Basis
+    report: Report | None
+    """None if no intent has enough families to spare one."""
+    sides: dict[int, bool]
+    """Utterance id -> whether it was held out. Cross-validation has no sides."""
 
 
-def validate(records: Sequence[Record], sides: Sequence[Bools], train: Trainer) -> Marking | None:
-    """For each of `sides`, train without those rows and answer them. None if no row can be tested so.
+def validate(
+    labelled: Sequence[Record],
+    undecided: Sequence[Record],
+    train: Trainer,
+    *,
+    sides: Mapping[int, bool] | None = None,
+    seed: int = 0,
+) -> Validation:
+    """Test `train` on labelled records whose families it never saw, not even in the log of `undecided` ones.
 
-    A row is passed over if its family holds every example of one of its intents, since its failure would say nothing
-    of the detector that is trained on them all. Labels are taken to be incomplete.
+    Every record needs its `family`. `sides` are those of an earlier validation, and are kept where they can be.
     """
-    truth = label_matrix(records)
+    labels = [record.intents for record in labelled]
+    truth, families = membership(labels, sorted(set().union(*labels))), family_numbers(labelled)
+    if families.max() + 1 < FAMILIES_TO_HOLD_OUT:
+        folds = stratified_folds(truth.astype(np.int8) * YES, families, FOLDS, seed)
+        splits = [folds == fold for fold in np.unique(folds)]
+        return Validation(Basis.CROSS_VALIDATION, _report(labelled, undecided, truth, splits, train), {})
+    earlier = [(sides or {}).get(record.id or 0) for record in labelled]
+    held_out = held_out_rows(
+        truth,
+        families,
+        was_training=np.array([side is False for side in earlier]),
+        was_test=np.array([side is True for side in earlier]),
+        seed=seed,
+    )
+    chosen = {record.id: bool(side) for record, side in zip(labelled, held_out, strict=True) if record.id is not None}
+    return Validation(Basis.HELD_OUT, _report(labelled, undecided, truth, [held_out], train), chosen)
+
+
+def recorded_scores(basis: Basis, report: Report, strictness: float) -> dict[str, Any]:
+    """What a model's folder keeps of a report: figures, and no utterance."""
+    return {"basis": basis.value, "utterances": report.utterances, "strictness": strictness, **report.figures()}
+
+
+def _report(
+    labelled: Sequence[Record], undecided: Sequence[Record], truth: Bools, splits: Sequence[Bools], train: Trainer
+) -> Report | None:
     tested: list[Record] = []
     answers = []
-    with step("Training without the test rows", len(sides)) as advance:
-        for kept_back in sides:
+    with step("Training without the test rows", len(splits)) as advance:
+        for kept_back in splits:
+            # Failing on an intent that was kept back whole would say nothing of the detector that learns it.
             learnt = truth[~kept_back].any(axis=0)
-            testable = list(compress(records, kept_back & ~truth[:, ~learnt].any(axis=1)))
+            testable = list(compress(labelled, kept_back & ~truth[:, ~learnt].any(axis=1)))
             if testable and learnt.any():
-                detector = train(list(compress(records, ~kept_back)), list(compress(records, kept_back)))
+                unseen = {record.family for record in compress(labelled, kept_back)}
+                detector = train([record for record in (*labelled, *undecided) if record.family not in unseen])
                 answers.append(answers_of(detector, [record.text for record in testable]))
                 tested += testable
             advance(1)
-    return Marking(Answers.joined(answers), tested, complete=False) if tested else None
+    return Marking(Answers.joined(answers), tested, complete=False).report() if tested else None

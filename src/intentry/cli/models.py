@@ -1,0 +1,119 @@
+"""`info` and `strictness`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from intentry.cli.common import (
+    EncodingOption,
+    JsonFlag,
+    LabelColumnOption,
+    TextColumnOption,
+    print_json,
+    print_table,
+    say,
+    suggest,
+    tell,
+)
+from intentry.cli.model_options import ROWS_SHOWN, LimitOption, ModelArgument, MovedEncoderOption, load_model
+from intentry.cli.report_views import figure_name, show_routing, show_table, show_trade_off
+from intentry.core.errors import InputError
+from intentry.core.wording import counted
+
+commands = typer.Typer()
+
+
+@commands.command()
+def info(
+    model: ModelArgument, limit: LimitOption = ROWS_SHOWN, encoder: MovedEncoderOption = None, as_json: JsonFlag = False
+) -> None:
+    """Show how a model was made: its settings, its data and its scores.
+
+    Example: intentry info model --json
+    """
+    detector = load_model(model, encoder=encoder)
+    made = detector.info
+    if as_json:
+        print_json(asdict(made) | {"strictness": detector.strictness, "intents": detector.intents})
+    else:
+        settings = {
+            "Method": " ".join([made.method, *(f"{name}={value}" for name, value in made.options.items())]),
+            "Finds": counted(len(detector.intents), made.level),
+            "Language": made.language,
+            "Encoder": made.encoder + (f" (checksum {made.encoder_checksum[:12]})" if made.encoder_checksum else ""),
+            "Strictness": _strictness_words(detector.strictness),
+            "Labelled utterances": f"{made.examples:,}, of which {made.out_of_scope:,} out of scope",
+            "Unlabelled utterances": made.unlabelled,
+            "Made by": f"Intentry {made.intentry_version}, seed {made.seed}",
+        }
+        print_table(["Setting", "Value"], settings.items())
+        scores = list(made.scores.items())
+        show_table("Scores when it was trained", ["Figure", "Value"], scores, lambda it: (figure_name(it[0]), it[1]), 0)
+        fewest_first = sorted(made.examples_per_intent.items(), key=lambda item: item[1])
+        show_table("Examples, fewest first", [made.level.capitalize(), "Utterances"], fewest_first, tuple, limit)
+    suggest("show-rules" if made.method == "boostexter" else "try", model)
+
+
+@commands.command()
+def strictness(
+    model: ModelArgument,
+    level: Annotated[
+        str | None,
+        typer.Argument(metavar="[LEVEL]", help="lenient, normal, strict, strictest, or a probability from 0 to 1."),
+    ] = None,
+    max_misroutes: Annotated[
+        str | None,
+        typer.Option(metavar="SHARE", help="Instead of a level: the most of --sample to misroute, as 2% or 0.02."),
+    ] = None,
+    sample: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Labelled traffic that the model never saw, to show the trade-off on."),
+    ] = None,
+    encoder: MovedEncoderOption = None,
+    text_column: TextColumnOption = None,
+    label_column: LabelColumnOption = None,
+    encoding: EncodingOption = None,
+) -> None:
+    """Show or set how sure a model must be to route an utterance. Setting it needs no training.
+
+    Example: intentry strictness model --max-misroutes 2% --sample traffic.csv
+    """
+    from intentry.formats import ReadOptions
+    from intentry.model import folder
+    from intentry.project.labelled_files import records_to_test_on
+
+    if max_misroutes is not None and (level is not None or sample is None):
+        raise InputError("--max-misroutes needs --sample FILE to count misroutes on, and takes the place of a LEVEL.")
+    detector = load_model(model, strictness=level, encoder=encoder)
+    if sample:
+        reading = ReadOptions(encoding=encoding, text_column=text_column, label_column=label_column)
+        records = records_to_test_on(sample, reading, detector)
+        if max_misroutes is not None:
+            detector = detector.with_max_misroutes(_share(max_misroutes), records)
+        report = detector.test(records)
+        show_routing(report.routing)
+        show_trade_off(report.trade_off)
+        if report.overlap:
+            tell(f"The model was trained on {report.overlap:,} of these, so real traffic will fare worse.", "yellow")
+        say()
+    changed = level is not None or max_misroutes is not None
+    if changed:
+        detector.save(model, bundle_encoder=folder.read(model).bundled_encoder is not None)
+    say(f"The strictness of {model} is {'now ' if changed else ''}{_strictness_words(detector.strictness)}.")
+    suggest("test", model, sample or "FILE")
+
+
+def _strictness_words(value: float) -> str:
+    from intentry.model.strictness import LEVELS
+
+    return next((f"{value:g} ({name})" for name, level in LEVELS.items() if level == value), f"{value:g}")
+
+
+def _share(text: str) -> float:
+    number = text.strip().removesuffix("%")
+    try:
+        return float(number) / (1 if number == text.strip() else 100)
+    except ValueError:
+        raise InputError(f"--max-misroutes takes a share such as 2% or 0.02, and not {text!r}.") from None

@@ -1,0 +1,153 @@
+"""`predict` and `try`."""
+
+import json
+import os
+import select
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext, suppress
+from importlib import import_module
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from intentry.cli.common import (
+    EncodingOption,
+    FormatOption,
+    SchedulerOption,
+    TextColumnOption,
+    print_table,
+    printable,
+    say,
+    scheduled,
+    suggest,
+    tell,
+)
+from intentry.cli.model_options import ModelArgument, MovedEncoderOption, StrictnessOption, load_model
+from intentry.cli.report_views import answer_words
+from intentry.core.errors import InputError
+from intentry.core.progress import step
+
+if TYPE_CHECKING:
+    from intentry.model.prediction import Evidence, Explanation
+
+commands = typer.Typer()
+
+_WORDS_SHOWN = 4
+_NOTABLE_WEIGHT = 0.1
+# JSON allows these unescaped, but some readers take them for line ends and a terminal obeys the rest.
+_ESCAPES = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
+
+
+@commands.command()
+def predict(
+    model: ModelArgument,
+    file: Annotated[
+        str | None, typer.Argument(metavar="[FILE]", help="Utterances in any readable format; - is standard input.")
+    ] = None,
+    texts: Annotated[
+        list[str] | None, typer.Option("--text", metavar="TEXT", help="An utterance, instead of a file. Repeatable.")
+    ] = None,
+    strictness: StrictnessOption = None,
+    encoder: MovedEncoderOption = None,
+    text_column: TextColumnOption = None,
+    format_: FormatOption = None,
+    encoding: EncodingOption = None,
+    scheduler: SchedulerOption = None,
+) -> None:
+    """Print one JSON line for each utterance, in order. Empty `intents` means out of scope.
+
+    Example: intentry predict model --text "pay my bill and close the account"
+    """
+    if (file is None) == (texts is None):
+        raise InputError("Give either a FILE of utterances (- for standard input) or --text.")
+    detector = load_model(model, strictness=strictness, encoder=encoder)
+    bursts: Iterable[Iterable[str]] = [texts or ()]
+    if file is not None:
+        from intentry.formats import ReadOptions, stream_texts
+
+        stream = stream_texts(file, ReadOptions(format=format_, encoding=encoding, text_column=text_column))
+        bursts = _bursts(stream) if file == "-" and not scheduler and _is_live_input() else [stream]
+    # A bar would garble a person's typing, or answers that may end up on the same terminal.
+    into_a_file = file not in (None, "-") and sys.stdout.seekable() and not sys.stdout.isatty()
+    with scheduled(scheduler), step("Predicting") if into_a_file else nullcontext():
+        for burst in bursts:
+            for prediction in detector.stream(burst):
+                sys.stdout.write(json.dumps(prediction.to_dict(), ensure_ascii=False).translate(_ESCAPES) + "\n")
+            sys.stdout.flush()
+    suggest("serve", model)
+
+
+def _is_live_input() -> bool:
+    """Whether standard input is a pipe or a terminal that can be asked if more has come. Windows cannot."""
+    return os.name == "posix" and not sys.stdin.seekable()
+
+
+def _bursts(texts: Iterator[str]) -> Iterator[Iterator[str]]:
+    """Cut the stream wherever the input pauses, so that a writer who waits for an answer gets it."""
+
+    def until_a_pause(first: str) -> Iterator[str]:
+        yield first
+        while select.select([sys.stdin], [], [], 0)[0] and (text := next(texts, None)) is not None:
+            yield text
+
+    return map(until_a_pause, texts)
+
+
+@commands.command("try")
+def try_(
+    model: ModelArgument,
+    sentences: Annotated[
+        list[str] | None, typer.Argument(metavar="[TEXT]...", help="Sentences to explain, instead of asking for them.")
+    ] = None,
+    strictness: StrictnessOption = None,
+    encoder: MovedEncoderOption = None,
+) -> None:
+    """Type sentences, and see each answer with the words and entities that drove it.
+
+    Example: intentry try model
+    """
+    detector = load_model(model, strictness=strictness, encoder=encoder)
+    for sentence in sentences or _typed_sentences():
+        try:
+            _show_explanation(detector.explain(sentence), detector.strictness)
+        except InputError as error:
+            if sentences:
+                raise
+            tell(str(error), "red")
+    suggest("serve", model)
+
+
+def _typed_sentences() -> Iterator[str]:
+    if not sys.stdin.isatty():
+        yield from filter(None, map(str.strip, sys.stdin))
+        return
+    with suppress(ImportError):
+        import_module("readline")  # gives `input` editing and history; Windows has its own
+    tell("Type a sentence and press Enter. An empty line ends.")
+    with suppress(EOFError, KeyboardInterrupt):
+        yield from iter(lambda: input("> ").strip(), "")
+
+
+def _show_explanation(explanation: "Explanation", strictness: float) -> None:
+    prediction = explanation.prediction
+    short = "" if prediction.intents else f": the best intent has {prediction.confidence:.2f} and needs {strictness:g}"
+    say(printable(answer_words(prediction.intents) + short), "bold green" if prediction.intents else "bold yellow")
+    rows = []
+    for intent, probability in prediction.scores.items():
+        evidence = explanation.evidence.get(intent, ())
+        in_favour = [each for each in evidence if each.weight >= _NOTABLE_WEIGHT]
+        against = [each for each in reversed(evidence) if each.weight <= -_NOTABLE_WEIGHT]
+        rows.append((intent, probability, _words(in_favour), _words(against)))
+    print_table(["Intent", "Probability", "For", "Against"], rows)
+    if prediction.entities:
+        found = (f"{entity.type} = {entity.value} ({entity.text})" for entity in prediction.entities)
+        say(printable(f"Entities: {', '.join(found)}"))
+    say()
+
+
+def _words(evidence: list["Evidence"]) -> str:
+    return ", ".join(
+        f"{each.text}{f' <{each.entity}>' if each.entity else ''} {each.weight:+.1f}"
+        for each in evidence[:_WORDS_SHOWN]
+    )

@@ -1,0 +1,251 @@
+"""`train` and `runs`."""
+
+import json
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from intentry.cli.common import (
+    EncoderOption,
+    EncodingOption,
+    FormatOption,
+    JsonFlag,
+    LabelColumnOption,
+    ProjectArgument,
+    SchedulerOption,
+    TextColumnOption,
+    open_project,
+    print_json,
+    print_table,
+    say,
+    scheduled,
+    suggest,
+    tell,
+)
+from intentry.cli.model_options import ROWS_SHOWN, LanguageOption, LimitOption, LogOption
+from intentry.cli.report_views import percent, show_comparison, show_figures, show_findings, show_routing
+from intentry.core.errors import InputError
+from intentry.core.wording import counted
+
+if TYPE_CHECKING:
+    from intentry.formats import ReadOptions
+    from intentry.project.project import Project
+    from intentry.project.runs import Run
+
+commands = typer.Typer()
+
+
+@commands.command()
+def train(
+    sources: Annotated[
+        list[str], typer.Argument(metavar="SOURCE...", help="A project, or labelled files and folders.")
+    ],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="MODEL", help="The model's folder: new, or an earlier model.")
+    ],
+    method: Annotated[
+        str, typer.Option(metavar="NAME", help="default, boostexter, or a paper's method such as hcpu-sl.")
+    ] = "default",
+    options: Annotated[
+        list[str] | None, typer.Option("--option", metavar="NAME=VALUE", help="A setting of the method. Repeatable.")
+    ] = None,
+    level: Annotated[str, typer.Option(metavar="intent|domain", help="What gets a verifier of its own.")] = "intent",
+    unlabelled: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A log of the same traffic, which teaches what is out of scope. Repeatable."),
+    ] = None,
+    encoder: EncoderOption = None,
+    bundle_encoder: Annotated[
+        bool, typer.Option("--bundle-encoder", help="Copy the encoder into the model, for a machine with no network.")
+    ] = False,
+    strictness: Annotated[
+        str, typer.Option(metavar="LEVEL", help="lenient, normal, strict, strictest, or a probability from 0 to 1.")
+    ] = "normal",
+    hold_out: Annotated[
+        bool, typer.Option("--hold-out", help="Test on a part of the files too, as training on a project always does.")
+    ] = False,
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The same seed gives the same model.")] = 0,
+    text_column: TextColumnOption = None,
+    label_column: LabelColumnOption = None,
+    format_: FormatOption = None,
+    encoding: EncodingOption = None,
+    language: LanguageOption = None,
+    scheduler: SchedulerOption = None,
+    limit: LimitOption = ROWS_SHOWN // 2,
+    as_json: JsonFlag = False,
+) -> None:
+    """Train a detector on a project, or straight from labelled files.
+
+    On a project, it is first tested on labels held out from it, and the model then learns from them all.
+
+    Example: intentry train calls.intentry -o model
+    """
+    from intentry.formats import ReadOptions
+    from intentry.model.folder import check_target
+    from intentry.model.strictness import parse_strictness
+    from intentry.project.labelled_files import is_project, read_log
+
+    check_target(output)
+    reading = ReadOptions(format=format_, encoding=encoding, text_column=text_column, label_column=label_column)
+    from_project = any(map(is_project, sources))
+    if from_project and (len(sources) > 1 or label_column or language):
+        raise InputError(
+            "A project trains on its own labels, in its own language. Import the other files into it first, or give "
+            "labelled files and no project."
+        )
+    settings: dict[str, Any] = {
+        "method": method,
+        "options": dict(map(_method_option, options or ())),
+        "level": level,
+        "encoder": encoder,
+        "strictness": parse_strictness(strictness),
+        "seed": seed,
+        "unlabelled": read_log(unlabelled or (), reading),
+    }
+    with scheduled(scheduler):
+        if from_project:
+            _train_on_project(sources[0], output, settings | {"bundle_encoder": bundle_encoder}, limit, as_json)
+        else:
+            settings |= {"language": language, "hold_out": hold_out}
+            _train_on_files(
+                sources, reading, output, settings, bundle_encoder=bundle_encoder, limit=limit, as_json=as_json
+            )
+
+
+def _train_on_project(location: str, output: Path, settings: dict[str, Any], limit: int, as_json: bool) -> None:
+    with open_project(location) as project:
+        run = project.train(output, **settings)
+        if as_json:
+            print_json(run)
+        else:
+            _say_trained(output, run.intents, run.level, run.examples, run.unlabelled)
+            _show_run(project, run, limit, brief=True)
+        mistakes, suggestions = project.runs.mistakes(), project.suggestions.list()
+    shown = project.store.location
+    suggest("runs", shown, run.id, why="for the whole report")
+    if mistakes:
+        suggest("mistakes", shown, why=f"for {counted(len(mistakes), 'doubtful label')}")
+    if suggestions:
+        suggest("suggestions", shown, why=f"for {counted(len(suggestions), 'missing label')}")
+    suggest("try", output)
+
+
+def _train_on_files(
+    paths: Sequence[str],
+    reading: "ReadOptions",
+    output: Path,
+    settings: dict[str, Any],
+    *,
+    bundle_encoder: bool,
+    limit: int,
+    as_json: bool,
+) -> None:
+    from intentry.project.labelled_files import LabelledFiles
+
+    detector, report = LabelledFiles.read(paths, reading).train(**settings)
+    detector.save(output, bundle_encoder=bundle_encoder)
+    info = detector.info
+    if as_json:
+        print_json({"model": output, "info": info, "report": report})
+    else:
+        _say_trained(output, len(detector.intents), info.level, info.examples, info.unlabelled)
+        if report:
+            show_routing(report.routing)
+            say(f"Measured on {counted(report.utterances, 'utterance')} of the files, kept from training by family.")
+            show_figures(report)
+            show_findings(report, report.log, limit)
+    if settings["hold_out"] and not report:
+        tell("There are too few examples to test on: an intent needs two that are worded differently.")
+    suggest("test", output, "FILE", why="to score it on labelled utterances that it has not seen")
+
+
+@commands.command()
+def runs(
+    location: ProjectArgument,
+    number: Annotated[int | None, typer.Argument(metavar="[RUN]", help="The run to report on.")] = None,
+    log: LogOption = None,
+    limit: LimitOption = ROWS_SHOWN,
+    as_json: JsonFlag = False,
+) -> None:
+    """List a project's training runs, or report on one.
+
+    Example: intentry runs calls.intentry 3 --log log.xlsx
+    """
+    from intentry.report.log_file import check_log_path, write_log
+
+    if log:
+        check_log_path(log, inputs=[Path(location)])
+    with open_project(location) as project:
+        history = project.runs.list()
+        if log:
+            rows = [row for traffic in (True, False) for row in project.runs.log(number, traffic=traffic).rows]
+            write_log(log, rows)
+            tell(f"Wrote the test log of {counted(len(rows), 'utterance')} to {log}.")
+        if as_json:
+            print_json(history if number is None else project.runs.get(number))
+        elif number is not None:
+            _show_run(project, project.runs.get(number), limit, brief=False)
+        elif history:
+            print_table(
+                ["Run", "When", "Method", "Examples", "Routed rightly", "Measured on", "Against the run before"],
+                [
+                    (
+                        run.id,
+                        time.strftime("%Y-%m-%d %H:%M", time.localtime(run.at)),
+                        run.method,
+                        run.examples,
+                        run.headline and percent(run.headline.routing.right),
+                        run.headline.basis.replace("_", " ") if run.headline else "",
+                        run.verdict or "",
+                    )
+                    for run in history
+                ],
+            )
+        else:
+            say("This project has not been trained yet.")
+    if history and number is None:
+        suggest("runs", project.store.location, history[0].id)
+    else:
+        suggest(*(("open", project.store.location) if history else ("train", project.store.location, "-o", "model")))
+
+
+def _say_trained(output: Path, verifiers: int, level: str, examples: int, unlabelled: int) -> None:
+    log = f" and {unlabelled:,} unlabelled" if unlabelled else ""
+    say(f"Wrote {output}: {counted(verifiers, level)}, learnt from {counted(examples, 'labelled utterance')}{log}.")
+
+
+def _show_run(project: "Project", run: "Run", limit: int, *, brief: bool) -> None:
+    if run.headline is None:
+        say("There are too few examples to test on: an intent needs two that are worded differently.")
+        return
+    show_routing(run.headline.routing)
+    say(run.headline.explanation)
+    # The sample gives the real trade-off, but the labelled rows are many more, and show better what to fix.
+    parts = [(run.traffic, run.traffic_change, True), (run.report, run.change, False)]
+    for report, change, is_traffic in parts:
+        if report is None:
+            continue
+        if run.traffic and not is_traffic:
+            say(f"\nOn {counted(report.utterances, 'labelled utterance')} kept from training:")
+            show_routing(report.routing)
+        show_figures(report)
+        if not (brief and is_traffic):
+            kept = not brief and project.runs.has_log(run.id)
+            show_findings(report, project.runs.log(run.id, traffic=is_traffic).rows if kept else [], limit)
+        if change:
+            say()
+            show_comparison(change, f"run {run.id - 1}", f"run {run.id}", None if brief else limit)
+
+
+def _method_option(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"--option takes NAME=VALUE, such as rounds=500, and not {text!r}.")
+    name = name.strip().replace("-", "_")
+    try:
+        return name, json.loads(value)
+    except ValueError:
+        return name, value

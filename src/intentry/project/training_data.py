@@ -1,0 +1,54 @@
+"""What a project gives to training, and what it keeps from it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from intentry.core.errors import TooFewExamplesError
+from intentry.core.records import LABEL_SEPARATOR, Mark, Record
+from intentry.model.training_set import Level
+from intentry.project.state import State
+from intentry.project.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    """Ignored and disputed utterances are in none of these, and the traffic sample only in `traffic`."""
+
+    labelled: list[Record]
+    """With an intent, or marked out of scope."""
+    undecided: list[Record]
+    """The log. Some of these have been refused for an intent."""
+    traffic: list[Record]
+    """The answered part of the traffic sample."""
+
+    @classmethod
+    def of(cls, workspace: Workspace, level: str = Level.INTENT) -> Self:
+        records, state = workspace.records(), workspace.state()
+        data = cls([], [], [])
+        for record in _as_domains(records, state) if level == Level.DOMAIN else records:
+            if record.mark is Mark.IGNORED or state.labels.of(record.id or 0).disputed:
+                continue
+            decided = bool(record.intents) or record.mark is Mark.OUT_OF_SCOPE
+            if record.id not in state.sample:
+                (data.labelled if decided else data.undecided).append(record)
+            elif decided and state.sample[record.id]:
+                data.traffic.append(record)
+        if not any(record.intents for record in data.labelled):
+            raise TooFewExamplesError(
+                "There is nothing to learn from: no utterance outside the traffic sample has an intent yet. "
+                "Turn a few clusters into intents in the workbench (`intentry open`), or import a labelled file."
+            )
+        return data
+
+
+def _as_domains(records: Sequence[Record], state: State) -> list[Record]:
+    """Each intent gives way to its domain, and stands for itself if it has none."""
+    domains = {intent.name: intent.domain or intent.name for intent in state.intents.values()}
+
+    def as_domains(record: Record) -> Record:
+        names = tuple(dict.fromkeys(domains.get(intent, intent) for intent in record.intents))
+        # Refusing one intent says nothing of the rest of its domain.
+        return replace(record, intents=names, refused=(), domain=LABEL_SEPARATOR.join(names) or None)
+
+    return list(map(as_domains, records))
