@@ -19,7 +19,7 @@ from intentry.model.methods import Saved, Scorer, restore_scorer, scorer_name
 from intentry.model.out_of_fold import OutOfFold
 from intentry.model.prediction import Explanation, Prediction
 from intentry.model.reader import Batch, Reader
-from intentry.model.strictness import LEVELS, chosen, parse_strictness, strictness_for
+from intentry.model.strictness import DECIMALS, LEVELS, chosen, parse_strictness, rounded, strictness_for
 from intentry.model.training_set import at_level
 from intentry.text.encoders import load_same_encoder
 from intentry.text.preprocessor import Preprocessor
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 
 _PARTITION = 512
 _TOP_SCORES = 5
-_DECIMALS = 4
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -128,7 +127,9 @@ class Detector:
 
     def explain(self, text: str) -> Explanation:
         """The prediction for one text, with the words and entities that drove it."""
-        return explain(self.predict([text])[0], self.intents, lambda texts: self._scores(self.reader.read(texts)))
+        return explain(
+            self.predict([text])[0], self.intents, lambda texts: self.scorer.probabilities(self.reader.read(texts))
+        )
 
     def test(self, records: Iterable[Record], **options: Any) -> Any:
         """Score the detector on labelled records, of which one with no intent is out of scope."""
@@ -199,30 +200,22 @@ class Detector:
             intents=intents, info=info, strictness=strictness, reader=reader, scorer=scorer, training_hashes=hashes
         )
 
-    def _scores(self, batch: Batch) -> Floats:
-        return self.scorer.probabilities(batch)
-
-    def _shown_scores(self, batch: Batch) -> Floats:
-        """Rounded before anything is decided, so that an answer always agrees with the figures beside it."""
-        scores = self._scores(batch)
+    def batch_probabilities(self, batch: Batch) -> Floats:
+        """Like `probabilities`, for utterances that `reader` has read already."""
         has_words = np.array([bool(utterance.tokens) for utterance in batch.processed])
-        rounded = scores.round(_DECIMALS) * has_words[:, None]
-        # Rounding must not hand the first place to another intent.
-        best = scores.argmax(axis=1)[:, None]
-        overtakes = (rounded == np.take_along_axis(rounded, best, axis=1)) & (np.arange(len(self.intents)) < best)
-        return np.asarray((rounded - overtakes * 10.0**-_DECIMALS).clip(min=0).round(_DECIMALS), np.float32)
+        return rounded(self.scorer.probabilities(batch)) * has_words[:, None]
 
     def _probabilities_partition(self, texts: list[str]) -> Floats:
-        return self._shown_scores(self.reader.read(texts))
+        return self.batch_probabilities(self.reader.read(texts))
 
     def _predict_partition(self, texts: list[str]) -> list[Prediction]:
         batch = self.reader.read(texts)
-        probabilities = self._shown_scores(batch)
+        probabilities = self.batch_probabilities(batch)
         sizes = self.decide(probabilities).sum(axis=1)
         predictions = []
         for text, utterance, row, size in zip(texts, batch.processed, probabilities, sizes, strict=True):
             ranked = np.argsort(-row, kind="stable")[: max(size, _TOP_SCORES)]
-            scores = {self.intents[column]: round(float(row[column]), _DECIMALS) for column in ranked}
+            scores = {self.intents[column]: round(float(row[column]), DECIMALS) for column in ranked}
             names = tuple(scores)
             predictions.append(Prediction(text, names[:size], names[0], scores, utterance.entities))
         return predictions

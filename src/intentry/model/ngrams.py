@@ -46,15 +46,15 @@ class Ngrams:
         frequency = np.array([*words.values(), *characters.values()])
         return cls(list(words), list(characters), (np.log((1 + len(texts)) / (1 + frequency)) + 1).astype(np.float32))
 
-    def transform(self, texts: Sequence[Tokens]) -> sparse.csr_array:
-        """A row per text."""
+    def transform(self, texts: Sequence[Tokens], *, diluted: bool = False) -> sparse.csr_array:
+        """A row per text. If `diluted`, unknown n-grams take their share of its length, which weakens the known."""
         # Texts share most of their words, so each word is spelt out once.
         tokens = {token: column for column, token in enumerate(dict.fromkeys(chain.from_iterable(texts)))}
-        spellings = _counts(map(character_grams, tokens), self._character_columns)
-        blocks = [
-            _weighted(_counts(map(word_grams, texts), self._word_columns), self.idf[: len(self.words)]),
-            _weighted(_counts(texts, tokens) @ spellings, self.idf[len(self.words) :]),
-        ]
+        in_texts = _counts(texts, tokens)[:, :-1]
+        words = _counts(map(word_grams, texts), self._word_columns)
+        characters = in_texts @ _counts(map(character_grams, tokens), self._character_columns)
+        idfs = np.split(self.idf, [len(self.words)])
+        blocks = [_weighted(*block, diluted) for block in zip((words, characters), idfs, strict=True)]
         return sparse.hstack(blocks, format="csr")
 
     @cached_property
@@ -73,15 +73,18 @@ def _commonest(grams_by_text: Iterable[set[str]]) -> dict[str, int]:
 
 
 def _counts(texts: Iterable[Iterable[str]], columns: Mapping[str, int]) -> sparse.csr_array:
-    found = [[columns[gram] for gram in grams if gram in columns] for grams in texts]
+    """One further column, the last, counts whatever `columns` lacks."""
+    unknown = len(columns)
+    found = [[columns.get(gram, unknown) for gram in grams] for grams in texts]
     starts = np.cumsum([0, *map(len, found)], dtype=np.int32)
     indices = np.fromiter(chain.from_iterable(found), np.int32)
-    return sparse.csr_array((np.ones(len(indices), np.float32), indices, starts), shape=(len(found), len(columns)))
+    return sparse.csr_array((np.ones(len(indices), np.float32), indices, starts), shape=(len(found), unknown + 1))
 
 
-def _weighted(counts: sparse.csr_array, idf: Floats) -> sparse.csr_array:
+def _weighted(counts: sparse.csr_array, idf: Floats, diluted: bool) -> sparse.csr_array:
     counts.sum_duplicates()  # sorts each row too, so that its sums do not depend on the rest of the batch
-    counts.data = (1 + np.log(counts.data)) * idf[counts.indices]
-    lengths = np.sqrt(counts.power(2).sum(axis=1))
-    counts.data /= np.repeat(lengths, np.diff(counts.indptr))
-    return counts
+    known, unknown = counts[:, :-1], counts[:, -1:].sum(axis=1)
+    known.data = (1 + np.log(known.data)) * idf[known.indices]
+    squares = known.power(2).sum(axis=1) + (unknown * idf.max(initial=1) ** 2 if diluted else 0)
+    known.data /= np.repeat(np.sqrt(squares), np.diff(known.indptr))
+    return known

@@ -54,6 +54,7 @@ def prepare(
     name = (encoder or default_encoder(settings.language)) if method_entry(method).uses_encoder else NO_ENCODER
     reader = Reader(Preprocessor.from_settings(settings), load_encoder(name))
     training, rows = training_set(records, unlabelled, reader, cache, seed)
+    sizes = training.counts @ (training.labels == YES)
     info = ModelInfo(
         method=method,
         options=dict(options),
@@ -66,9 +67,7 @@ def prepare(
         examples=int(training.counts.sum()),
         out_of_scope=int(training.counts[(training.labels == NO).all(axis=1)].sum()),
         unlabelled=len(training.log),
-        examples_per_intent=dict(
-            zip(training.intents, (training.counts @ (training.labels == YES)).tolist(), strict=True)
-        ),
+        examples_per_intent=dict(zip(training.intents, sizes.tolist(), strict=True)),
     )
     hashes = np.unique(text_hashes(record.text for record, row in zip(records, rows, strict=True) if row >= 0))
     return Prepared(learner, training, rows, info, hashes)

@@ -7,6 +7,7 @@ from intentry.core.errors import InputError
 
 LEVELS = {"lenient": 0.25, "normal": 0.5, "strict": 0.75, "strictest": 0.9}
 YES_FROM = 0.5
+DECIMALS = 4
 
 
 def parse_strictness(level: float | str) -> float:
@@ -18,6 +19,15 @@ def parse_strictness(level: float | str) -> float:
     if not 0 <= value <= 1:
         raise InputError(f"The strictness {level!r} is neither a number from 0 to 1 nor one of: {', '.join(LEVELS)}.")
     return value
+
+
+def rounded(probabilities: Floats) -> Floats:
+    """As they are shown. Deciding on these makes an answer agree with the figures beside it."""
+    steps = np.rint(probabilities * 10**DECIMALS).clip(min=1)
+    # Rounding must not hand the first place to an intent that merely comes earlier.
+    best = probabilities.argmax(axis=1, keepdims=True)
+    steps -= (steps == np.take_along_axis(steps, best, axis=1)) & (np.arange(steps.shape[1]) < best)
+    return np.asarray(steps / 10**DECIMALS, np.float32)
 
 
 def chosen(probabilities: Floats, strictness: float) -> Bools:

@@ -41,9 +41,7 @@ class TrainingSet:
     @property
     def families(self) -> Ints:
         """A number per example. Members of one family belong on the same side of any split."""
-        numbers: dict[str, int] = {}
-        families = [numbers.setdefault(each.family, len(numbers)) for each in self.examples.processed]
-        return np.array(families, np.int64)
+        return numbered(utterance.family for utterance in self.examples.processed)
 
     def take(self, rows: Ints) -> "TrainingSet":
         """These examples alone, less the intents that none of them has."""
@@ -55,6 +53,12 @@ class TrainingSet:
             labels=self.labels[np.ix_(rows, kept)],
             counts=self.counts[rows],
         )
+
+
+def numbered(keys: Iterable[str]) -> Ints:
+    """0 for the first key and its repeats, 1 for the next, and so on."""
+    numbers: dict[str, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
 
 
 def at_level(records: Iterable[Record], level: str) -> list[Record]:
