@@ -1,5 +1,6 @@
 """What the readers of bots and labelled data share: gathering intents, examples and value lists."""
 
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
@@ -8,9 +9,14 @@ from intentry.formats import limits
 from intentry.formats.fitting import OUT_OF_SCOPE
 
 
+def plain_name(name: str) -> str:
+    """macOS stores an accent apart from its letter, and a web page gives no-break spaces: neither makes a new name."""
+    return unicodedata.normalize("NFC", name).replace("\xa0", " ").strip()
+
+
 def intent_name(name: str) -> str:
     """A platform's name as a project spells it."""
-    return name.strip().replace(LABEL_SEPARATOR, "；")
+    return plain_name(name).replace(LABEL_SEPARATOR, "；")
 
 
 def language_code(locale: str) -> str | None:

@@ -89,7 +89,7 @@ def _by_header(separator: str, rows: list[Row], is_table: bool, options: ReadOpt
         return (known, Dialect(_ONE_COLUMN, 1)) if is_table or sure else None
     # Unless the file says that it is a table, "Question, can I pay later" must not pass for a header.
     regular = sum(len(cells) == len(names) for _, cells in body) >= 0.9 * len(body)
-    if is_table or known > 1 or (regular and not spaced and bool(body)):
+    if is_table or known > 1 or (regular and not spaced):
         return known, Dialect(separator, len(names), spaced and grids.filled(names) > 1)
     return None
 

@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import lzma
+import math
 import os
 import re
 import zipfile
@@ -23,6 +24,7 @@ from intentry.formats.nodes import Node, storable
 
 GZIP, ZIP = b"\x1f\x8b", (b"PK\x03\x04", b"PK\x05\x06")
 HEAD_SIZE = 2**18
+_MOST_CHAOS = 0.2  # any bytes are Windows-1252, but Korean or Russian ones look wilder than this
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|(?:\[\s*)+["{\]])')
 _CLUTTER = re.compile(r"(?:^|/)(?:\.[^/]|__MACOSX/|~\$|(?:thumbs\.db|desktop\.ini)$)", re.IGNORECASE)
 _UNREADABLE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError)
@@ -183,8 +185,10 @@ class Opener:
 
 
 def encoding_of(name: str, data: bytes) -> str:
-    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if best is None:
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
+    # Not `best()`: it ranks by looks, and would read the valid UTF-8 of "naïve €5" as Windows-1252.
+    best = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
+    if best is None or (best.encoding == "cp1252" and best.chaos > _MOST_CHAOS):
         raise InputError(
             f"{name} is not text in UTF-8, UTF-16 or Windows-1252. "
             "If it is text, name its encoding with --encoding, for example cp1251, cp949 or shift_jis."

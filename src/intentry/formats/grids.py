@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 from intentry.core.errors import InputError
 from intentry.core.records import SourceKind, name_key
@@ -20,7 +20,7 @@ _TITLE_ROWS = 30
 
 @dataclass
 class Table:
-    """`rows` can be read once. None is blank, and each has a cell for every column."""
+    """`rows` can be read once. Each has a cell for every column."""
 
     name: str
     format: str
@@ -94,7 +94,8 @@ def is_labelled_list(head: Sequence[Row]) -> bool:
 
 
 def table_from(name: str, format: str, rows: Iterable[Row], options: ReadOptions) -> Table:
-    table = Table(name, format, [], not_blank(rows))
+    # A lone empty cell is how a one-column CSV writes an empty text; a blank line has no cell.
+    table = Table(name, format, [], (row for row in rows if row[1] == [""] or any(map(str.strip, row[1]))))
     head = table.sample()
     width = max(usual_width(head), 1)
     limits.check_count(name, width, limits.MAX_COLUMNS, "columns")
@@ -133,7 +134,10 @@ def _squared(
     width = len(table.columns)
     found = columns.find(table.columns, options.text_column) if options.text_column else None
     text = found if found is not None else next(iter(columns.candidates(table.columns, "text")), 0)
-    for number, cells in rows:
+    for (number, cells), following in pairwise(chain(rows, [(0, [])])):
+        if not following[1] and _is_total(cells):
+            table.skipped["rows of totals"] += 1
+            continue
         if len(cells) > width:
             split_at_comma = len(cells) > usual and text + 1 < len(cells) and re.match(r" \S", cells[text + 1])
             if filled(cells[width:]) or split_at_comma:
@@ -153,3 +157,9 @@ def _squared(
             table.skipped["repeated headers"] += 1
         else:
             yield number, cells
+
+
+def _is_total(cells: list[str]) -> bool:
+    first, *others = [cell.strip() for cell in cells if cell.strip()] or [""]
+    is_named = re.fullmatch(r"(?:Grand )?(?:Totals?|TOTALS?|total:):?", first)
+    return bool(is_named and others) and all(re.fullmatch(r"[\d\W]+", cell) for cell in others)

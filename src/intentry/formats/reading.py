@@ -11,6 +11,7 @@ from intentry.core.progress import note
 from intentry.core.records import Dataset, Record, name_key
 from intentry.core.wording import counted
 from intentry.formats import columns, conversations, intent_folders, limits, rasa, registry, tables
+from intentry.formats.bots import plain_name
 from intentry.formats.files import GZIP, ZIP, File, Folder, Opener, explaining
 from intentry.formats.grids import Table
 from intentry.formats.options import ReadOptions
@@ -159,7 +160,7 @@ def _finish(dataset: Dataset, options: ReadOptions, spellings: dict[str, str]) -
                 f"{dataset.name}, row {row}: a label is longer than {limits.MAX_NAME_LENGTH} characters. "
                 "Check the row's quotes, or choose another column with --label-column."
             )
-        return tuple(dict.fromkeys(spellings.setdefault(name_key(name), name) for name in names))
+        return tuple(dict.fromkeys(spellings.setdefault(name_key(name), name) for name in map(plain_name, names)))
 
     def finished(record: Record) -> Record:
         if limits.check_utterance(dataset.name, record.row, record.text).isspace():

@@ -68,7 +68,7 @@ def _streamed(name: str, head: bytes, whole: IO[bytes], walk: Walk) -> Iterator[
     except InputError:
         return None  # the first lines alone mean nothing, as those of one long JSON document do
     format = reader.names[0] if reader and file.suffix not in (".yml", ".yaml", ".data", ".dev", ".test") else None
-    if format == "json" and not all(objects.is_row(each, options) for each in file.documents):
+    if format == "json" and not _is_json_lines(file, options):
         return None
     if format not in ("text", "csv", "json"):
         return None
@@ -89,6 +89,11 @@ def _texts(table: Table, options: ReadOptions) -> Iterator[str]:
         if speaker is None or is_customer(cells[speaker].strip()):
             text = limits.check_utterance(table.name, number, cells[layout.text])
             yield "" if text.isspace() else text
+
+
+def _is_json_lines(file: File, options: ReadOptions) -> bool:
+    one_a_line = len(file.documents) == sum(not line.isspace() for line in file.lines())
+    return one_a_line and all(objects.is_row(each, options) for each in file.documents)
 
 
 def _json_lines(name: str, lines: Iterator[str], options: ReadOptions) -> Table:

@@ -38,7 +38,7 @@ def _cues(file: File) -> Iterator[tuple[int, str]]:
     """Each cue's text, and the line of its timing."""
     start, lines, in_note = 0, list[str](), False
     for row, line in enumerate([*map(str.strip, file.lines()), ""], start=1):
-        is_timing = "-->" in line and not in_note
+        is_timing = "-->" in line and not in_note and not line.startswith("NOTE ")
         if start and (is_timing or not line):
             yield start, " ".join(lines)
             start = 0

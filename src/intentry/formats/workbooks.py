@@ -22,12 +22,11 @@ _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 def is_workbook(file: File, options: ReadOptions) -> bool:
     if not file.data.startswith(ZIP):
         return file.data.startswith(_OLD_EXCEL)
-    names = set(open_zip(file).namelist())
-    return (
-        bool(names & {"xl/workbook.xml", "xl/workbook.bin"})
-        or b"opendocument.spreadsheet" in file.data[:200]
-        or (file.suffix == ".ods" and "content.xml" in names)
-    )
+    archive = open_zip(file)
+    names = set(archive.namelist())
+    if "mimetype" in names:
+        return b"opendocument.spreadsheet" in archive.read("mimetype")
+    return bool(names & {"xl/workbook.xml", "xl/workbook.bin"})
 
 
 def workbook_tables(file: File, options: ReadOptions) -> list[Table]:

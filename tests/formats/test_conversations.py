@@ -1,0 +1,107 @@
+import json
+
+import pytest
+
+from intentry.core.errors import InputError
+from intentry.formats import ReadOptions, read
+from intentry.formats.conversations import is_bare_greeting
+
+CALLS = """call_id,speaker,text
+1,Agent,How can I help?
+1,Customer,"Hi, good morning."
+2,Caller 2,close my account
+1,Customer Service,Go on.
+1,customer,I lost my card
+1,customer,thanks
+3,Customer,hello
+"""
+
+
+def test_a_table_gives_the_customers_turns_with_their_places_and_prompts(load):
+    dataset = load("a.csv", CALLS)
+    assert [(it.conversation, it.turn, it.prompt) for it in dataset.records] == [
+        ("1", 1, "How can I help?"),
+        ("2", 0, None),
+        ("1", 3, "Go on."),
+        ("1", 4, None),
+        ("3", 0, None),
+    ]
+    assert dataset.skipped == {"turns of other speakers": 2}
+
+
+def test_the_opening_request_passes_over_a_greeting(load):
+    dataset = load("a.csv", CALLS, opening_only=True)
+    assert [record.text for record in dataset.records] == ["close my account", "I lost my card"]
+    assert dataset.skipped == {"turns of other speakers": 2, "bare greetings": 2, "turns after the opening request": 1}
+
+
+def test_openings_go_by_turn_numbers_and_need_some_sign_of_a_call(rows):
+    assert rows("a.csv", "text,dialogue,turn\nlater,a,10\nfirst,a,2\n", opening_only=True) == [("first",)]
+    assert rows("a.csv", "text,turn\none,0\nmore,2\ntwo,0\n", opening_only=True) == [("one",), ("two",)]
+    with pytest.raises(InputError, match="--conversation-column"):
+        rows("a.csv", "text,ref\none,a\nmore,a\n", opening_only=True)
+    assert rows("a.csv", "text,ref\none,a\nmore,a\n", opening_only=True, conversation_column="ref") == [("one",)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Hello?", "[noise] uh hi there", "Hi, this is Joe Last.", "Hey Robin, how are you?", "Guten Tag", "안녕하세요"],
+)
+def test_bare_greetings(text):
+    assert is_bare_greeting(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["hello balance", "Hi, this is Joe and I want to pay", "agent", "this is the third time I call"]
+)
+def test_requests_are_not_greetings(text):
+    assert not is_bare_greeting(text)
+
+
+def test_unknown_speakers_in_a_table_must_be_named(rows):
+    content = "speaker,text\nA,hello\nB,pay it\n"
+    with pytest.raises(InputError, match=r"'A', 'B' is the customer. Name one with --customer"):
+        rows("a.csv", content)
+    assert rows("a.csv", content, customer="b") == [("pay it",)]
+    assert len(rows("a.csv", content, customer="all")) == 2
+    with pytest.raises(InputError, match="no speaker 'C'"):
+        rows("a.csv", content, customer="C")
+
+
+def test_a_column_that_only_sounds_like_speakers_drops_no_row(rows):
+    assert len(rows("a.csv", "channel,role,text\nivr,admin,a\nchat,user,b\n")) == 2
+
+
+def test_a_folder_of_calls_is_one_source(save):
+    for name in "ab":
+        participants = [
+            {"ParticipantId": "x", "ParticipantRole": "CUSTOMER"},
+            {"ParticipantId": "y", "ParticipantRole": "AGENT"},
+        ]
+        turns = [{"ParticipantId": who, "Content": text} for who, text in ["y?", ("x", "hi"), ("x", f"pay {name}")]]
+        path = save(f"calls/{name}.json", {"Participants": participants, "Transcript": turns})
+    (dataset,) = read(path.parent, ReadOptions(opening_only=True))
+    assert [(it.text, it.conversation, it.turn) for it in dataset.records] == [("pay a", "a", 2), ("pay b", "b", 2)]
+
+
+def test_chat_logs(load):
+    parts = [{"type": "text", "text": "look"}, {"type": "image_url"}]
+    messages = [("system", "be kind"), ("assistant", "yes?"), ("assistant", None), ("tool", "{}"), ("user", parts)]
+    line = json.dumps({"messages": [{"role": role, "content": content} for role, content in messages]})
+    records = load("chat.jsonl", f"{line}\n{line}\n").records
+    assert [(it.text, it.conversation, it.turn, it.prompt) for it in records] == [
+        ("look", "chat:1", 1, "yes?"),
+        ("look", "chat:2", 1, "yes?"),
+    ]
+
+
+def test_captions(rows):
+    def captions(*cues):
+        return "WEBVTT\r\n\r\nNOTE a --> b\r\n" + "".join(
+            f"\r\nid\r\n00:01.000 --> 00:02.000\r\n{it}\r\n" for it in cues
+        )
+
+    voices = captions("<v Agent>Yes?</v> <v.loud Caller>fish &amp;\r\n<b>chips</b> &lt;3", "<v Agent>Bye")
+    assert rows("a.vtt", voices) == [("fish & chips <3",)]
+    assert rows("a.vtt", captions("Ann: hello", "Bo: pay it"), customer="bo") == [("pay it",)]
+    assert rows("a.srt", "1\n00:00:01,000 --> 00:00:02,000\nnote: hi\n") == [("note: hi",)]

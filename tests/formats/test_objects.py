@@ -1,0 +1,61 @@
+import pytest
+
+from intentry.core.errors import InputError
+
+OBJECTS = [{"text": "pay it", "intent": "pay"}, {"text": "007", "intent": "other"}]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        OBJECTS,
+        {"count": 2, "results": {"rows": OBJECTS, "tags": ["a"]}},
+        {"rasa_nlu_data": {"common_examples": OBJECTS, "regex_features": [{"name": "zip"}]}},
+        [["pay it", "pay"], ["007", "other"]],
+        {"pay": ["pay it"], "other": ["007"]},
+        {"intents": [{"tag": "pay", "patterns": ["pay it"]}, {"tag": "other", "patterns": ["007"]}]},
+        {"text": ["pay it", "007"], "label": ["pay", "other"]},
+        {"text": {"0": "pay it", "1": "007"}, "label": {"0": "pay", "1": "other"}},
+        {"columns": ["text", "label"], "data": [["pay it", "pay"], ["007", "other"]]},
+        [{"text": "pay it", "intent": {"name": "pay"}}, {"text": "007", "intent": {"name": "other"}}],
+        [{"text": "pay it", "intent": {"choices": ["pay"]}}, {"text": "007", "intent": "other"}],
+        '\ufeff{"Text": "pay it", "labels": ["pay"]}\r\n\r\n{"Text": "007", "labels": "other", "n": NaN}',
+        '{"text": "pay it", "label": "pay"}\n{"text": "007", "label": "other"}\n'.encode("utf-16"),
+    ],
+    ids=range(13),
+)
+@pytest.mark.parametrize("name", ["a.json", "no-suffix"])
+def test_the_common_arrangements_read_alike(rows, name, content):
+    assert rows(name, content) == [("pay it", "pay"), ("007", "other")]
+
+
+def test_bare_texts_one_row_and_half_an_emoji(rows):
+    assert rows("a.json", ["a", "b"]) == [("a",), ("b",)]
+    assert rows("a.jsonl", {"text": "a", "labels": ["x", "y"]}) == [("a", "x", "y")]
+    assert rows("a.jsonl", '{"text": "cut \\ud83d"}\n{"text": ""}') == [("cut \ufffd",), ("",)]
+
+
+def test_several_lists_must_be_chosen_from(rows):
+    content = {"train": OBJECTS, "test": OBJECTS[:1]}
+    with pytest.raises(InputError, match=r"'train', 'test'. Choose one with --sheet"):
+        rows("a.json", content)
+    assert rows("a.json", content, sheet="test") == [("pay it", "pay")]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('{"text": "a"}\n\n{"text": "b",}\n', "a.json, line 3, column"),
+        ("[" * 100_000, "nested more than 100 levels"),
+        ('{"text": "a", "b":' * 150 + "1" + "}" * 150, "nested more than 100 levels"),
+        ('[{"text": ' + "9" * 5000 + "}]", "number is too long"),
+        (
+            '{"interactionModel": {"languageModel": {"intents": [{"name": "a", "samples": 3}]}}}',
+            r"\[0\].samples should",
+        ),
+    ],
+    ids=range(5),
+)
+def test_broken_json_names_its_place(load, content, message):
+    with pytest.raises(InputError, match=message):
+        load("a.json", content)
