@@ -3,9 +3,8 @@
 import random
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +15,7 @@ from intentry.core.neighbours import Vectors
 from intentry.core.records import Mark
 from intentry.project.corpus import Corpus
 from intentry.project.intents import counted_intents
+from intentry.project.masker import Masker
 from intentry.project.state import State
 from intentry.project.stats import traffic_rows
 from intentry.project.workspace import INSTRUCTIONS_SETTING, Workspace
@@ -43,18 +43,29 @@ _PERSONAL_TYPE = re.compile(
 
 
 def guide(
-    workspace: Workspace, path: str | Path, *, examples: int = EXAMPLES, mask: bool = True, encoder: str | None = None
+    workspace: Workspace,
+    path: str | Path,
+    *,
+    title: str | None = None,
+    examples: int = EXAMPLES,
+    mask: bool = True,
+    encoder: str | None = None,
 ) -> Guide:
     """Write the annotation guide as HTML, Markdown or Word, as the path ends in .html, .md or .docx."""
     write = writer_for(Path(path))
-    composed = compose_guide(workspace, examples=examples, mask=mask, encoder=encoder)
+    composed = compose_guide(workspace, title=title, examples=examples, mask=mask, encoder=encoder)
     with replacing(Path(path)) as draft:
         write(composed, draft)
     return composed
 
 
 def compose_guide(
-    workspace: Workspace, *, examples: int = EXAMPLES, mask: bool = True, encoder: str | None = None
+    workspace: Workspace,
+    *,
+    title: str | None = None,
+    examples: int = EXAMPLES,
+    mask: bool = True,
+    encoder: str | None = None,
 ) -> Guide:
     """The guide's content. Each intent shows `examples` examples, or all its pinned ones if those are more."""
     if not 1 <= examples <= MOST_EXAMPLES:
@@ -65,22 +76,22 @@ def compose_guide(
             "The project has no intents yet, so there is no guide to write. Turn a cluster into one in the workbench, "
             "or import a labelled file."
         )
-    hide: Callable[[str], str] = cache(masking.mask) if mask else str
     rows, candidates = _candidates(corpus, state)
     vectors = _vectors(workspace, [corpus.cleaned[row] for row in rows], encoder)
-    writer = EntryWriter([intent.info() for intent in intents], candidates, vectors, hide)
-    traffic = traffic_rows(corpus, state.labels)
+    writer = EntryWriter([intent.info() for intent in intents], candidates, vectors, Masker(mask))
+    traffic, language = traffic_rows(corpus, state.labels), workspace.text_settings().language
     return Guide(
-        project=workspace.name,
+        project=title or workspace.name,
         date=date.today(),
         revision=state.revision or 0,
-        language=workspace.text_settings().language,
+        language=language,
         instructions=state.settings.get(INSTRUCTIONS_SETTING, ""),
         masked=mask,
         traffic=int(traffic.sum()),
         unlabelled_traffic=int((traffic & ~state.labels.decided(corpus)).sum()),
         entries=writer.entries(
             examples,
+            language,
             labelled={intent.name: intent.utterances for intent in intents},
             shares={intent.name: intent.share for intent in intents} if traffic.any() else {},
         ),
@@ -113,12 +124,14 @@ def _candidates(corpus: Corpus, state: State) -> tuple[list[int], list[Candidate
         candidates.append(
             Candidate(
                 text=corpus.texts[row],
+                tokens=corpus.tokens[row],
                 family=int(corpus.family_of[row]),
                 count=counts[row],
                 intents=tuple(sorted(names[id_] for id_ in label.intents)),
                 refused=tuple(sorted(names[id_] for id_ in label.refused | barred.get(utterance_id, set()))),
                 pinned=tuple(pinned.get(utterance_id, ())),
                 out_of_scope=label.mark == Mark.OUT_OF_SCOPE,
+                fluent=corpus.cleaned[row] == corpus.texts[row],
             )
         )
     return rows, candidates

@@ -50,6 +50,8 @@ class Comparison:
 
 def shift(name: str, counts: tuple[int, int], totals: tuple[int, int]) -> Shift:
     """Compare two shares by a two-proportion z test."""
+    if not all(totals):
+        return Shift(name, counts, (counts[0] / max(totals[0], 1), counts[1] / max(totals[1], 1)), clear=False)
     before, after = (count / total for count, total in zip(counts, totals, strict=True))
     pooled = sum(counts) / sum(totals)
     error = sqrt(pooled * (1 - pooled) * (1 / totals[0] + 1 / totals[1]))

@@ -9,7 +9,9 @@ from intentry.core.neighbours import Vectors
 
 _TEMPTING = 0.85  # another intent tempts an utterance that is at least this near to it, relative to its own
 _OFTEN = 0.14  # two intents are close if this share of their utterances is tempted across
+_SOMETIMES = 0.03  # which is enough for two that are each other's closest
 _CLEAR = 0.03  # the margin by which an utterance is plainly on its own side
+_FAR_ENOUGH = 0.3  # past this, two margins together are no reason to take a pair that is less alike
 _MOST_CLOSE_INTENTS = 3
 
 
@@ -59,7 +61,12 @@ def close_groups(affinity: Floats, members: Sequence[Sequence[int]]) -> list[lis
     closeness = (tempted + tempted.T) / 2
     np.fill_diagonal(closeness, 0)
     ranked = np.argsort(-closeness, axis=1, kind="stable")[:, :_MOST_CLOSE_INTENTS]
-    return [[int(other) for other in row if closeness[group, other] >= _OFTEN] for group, row in enumerate(ranked)]
+
+    def are_close(group: int, other: int) -> bool:
+        mutual = ranked[group, 0] == other and ranked[other, 0] == group
+        return bool(closeness[group, other] >= (_SOMETIMES if mutual else _OFTEN))
+
+    return [[other for other in row if are_close(group, other)] for group, row in enumerate(ranked.tolist())]
 
 
 def contrasting_pair(
@@ -70,7 +77,7 @@ def contrasting_pair(
     The pair that is simply most alike tends to be one request labelled both ways, which teaches the wrong thing.
     """
     ours, theirs = (side * np.where(margin > _CLEAR, 1, 0.1) for margin, side in zip(margins, appeal, strict=True))
-    apart = margins[0][:, None] + margins[1]
+    apart = np.minimum(margins[0][:, None] + margins[1], _FAR_ENOUGH)
     score = np.maximum(similarity + apart, 1e-3) * np.outer(ours, theirs)
     row, column = np.unravel_index(score.argmax(), score.shape)
     return int(row), int(column)

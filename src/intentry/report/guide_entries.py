@@ -9,18 +9,18 @@ import numpy as np
 from intentry.core.arrays import Floats
 from intentry.core.neighbours import Vectors
 from intentry.core.records import IntentInfo
+from intentry.discover.naming import Namer
 from intentry.report.examples import affinities, close_groups, contrasting_pair, similarities, typical_and_varied
 from intentry.report.guide import Contrast, Entry, Example, Reference
-from intentry.report.phrases import distinguishing_phrases
 from intentry.report.wording import one_line
 
-_PHRASES = 6
 _NEAR_MISSES = 4
 _COMBINATIONS = 3
 _EASY_LENGTH = 100  # characters; a longer example must earn the time that it takes to read
 _LONGEST = 400
 _MASKED_APPEAL = 1e-9  # so low that a masked example is shown only when the others have run out
 _DOUBTFUL_APPEAL = 0.5
+_HALTING_APPEAL = 0.7
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,12 +28,15 @@ class Candidate:
     """An utterance that may be shown, standing for `count` members of its family that have the same labels."""
 
     text: str
+    tokens: str
     family: int
     count: int = 1
     intents: tuple[str, ...] = ()
     refused: tuple[str, ...] = ()
     pinned: tuple[str, ...] = ()
     out_of_scope: bool = False
+    fluent: bool = True
+    """Whether it is free of fillers, stutters and markup."""
 
 
 class EntryWriter:
@@ -59,14 +62,10 @@ class EntryWriter:
         self._members = [self._purest(self._with[intent.name]) for intent in self._intents]
         self._affinity = affinities(vectors, self._members)
 
-    def entries(self, examples: int, labelled: Mapping[str, int], shares: Mapping[str, float]) -> tuple[Entry, ...]:
-        phrases = distinguishing_phrases(
-            {
-                intent.name: [self._hide(self._candidates[row].text) for row in self._distinct(rows)]
-                for intent, rows in zip(self._intents, self._members, strict=True)
-            },
-            _PHRASES,
-        )
+    def entries(
+        self, examples: int, language: str, labelled: Mapping[str, int], shares: Mapping[str, float]
+    ) -> tuple[Entry, ...]:
+        phrases = self._phrases(language)
         has_domains = any(intent.domain for intent in self._intents)
         close = close_groups(self._affinity, self._members)
         entries = []
@@ -84,7 +83,7 @@ class EntryWriter:
                     excludes=intent.excludes,
                     labelled=labelled.get(intent.name, 0),
                     share=shares.get(intent.name),
-                    phrases=tuple(phrases[intent.name]),
+                    phrases=phrases.get(group, ()),
                     examples=self._listed(rows, intent.name),
                     near_misses=self._listed(near_misses, intent.name),
                     contrasts=self._contrasts(group, close[group], rows + near_misses + combinations),
@@ -96,6 +95,17 @@ class EntryWriter:
     def out_of_scope(self, count: int) -> tuple[str, ...]:
         rows = [row for row, candidate in enumerate(self._candidates) if candidate.out_of_scope]
         return tuple(map(self._shown, self._choose(self._distinct(rows), count)))
+
+    def _phrases(self, language: str) -> dict[int, tuple[str, ...]]:
+        """Drawn only from utterances that need no mask, since a few words out of context cannot be masked."""
+        plain = [row for row, it in enumerate(self._candidates) if self._hide(it.text) == it.text]
+        groups = {group: np.flatnonzero(np.isin(plain, rows)) for group, rows in enumerate(self._members)}
+        groups = {group: places for group, places in groups.items() if len(places) > 1}
+        if not groups:
+            return {}
+        texts = [self._candidates[row] for row in plain]
+        namer = Namer([it.tokens for it in texts], np.array([it.count for it in texts]), language)
+        return {group: found.phrases for group, found in zip(groups, namer.describe(groups.values()), strict=True)}
 
     def _purest(self, rows: list[int]) -> list[int]:
         """Those that ask for one thing only, unless the intent never comes alone."""
@@ -158,11 +168,12 @@ class EntryWriter:
         return [rows[index] for index in chosen]
 
     def _appeal(self, rows: list[int]) -> Floats:
-        texts = [self._candidates[row].text for row in rows]
-        brevity = np.minimum(1, _EASY_LENGTH / np.array([len(text) + 1 for text in texts]))
-        return np.where([self._hide(text) == text for text in texts], brevity, _MASKED_APPEAL * brevity).astype(
-            np.float32
-        )
+        def appeal(candidate: Candidate) -> float:
+            brevity = min(1, _EASY_LENGTH / (len(candidate.text) + 1))
+            plain = self._hide(candidate.text) == candidate.text
+            return brevity * (1 if plain else _MASKED_APPEAL) * (1 if candidate.fluent else _HALTING_APPEAL)
+
+        return np.array([appeal(self._candidates[row]) for row in rows], np.float32)
 
     def _distinct(self, rows: Iterable[int], apart_from: Sequence[int] = ()) -> list[int]:
         """The first of each family. Two that read the same once masked are as good as one family."""

@@ -44,8 +44,8 @@ def write_guide_word(guide: Guide, path: Path) -> None:
     writer = _Writer(guide)
     writer.opening()
     writer.contents()
-    for number, (domain, entries) in enumerate(guide.domains):
-        writer.paragraph(domain, "Heading 1").paragraph_format.page_break_before = number == 0
+    for domain, entries in guide.domains:
+        writer.paragraph(domain, "Heading 1")
         for entry in entries:
             writer.entry(entry)
     writer.closing()
@@ -97,8 +97,7 @@ class _Writer:
             ("Distinguishing phrases", " · ".join(entry.phrases)),
         ):
             if text:
-                self.paragraph(title, "Heading 3")
-                self.prose(text)
+                self.prose(text, title)
         self.examples("Examples", entry.examples)
         self.examples("Near misses: no", entry.near_misses, "belongs to")
         if entry.contrasts:
@@ -123,14 +122,21 @@ class _Writer:
             self.paragraph(title, "Heading 3")
         for example in examples:
             line = self.paragraph(example.text, "List Bullet")
+            line.paragraph_format.keep_with_next = example is not examples[-1]
             if example.pinned:
                 line.add_run("  (pinned)").font.color.rgb = RGBColor.from_string(_QUIET)
             for number, other in enumerate(example.others):
                 line.add_run(", " if number else f" — {relation} ").font.color.rgb = RGBColor.from_string(_QUIET)
                 _add_link(line, other)
 
-    def prose(self, text: str) -> None:
-        for is_list, lines in paragraphs(text):
+    def prose(self, text: str, title: str = "") -> None:
+        blocks = paragraphs(text)
+        if title:
+            opening = self.paragraph("")
+            opening.add_run(f"{title}: ").bold = True
+            if blocks and not blocks[0][0]:
+                opening.add_run("\n".join(blocks.pop(0)[1]))
+        for is_list, lines in blocks:
             if is_list:
                 for line in lines:
                     self.paragraph(line, "List Bullet")

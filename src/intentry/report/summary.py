@@ -19,9 +19,12 @@ class SourceSummary:
 class IntentSummary:
     name: str
     domain: str | None
+    description: str
+    includes: str
+    excludes: str
     labelled: int
-    traffic: int
-    """How many of the labelled utterances are traffic."""
+    share: float
+    """Of the traffic."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,14 +32,16 @@ class ClusterSummary:
     id: int
     name: str
     utterances: int
+    families: int
     labelled: int
+    intent: str | None
+    """The one that most of its labelled utterances have."""
     example: str
 
 
 @dataclass(frozen=True, slots=True)
 class LastTest:
     explanation: str
-    utterances: int
     outcomes: Mapping[str, float]
     """The share of utterances that met each fate."""
     weakest: Mapping[str, float]

@@ -3,6 +3,7 @@
 Masking has its own rules and takes no settings, so that editing a project's grammars can never weaken it.
 """
 
+from collections import Counter
 from collections.abc import Iterable
 
 from intentry.text.masking_names import emails, names, passwords, street_addresses
@@ -32,13 +33,21 @@ def mask(text: str) -> str:
 
 
 def mask_phrase(phrase: str, sources: Iterable[str]) -> str:
-    """Mask words taken out of `sources`, where the context that showed them to be personal has been left behind."""
-    hidden: dict[str, Kind] = {}
+    """Mask words taken out of `sources`, which alone have the context to show what is personal.
+
+    A word is hidden unless the sources show it more often than they hide it: "street" may be part of one address.
+    """
+    kinds: dict[str, Kind] = {}
+    balance: Counter[str] = Counter()
     for source in sources:
-        for span in personal_data(source):
-            hidden |= dict.fromkeys((word.key for word in words_of(source[span.start : span.end])), span.kind)
-    spans = [Span(hidden[word.key], word.start, word.end) for word in words_of(phrase) if word.key in hidden]
-    return mask(_hide(phrase, spans))
+        spans = personal_data(source)
+        for word in words_of(source):
+            within = next((span for span in spans if span.start <= word.start < span.end), None)
+            balance[word.key] += 1 if within else -1
+            if within:
+                kinds[word.key] = within.kind
+    hidden = [word for word in words_of(phrase) if word.key in kinds and balance[word.key] >= 0]
+    return _hide(phrase, (Span(kinds[word.key], word.start, word.end) for word in hidden))
 
 
 def _hide(text: str, spans: Iterable[Span]) -> str:
