@@ -54,7 +54,7 @@ def scheduled(address: str | None) -> Iterator[None]:
     if address is None:
         yield
         return
-    from intentry.core.cluster import on_scheduler
+    from intentry.core.scheduler import on_scheduler
 
     with on_scheduler(address):
         yield

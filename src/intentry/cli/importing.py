@@ -41,6 +41,9 @@ def import_(
         str | None, typer.Option(help="A column of ids, so that overlapping files count once.")
     ] = None,
     speaker_column: Annotated[str | None, typer.Option(help="The column that says who spoke.")] = None,
+    conversation_column: Annotated[
+        str | None, typer.Option(help="The column that says which call a row is from.")
+    ] = None,
     customer: Annotated[str | None, typer.Option(help="Which speaker is the customer.")] = None,
     opening_only: Annotated[
         bool, typer.Option("--opening-only", help="Keep each call's opening request alone.")
@@ -65,6 +68,7 @@ def import_(
         label_column=label_column,
         id_column=id_column,
         speaker_column=speaker_column,
+        conversation_column=conversation_column,
         customer=customer,
         label=label,
         no_labels=no_labels,
@@ -132,9 +136,7 @@ def stats(location: ProjectArgument, as_json: JsonFlag = False) -> None:
         "Unlabelled": found.unlabelled,
     }
     print_table(["Labels", "Utterances"], labels.items())
-    say(
-        f"{found.share_labelled:.0%} of traffic is labelled. {counted(found.conflicts, 'family', 'families')} in conflict.\n"
-    )
+    say(f"{found.share_labelled:.0%} of traffic is labelled. Families in conflict: {found.conflicts:,}.\n")
     print_table(["Source", "Kind", "Utterances"], [(it.name, it.kind, it.utterances) for it in found.sources])
     suggest("open", project.store.location)
 

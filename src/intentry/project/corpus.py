@@ -88,6 +88,13 @@ class Corpus:
         """How many members of each family the mask holds."""
         return np.bincount(self.family_of[rows], minlength=self.family_count)
 
+    def shown_among(self, rows: Bools) -> Ints:
+        """Like `representatives`, but a family whose own is not among `rows` is shown by its first member that is."""
+        families, first = np.unique(self.family_of[rows], return_index=True)
+        shown = self.representatives.copy()
+        shown[families] = np.where(rows[shown[families]], shown[families], np.flatnonzero(rows)[first])
+        return shown
+
     def rows(self, ids: Iterable[int]) -> Ints:
         wanted = list(ids)
         last = int(self.ids[-1]) if len(self) else 0

@@ -239,7 +239,8 @@ def _settings(workspace: Workspace, datasets: Sequence[Dataset], language: str |
         settings = replace(settings, language=check_language(language))
     elif workspace.setting(TEXT_SETTING) is None:
         texts = [record.text for dataset in datasets for record in dataset.records]
-        settings = replace(settings, language=detect_language(texts))
+        declared = datasets[0].language  # surer than detection on a bot's few phrases
+        settings = replace(settings, language=check_language(declared) if declared else detect_language(texts))
     for dataset in datasets:
         if dataset.value_lists:
             settings = settings.with_value_lists(dataset.value_lists)

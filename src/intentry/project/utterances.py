@@ -1,11 +1,11 @@
 """Reading utterances a family at a time."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from intentry.core.arrays import Ints
+from intentry.core.arrays import Floats, Ints
 from intentry.core.records import Entity, Mark
 from intentry.project.corpus import Corpus
 from intentry.project.filters import Filter
@@ -75,9 +75,10 @@ class Utterances:
     def browse(self, where: Filter | None = None, *, offset: int = 0, limit: int = 50) -> Page:
         """The families with a member that passes the filter, largest first."""
         corpus = self._workspace.corpus()
-        counts = corpus.per_family((where or Filter()).rows(self._workspace, corpus))
+        rows = (where or Filter()).rows(self._workspace, corpus)
+        counts = corpus.per_family(rows)
         ranked = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-        return page_of(self._workspace, corpus, ranked, offset=offset, limit=limit)
+        return page_of(self._workspace, corpus, ranked, offset=offset, limit=limit, shown_by=corpus.shown_among(rows))
 
     def members(self, family: int, *, offset: int = 0, limit: int = 200) -> list[Utterance]:
         corpus, labels = self._workspace.corpus(), self._workspace.state().labels
@@ -125,21 +126,26 @@ def page_of(
     workspace: Workspace,
     corpus: Corpus,
     ranked: Ints,
-    scores: Sequence[float] | None = None,
+    scores: Floats | None = None,
     *,
     offset: int,
     limit: int | None,
+    shown_by: Ints | None = None,
 ) -> Page:
-    """`scores` is by family, not by rank."""
-    shown = ranked[offset:][:limit]
-    return Page(describe(workspace, corpus, shown, scores), len(ranked), int(corpus.sizes[ranked].sum()))
+    """A slice of ranked families. The other arguments are `describe`'s."""
+    families = describe(workspace, corpus, ranked[offset:][:limit], scores, shown_by)
+    return Page(families, len(ranked), int(corpus.sizes[ranked].sum()))
 
 
 def describe(
-    workspace: Workspace, corpus: Corpus, families: Ints, scores: Sequence[float] | None = None
+    workspace: Workspace, corpus: Corpus, families: Ints, scores: Floats | None = None, shown_by: Ints | None = None
 ) -> list[Family]:
-    """Families, given by position, as people see them. `scores` is by family."""
-    labels, rows = workspace.state().labels, corpus.representatives[families].tolist()
+    """Families, given by position, as people see them. For every family of the corpus, `scores` has its score and
+    `shown_by` the row to show in place of its representative."""
+    labels, rows = (
+        workspace.state().labels,
+        (corpus.representatives if shown_by is None else shown_by)[families].tolist(),
+    )
     processed = workspace.preprocessor().process_all([corpus.texts[row] for row in rows])
     described = []
     for family, row, made in zip(families.tolist(), rows, processed, strict=True):

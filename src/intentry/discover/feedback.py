@@ -1,0 +1,77 @@
+"""Relevance feedback: an SVM learns from a few marks which of the other utterances are wanted."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from intentry.core.arrays import Floats
+from intentry.core.errors import NotFittedError, TooFewExamplesError
+from intentry.core.neighbours import nearest
+
+_BACKGROUND = 200
+_BACKGROUND_WEIGHT = 0.05
+_MOST_MARKS = 300  # of each kind; a large cluster as a start says no more than a sample of it
+_CONTENDERS = 1000
+_NEIGHBOURS = 10
+_FEWEST_FOR_NEIGHBOURS = 300  # in a smaller log, ten neighbours reach into other intents
+_HOPS = 5
+_FAINT = 0.05
+_OWN_SHARE = 0.2
+# Log-odds of relevance from a row's score and the accepted rows' typical score; see docs/labelling.md.
+_PER_SCORE, _PER_TYPICAL, _BIAS = 5.0, -2.9, 0.95
+
+
+@dataclass(kw_only=True, eq=False)
+class RelevanceRanker:
+    """A linear SVM. A little of the log stands in as faint negatives, so one yes and no no are enough."""
+
+    cost: float = 10.0
+    seed: int = 0
+    direction_: Floats = field(init=False, repr=False)
+    accepted_: Floats = field(init=False, repr=False)
+    offset_: float = field(init=False, repr=False)
+
+    def fit(self, accepted: Floats, rejected: Floats, log: Floats) -> Self:
+        from sklearn.svm import SVC
+
+        if not len(accepted):
+            raise TooFewExamplesError(
+                "Nothing is marked yes yet. Mark one utterance or type a sentence, then try again."
+            )
+        random = np.random.default_rng(self.seed)
+        accepted, rejected, background = (
+            rows[np.sort(random.choice(len(rows), min(len(rows), most), replace=False))]
+            for rows, most in ((accepted, _MOST_MARKS), (rejected, _MOST_MARKS), (log, _BACKGROUND))
+        )
+        # What is marked is no longer background, and the origin is there for a log that holds nothing else.
+        background = background[(background @ accepted.T).max(axis=1) < 0.999]
+        rows = np.vstack([accepted, rejected, background, np.zeros_like(accepted[:1])])
+        weights = np.where(np.arange(len(rows)) < len(accepted) + len(rejected), 1, _BACKGROUND_WEIGHT)
+        svm = SVC(kernel="precomputed", C=self.cost)
+        svm.fit(rows @ rows.T, np.arange(len(rows)) < len(accepted), sample_weight=weights)
+        self.direction_ = (svm.dual_coef_[0] @ rows[svm.support_]).astype(np.float32)
+        self.offset_, self.accepted_ = float(svm.intercept_[0]), accepted
+        return self
+
+    def relevance(self, log: Floats) -> Floats:
+        """For each row, roughly the probability that it is wanted."""
+        if not hasattr(self, "direction_"):
+            raise NotFittedError("This ranker has seen no feedback. Call fit(accepted, rejected, log) first.")
+        scores, typical = (rows @ self.direction_ + self.offset_ for rows in (log, self.accepted_))
+        if len(log) > _FEWEST_FOR_NEIGHBOURS:
+            # Among the best, draw each score towards those of its neighbours, who mostly share its intent.
+            best = np.sort(np.argsort(-scores, kind="stable")[:_CONTENDERS])
+            neighbours = nearest(np.vstack([log[best], self.accepted_]), log[best], _NEIGHBOURS + 1).indices
+            own = agreed = np.concatenate([scores[best], typical])
+            for _ in range(_HOPS):
+                agreed = _OWN_SHARE * own + (1 - _OWN_SHARE) * agreed[neighbours].mean(axis=1)
+            scores[best], typical = agreed[: len(best)], agreed[len(best) :]
+        log_odds = _PER_SCORE * scores + _PER_TYPICAL * float(np.median(typical)) + _BIAS
+        relevance: Floats = 1 / (1 + np.exp(-log_odds.clip(-60, 60)))
+        return relevance
+
+
+def expected_relevant(relevance: Floats) -> int:
+    """The long tail of faint scores is left out, or it would grow with the log and swamp the count."""
+    return round(float(relevance[relevance > _FAINT].sum()))

@@ -1,0 +1,54 @@
+"""Finding families by their words or by their meaning."""
+
+import numpy as np
+
+from intentry.core.arrays import Bools
+from intentry.core.errors import InputError
+from intentry.project.corpus import Corpus
+from intentry.project.filters import Filter
+from intentry.project.utterances import Page, page_of
+from intentry.project.workspace import Workspace
+from intentry.text.keywords import KeywordIndex
+
+
+def search(
+    workspace: Workspace,
+    words: str,
+    where: Filter | None = None,
+    *,
+    by_meaning: bool = False,
+    threshold: float | None = None,
+    offset: int = 0,
+    limit: int | None = 50,
+) -> Page:
+    """The families with all the words (stemmed; "a phrase"; -excluded), those that say least besides first.
+    `by_meaning` ranks every family by its cosine with the words instead, and cuts only at a `threshold`."""
+    corpus = workspace.corpus()
+    rows = (where or Filter()).rows(workspace, corpus)
+    if by_meaning:
+        if not words.strip():
+            raise InputError("There is nothing to search for. Type a sentence that a customer might say.")
+        scores = workspace.family_vectors(corpus) @ workspace.text_vectors(corpus, [words])[0]
+        families = np.flatnonzero((corpus.per_family(rows) > 0) & (scores >= (-2 if threshold is None else threshold)))
+        ranked = families[np.argsort(-scores[families], kind="stable")]
+        return page_of(workspace, corpus, ranked, scores, offset=offset, limit=limit)
+
+    rows &= _keyword_rows(workspace, corpus, words)
+    families = np.unique(corpus.family_of[rows])
+    shown_by = corpus.shown_among(rows)  # a search for "12345" should not answer with the member that says "54321"
+    lengths = [corpus.terms[row].count(" ") for row in shown_by[families].tolist()]
+    ranked = families[np.lexsort((-corpus.sizes[families], lengths))]
+    return page_of(workspace, corpus, ranked, offset=offset, limit=limit, shown_by=shown_by)
+
+
+def matching_families(workspace: Workspace, words: str, where: Filter | None = None) -> list[int]:
+    """The id of every family that a keyword search finds, for a `Selection`."""
+    corpus = workspace.corpus()
+    rows = (where or Filter()).rows(workspace, corpus) & _keyword_rows(workspace, corpus, words)
+    ids: list[int] = corpus.ids[corpus.representatives[np.unique(corpus.family_of[rows])]].tolist()
+    return ids
+
+
+def _keyword_rows(workspace: Workspace, corpus: Corpus, words: str) -> Bools:
+    language = workspace.text_settings().language
+    return workspace.remember("keywords", corpus.key, lambda: KeywordIndex(corpus.texts, language)).matches(words)
