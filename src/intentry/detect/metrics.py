@@ -1,10 +1,14 @@
 """How well answers match the truth. Matrices have one row per utterance and one column per intent."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from intentry.core.arrays import Bools, Floats, Ints
+
+Ratios: TypeAlias = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -29,15 +33,15 @@ class Counts:
         return self.found + self.wrong + self.missed > 0
 
     @property
-    def precision(self) -> Floats:
+    def precision(self) -> Ratios:
         return _ratio(self.found, self.found + self.wrong)
 
     @property
-    def recall(self) -> Floats:
+    def recall(self) -> Ratios:
         return _ratio(self.found, self.found + self.missed)
 
     @property
-    def f1(self) -> Floats:
+    def f1(self) -> Ratios:
         return _ratio(2 * self.found, 2 * self.found + self.wrong + self.missed)
 
 
@@ -69,6 +73,5 @@ def calibration_error(probabilities: Floats, happened: Bools, bins: int = 10) ->
     return float(np.abs(gaps).sum() / len(probabilities))
 
 
-def _ratio(above: Ints, below: Ints) -> Floats:
-    ratio: Floats = above / np.maximum(below, 1)
-    return ratio
+def _ratio(above: Ints, below: Ints) -> Ratios:
+    return above / np.maximum(below, 1)

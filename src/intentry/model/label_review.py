@@ -64,7 +64,7 @@ class LabelReview:
                 id=self.records[row].id,
                 row=self.records[row].row,
                 text=self.records[row].text,
-                labelled=self.intents[own[row].argmin()] if in_scope[row] else None,
+                labelled=self.intents[own[row].argmin()] if self.yes[row].any() else None,
                 proposed=self.intents[others[row].argmax()],
                 doubt=round(float(doubt[row]), 4),
             )
@@ -86,7 +86,7 @@ class LabelReview:
                 proposed=self.intents[column],
                 probability=round(float(self.probabilities[row, column]), 4),
             )
-            for row, column in zip(rows, columns, strict=True)
+            for row, column in zip(rows.tolist(), columns.tolist(), strict=True)
         )
         return sorted(missing, key=lambda label: -label.probability)
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from intentry.core.arrays import Bools, Floats, Ints
 from intentry.core.records import Mark, Record
-from intentry.detect.metrics import Counts, calibration_error, slu_scores, unverified_answers
+from intentry.detect.metrics import Counts, Ratios, calibration_error, slu_scores, unverified_answers
 from intentry.detect.uncertainty import share_interval
 from intentry.model.answers import NO_INTENT, Answers, membership
 from intentry.model.confusions import confused_pairs
@@ -40,9 +40,9 @@ class Marking:
             complete=np.array([complete or record.mark is Mark.COMPLETE for record in records]),
         )
         self.groups = family_numbers(records)
-        self.in_scope: Bools = self.truth.any(axis=1)
-        self.answerable: Bools = self.truth[:, : self.known].any(axis=1)
-        self.accepted: Bools = self.answers.chosen.any(axis=1)
+        self.in_scope = _has_any(self.truth)
+        self.answerable = _has_any(self.truth[:, : self.known])
+        self.accepted = _has_any(self.answers.chosen)
         self.top_is_true = self._at_top(self.truth)
         self.counts = Counts.of(self.truth, self.answers.chosen & ~self.unverified)
 
@@ -89,7 +89,7 @@ class Marking:
         return sorted(self.rows, key=_badness)
 
     def _at_top(self, matrix: Bools) -> Bools:
-        return (matrix & (np.arange(len(self.intents)) == self.answers.best[:, None])).any(axis=1)
+        return _has_any(matrix & (np.arange(len(self.intents)) == self.answers.best[:, None]))
 
     def _outcomes(self, accepted: Bools) -> NDArray[np.str_]:
         return np.select(
@@ -104,7 +104,7 @@ class Marking:
             return
         names = {current: None} | {strictness: name for name, strictness in LEVELS.items()}
         for strictness in sorted(names):
-            outcomes = self._outcomes(chosen(probabilities, strictness).any(axis=1))
+            outcomes = self._outcomes(_has_any(chosen(probabilities, strictness)))
             right = outcomes == Outcome.RIGHT
             yield TradeOff(
                 strictness=strictness,
@@ -190,5 +190,9 @@ def _badness(row: LogRow) -> float:
     return -max(row.scores.values(), default=1.0) if row.is_error else 2.0
 
 
-def _mean(values: Bools | Floats) -> float | None:
+def _has_any(matrix: Bools) -> Bools:
+    return np.asarray(matrix.any(axis=1))
+
+
+def _mean(values: Bools | Floats | Ratios) -> float | None:
     return float(values.mean(dtype=np.float64)) if len(values) else None

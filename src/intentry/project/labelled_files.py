@@ -97,7 +97,8 @@ class LabelledFiles:
         if not hold_out:
             return detector, None
         spelling = {name_key(intent): intent for intent in detector.intents}
-        labelled, undecided = [], []
+        labelled: list[Record] = []
+        undecided: list[Record] = []
         for record in _with_families(at_level(self.records, level), text_settings):
             if record.text.strip() and record.mark is not Mark.IGNORED:
                 spelt = replace(record, intents=tuple(spelling.get(name_key(it), it) for it in record.intents))

@@ -52,7 +52,7 @@ class Suggestions:
         """The open suggestions, for one intent or for all, likeliest first."""
         review, corpus, state = stored_review(self._workspace), self._workspace.corpus(), self._workspace.state()
         wanted = None if intent is None else state.intent(intent).id
-        suggestions = []
+        suggestions: list[Suggestion] = []
         for finding in review.missing if review else ():
             if len(suggestions) == limit:
                 break

@@ -1,12 +1,14 @@
 """What a project gives to training, and what it keeps from it."""
 
+import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 from intentry.core.errors import TooFewExamplesError
 from intentry.core.records import LABEL_SEPARATOR, Mark, Record
-from intentry.model.training_set import Level
+from intentry.model.training_set import MAX_LOG, Level
+from intentry.project.corpus import Corpus
 from intentry.project.state import State
 from intentry.project.workspace import Workspace
 
@@ -27,7 +29,8 @@ class TrainingData:
         records, state = workspace.records(), workspace.state()
         data = cls([], [], [])
         for record in _as_domains(records, state) if level == Level.DOMAIN else records:
-            if record.mark is Mark.IGNORED or state.labels.of(record.id or 0).disputed:
+            assert record.id is not None
+            if record.mark is Mark.IGNORED or state.labels.of(record.id).disputed:
                 continue
             decided = bool(record.intents) or record.mark is Mark.OUT_OF_SCOPE
             if record.id not in state.sample:
@@ -39,7 +42,18 @@ class TrainingData:
                 "There is nothing to learn from: no utterance outside the traffic sample has an intent yet. "
                 "Turn a few clusters into intents in the workbench (`intentry open`), or import a labelled file."
             )
-        return data
+        return replace(data, undecided=_capped(data.undecided, workspace.corpus()))
+
+
+def _capped(undecided: list[Record], corpus: Corpus) -> list[Record]:
+    """A long log is sampled once here, or each fold would draw and encode a sample of its own. It is drawn from the
+    families' representatives, whose vectors discovery has cached."""
+    if len(undecided) <= MAX_LOG:
+        return undecided
+    representatives = set(corpus.ids[corpus.representatives].tolist())
+    log = [record for record in undecided if record.id in representatives and not record.refused]
+    drawn = sorted(random.Random(0).sample(range(len(log)), min(len(log), MAX_LOG)))
+    return [record for record in undecided if record.refused] + [log[position] for position in drawn]
 
 
 def _as_domains(records: Sequence[Record], state: State) -> list[Record]:
