@@ -20,7 +20,7 @@ triple 5 0 50 1,000 .00 $ £ % p n t m am pm th [noise] <unk> ( ) can't it's I'd
 - ' ’ @ x.com İ ß ﬁ ５
 """
 speech = st.lists(
-    st.tuples(st.sampled_from(SPEECH.split() + ["e\u0301", "\u200b", "\n"]), st.sampled_from([" ", " ", " ", ""])),
+    st.tuples(st.sampled_from([*SPEECH.split(), "e\u0301", "\u200b", "\n"]), st.sampled_from([" ", " ", " ", ""])),
     max_size=12,
 ).map(lambda pairs: "".join(word + gap for word, gap in pairs))
 any_text = st.text(st.characters(exclude_categories=[]), max_size=30)

@@ -3,13 +3,15 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal
 
 from intentry.core.errors import InputError
 from intentry.text.features import FeatureSettings
+from intentry.text.grammars.sources import BUILT_IN_TYPES, library
+from intentry.text.grammars.syntax import parse_grammar
 from intentry.text.normaliser import Normaliser
 from intentry.text.patterns import SourceError
 from intentry.text.preprocessor import Preprocessor
@@ -19,6 +21,7 @@ from intentry.text.settings import OwnRule, TextSettings, ValueList, check_name
 from intentry.text.value_lists import parse_value_list, value_list_text
 
 Origin = Literal["built_in", "own", "synonyms"]
+Part = Literal["rule", "entity", "synonyms", "settings"]
 SYNONYMS = "synonyms"
 
 
@@ -48,6 +51,9 @@ class EntityRow:
     origin: Origin = "own"
 
 
+_Rows = Sequence[RuleRow | EntityRow]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Draft:
     version: str
@@ -64,7 +70,7 @@ class Draft:
 
 @dataclass(frozen=True)
 class Problem:
-    part: Literal["rule", "entity", "synonyms", "settings"]
+    part: Part
     name: str
     """Of the rule, grammar or value list; empty for the other parts."""
     line: int | None
@@ -102,9 +108,10 @@ def draft_of(settings: TextSettings) -> Draft:
 
 def settings_of(draft: Draft, saved: TextSettings) -> TextSettings:
     """Only what differs from the built-in parts is stored, so a project gains from their later improvements."""
-    for (kind, name), times in Counter((row.kind, row.name) for row in draft.entities).items():
+    names = [(row.kind, row.name) for row in draft.entities] + [("rule", row.name) for row in draft.rules]
+    for (_, name), times in Counter(names).items():
         if times > 1:
-            raise InputError(f"There are {times} entities of the kind {kind} named {name!r}. Rename or remove one.")
+            raise InputError(f"The name {name!r} is used {times} times. Give each a name of its own.")
     own_entities = [row for row in draft.entities if not _is_built_in(row)]
     settings = TextSettings(
         language=draft.language,
@@ -121,20 +128,19 @@ def settings_of(draft: Draft, saved: TextSettings) -> TextSettings:
     )
     usual = [rule.name for rule in settings.all_rules()]
     order = tuple(row.name for row in draft.rules if row.name in usual)
-    # A switch is stored only where a person moved it. Otherwise a change of language would keep English rules on.
-    before = draft_of(saved)
-    entity_names = {row.name for row in _entity_rows(settings)}
+    # The rows' switches were shown for the saved language. Judged by a new one, English rules would count as asked for.
+    unswitched = draft_of(replace(settings, language=saved.language))
+    shown = draft_of(saved)
     return replace(
         settings,
         order=() if list(order) == [name for name in usual if name in order] else order,
-        rule_switches=_switches(draft.rules, before.rules, saved.rule_switches, set(usual)),
-        entity_switches=_switches(draft.entities, before.entities, saved.entity_switches, entity_names),
+        rule_switches=_switches(draft.rules, unswitched.rules, shown.rules, saved.rule_switches),
+        entity_switches=_switches(draft.entities, unswitched.entities, shown.entities, saved.entity_switches),
     )
 
 
 def problems_in(draft: Draft, saved: TextSettings) -> list[Problem]:
     """The first mistake in each part."""
-    from intentry.text.grammars.syntax import parse_grammar
 
     def check_rule(row: RuleRow) -> None:
         if own := _own_rule(row):
@@ -155,9 +161,7 @@ def problems_in(draft: Draft, saved: TextSettings) -> list[Problem]:
     return [problem for problem in problems if problem]
 
 
-def _problem(
-    part: Literal["rule", "entity", "synonyms", "settings"], name: str, check: Callable[[], object]
-) -> Problem | None:
+def _problem(part: Part, name: str, check: Callable[[], object]) -> Problem | None:
     try:
         check()
     except SourceError as error:
@@ -187,8 +191,6 @@ def _own_rule(row: RuleRow) -> OwnRule | None:
 
 
 def _entity_rows(settings: TextSettings) -> Iterator[EntityRow]:
-    from intentry.text.grammars.sources import BUILT_IN_TYPES, library
-
     switches, folders = settings.entity_switches, built_in_grammars(replace(settings, entity_switches={}))
     for name, values in sorted(settings.value_lists.items()):
         yield EntityRow(name=name, kind="values", text=value_list_text(values), on=switches.get(name, True))
@@ -203,8 +205,6 @@ def _entity_rows(settings: TextSettings) -> Iterator[EntityRow]:
 
 
 def _is_built_in(row: EntityRow) -> bool:
-    from intentry.text.grammars.sources import library
-
     return row.kind == "grammar" and row.text in (library("en").get(row.name), library("any").get(row.name))
 
 
@@ -212,18 +212,12 @@ def _values(name: str, text: str, saved: ValueList | None) -> ValueList:
     return saved if saved and text == value_list_text(saved) else parse_value_list(name, text)
 
 
-def _switches(
-    rows: tuple[RuleRow | EntityRow, ...],
-    before: tuple[RuleRow | EntityRow, ...],
-    saved: dict[str, bool],
-    existing: set[str],
-) -> dict[str, bool]:
-    was_on = {row.name: row.on for row in before}
-    switches = dict(saved)
-    for row in rows:
-        if row.on != was_on.get(row.name, True) and switches.pop(row.name, None) is None:
-            switches[row.name] = row.on
+def _switches(rows: _Rows, defaults: _Rows, shown: _Rows, saved: dict[str, bool]) -> dict[str, bool]:
     # A built-in row cannot be removed, so leaving it out switches it off.
-    present = {row.name for row in rows}
-    switches |= {row.name: False for row in before if row.origin == "built_in" and row.name not in present}
-    return {name: on for name, on in switches.items() if name in existing}
+    wanted = {row.name: False for row in shown if row.origin == "built_in"}
+    wanted |= {row.name: row.on for row in reversed(rows)}
+    return {
+        row.name: wanted[row.name]
+        for row in defaults
+        if row.name in wanted and (wanted[row.name] != row.on or wanted[row.name] == saved.get(row.name))
+    }

@@ -18,7 +18,7 @@ from intentry.text.terms import TermSettings
 
 
 class Rules:
-    """Get a `draft`, change it (`dataclasses.replace`, or the functions of `rule_edits`), `preview` it and `save` it."""
+    """Get a `draft`, change it (see `rule_edits`), `preview` it and `save` it."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace

@@ -24,7 +24,8 @@ class Rewritten:
 
     def apply(self, edits: Sequence[Edit]) -> None:
         """Make edits that are in order and do not overlap."""
-        pieces, moves, copied, shift = [], [], 0, 0
+        pieces: list[str] = []
+        moves, copied, shift = [], 0, 0
         for start, end, new in edits:
             pieces += self.text[copied:start], new
             moves.append(_Move(start + shift, start + shift + len(new), start, end))

@@ -54,7 +54,8 @@ class Normaliser:
                 unchecked = self._mappings
                 if listener:
                     listener(FOLDING, draft.text)
-            marks, fired = _marks(draft.text), []
+            marks = _marks(draft.text)
+            fired: list[Rule] = []
             for at, mapping in enumerate(self._mappings):
                 if not fired and at == len(unchecked):
                     break

@@ -1,7 +1,7 @@
 """Numbers that are written in words."""
 
 import regex
-from text_to_num import Token, alpha2digit, find_numbers
+from text_to_num import Token, alpha2digit, find_numbers  # type: ignore[import-untyped]
 
 from intentry.text.edits import Edit
 

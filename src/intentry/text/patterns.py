@@ -34,8 +34,9 @@ def compile_pattern(pattern: str, source: str, flags: int = 0) -> regex.Pattern[
     try:
         return regex.compile(pattern, flags)
     except regex.error as error:
-        line, column = (error.lineno, error.colno) if error.pos is not None else (1, 1)
-        cause = f"{error.msg}. To match one of ( ) [ ] * + ? . itself, put a backslash before it."
+        details = vars(error)
+        line, column = details.get("lineno", 1), details.get("colno", 1)
+        cause = f"{details['msg']}. To match one of ( ) [ ] * + ? . itself, put a backslash before it."
         raise SourceError(source, line, column, cause) from error
     except Exception as error:  # odd flags and deep nesting surface as assorted built-in errors
         raise SourceError(source, 1, 1, f"the pattern cannot be compiled ({error}). Simplify it.") from error

@@ -12,6 +12,9 @@ from intentry.text.terms import word_lists
 
 _MIN_VALUES = 3
 _MAX_VALUE_WORDS = 3
+_ENOUGH_CONFIRMED = 20
+"""With this many values seen in several contexts, those seen in one only are left out."""
+_SHARED_VALUES = 0.4
 _MAX_WORDS = 14
 _CONTEXTS_SHOWN = 5
 _BLANK = "___"
@@ -37,34 +40,44 @@ def propose_entities(
     """`tokens` has a row for each family. A slot whose filling changes the label holds an intent, not an entity."""
     lists = word_lists(language)
     slots = _slots(tokens, lists, labels or [()] * len(tokens))
-    contexts_of: dict[_Words, list[_Context]] = defaultdict(list)
-    for context, values in slots.items():
-        for value in values:
-            contexts_of[value].append(context)
+    common = {*chain(*lists.values())}
     proposals: list[Proposal] = []
-    taken: set[str] = set()
-    for seed in sorted(slots, key=lambda context: (-len(slots[context]), context)):
+    claimed: set[str] = set()
+    for contexts in sorted(_types(slots), key=lambda group: -sum(len(slots[context]) for context in group)):
+        support = Counter(value for context in contexts for value in slots[context])
         # What remains of "san ___" once there is a list of cities is no new type.
-        if sum(taken.issuperset(value) for value in slots[seed]) * 2 >= len(slots[seed]):
+        if 2 * sum(map(claimed.issuperset, support)) >= len(support):
             continue
-        shared = Counter(context for value in slots[seed] for context in contexts_of[value])
-        alike = [context for context, count in shared.items() if count >= 2 and count * 2 >= len(slots[context])]
-        alike.sort(key=lambda context: (-len(slots[context]), context))
-        support = Counter(value for context in alike for value in slots[context])
+        claimed.update(*support)
         confirmed = [value for value, count in support.items() if count > 1]
-        chosen = sorted(confirmed if len(confirmed) >= 2 * _MIN_VALUES else support, key=lambda v: (-support[v], v))
-        taken.update(*chosen, *slots[seed])
+        chosen = sorted(confirmed if len(confirmed) >= _ENOUGH_CONFIRMED else support, key=lambda v: (-support[v], v))
         proposals.append(
             Proposal(
-                name=_name(seed, {*chain(*lists.values())}, {proposal.name for proposal in proposals}),
+                name=_name(contexts[0], common, {proposal.name for proposal in proposals}),
                 values=tuple(map(" ".join, chosen)),
-                contexts=tuple(" ".join((*before, _BLANK, *after)) for before, after in alike[:_CONTEXTS_SHOWN]),
+                contexts=tuple(" ".join((*before, _BLANK, *after)) for before, after in contexts[:_CONTEXTS_SHOWN]),
                 families=sum(support[value] for value in chosen),
             )
         )
-        if len(proposals) == 5 * limit:
+        if len(proposals) >= limit:
             break
     return sorted(proposals, key=lambda proposal: -proposal.families)[:limit]
+
+
+def _types(slots: dict[_Context, set[_Words]]) -> list[list[_Context]]:
+    """Group the contexts, fullest first: each joins the group that already has most of its values, if one has enough."""
+    groups: list[list[_Context]] = []
+    groups_of: dict[_Words, set[int]] = defaultdict(set)
+    for context in sorted(slots, key=lambda context: (-len(slots[context]), context)):
+        shared = Counter(group for value in slots[context] for group in groups_of[value])
+        group = max(sorted(shared), key=shared.__getitem__, default=0)
+        if shared[group] < max(2, _SHARED_VALUES * len(slots[context])):
+            group = len(groups)
+            groups.append([])
+        groups[group].append(context)
+        for value in slots[context]:
+            groups_of[value].add(group)
+    return groups
 
 
 def _slots(

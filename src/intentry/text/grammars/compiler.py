@@ -13,6 +13,7 @@ Spellings = Callable[[str], list[list[str]]]
 
 _SPECIAL_RULES: tuple[Role, ...] = ("except", "cue", "cued")
 _MAX_SYMBOLS = 1_000_000
+_MAX_PATTERNS = 500
 
 
 def compile_grammars(
@@ -58,6 +59,7 @@ class _Compiler:
         self._numbers = count()
         self._named: dict[Choice, int] = {}
         self._waiting: list[tuple[int, ParsedGrammar, Choice | Repeat]] = []
+        self._patterns: set[str] = set()
         self._size = 0
 
     def rule_number(self, grammar: ParsedGrammar, rule: str) -> int:
@@ -106,6 +108,9 @@ class _Compiler:
         if isinstance(node, Reference):
             return [self.rule_number(*self.resolve(grammar, node))]
         if isinstance(node, WordPattern):
+            self._patterns.add(node.pattern)
+            if len(self._patterns) > _MAX_PATTERNS:
+                raise SourceError(grammar.name, 1, 1, f"it has over {_MAX_PATTERNS} patterns. Join some with |.")
             try:
                 compile_pattern(node.pattern, grammar.name)
             except SourceError as error:

@@ -16,8 +16,9 @@ from intentry.core.errors import InputError
 from intentry.text.grammars.compiled import CompiledGrammar, Start, Symbol, is_pattern, rules_that_can_end
 from intentry.text.patterns import PATTERN_SECONDS, compile_pattern
 
-MAX_MATCH_LENGTH = 200
-"""In characters other than spaces. The bound keeps the time linear in the length of the utterance."""
+# Bounding a match keeps the time linear in the length of the utterance.
+MAX_MATCH_TOKENS = 40
+MAX_MATCH_CHARACTERS = 200
 
 _SECONDS_PER_UTTERANCE = 5.0
 _MAX_REMEMBERED = 1_000_000
@@ -81,23 +82,25 @@ class Recogniser:
         if self._remembered > _MAX_REMEMBERED:
             self._forget()
         found: list[Found] = []
-        first_state, deadline = self._first, 0.0
+        first_state, seconds_left = self._first, _SECONDS_PER_UTTERANCE
         for first, token in enumerate(tokens):
             if first_state.steps.get(token, first_state) is None:
                 continue
             state, length = first_state, 0
-            for at in range(first, len(tokens)):
+            for at in range(first, min(len(tokens), first + MAX_MATCH_TOKENS)):
                 token = tokens[at]
                 length += len(token)
-                if length > MAX_MATCH_LENGTH or (self._spells_words and at > first and self._parts(tokens, at)):
+                if length > MAX_MATCH_CHARACTERS or (self._spells_words and at > first and self._parts(tokens, at)):
                     break
                 if token not in state.steps:
-                    deadline = deadline or thread_time() + _SECONDS_PER_UTTERANCE
+                    deadline = thread_time() + seconds_left
                     state.steps[token] = self._read(state, token, deadline)
+                    seconds_left = deadline - thread_time()
                 if (following := state.steps[token]) is None:
                     break
                 state = following
-                found += [Found(first, at + 1, start) for start in state.accepts]
+                for start in state.accepts:
+                    found.append(Found(first, at + 1, start))
         return found
 
     def _forget(self) -> None:
