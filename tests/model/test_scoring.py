@@ -101,6 +101,8 @@ A, B = ("a", 0.9, 0.0, 0.0), ("b", 0.0, 0.9, 0.0)
         ([A, B, ("a", 0.4, 0.6, 0), ("b", 0.6, 0.4, 0)] * 3, "merge", "Merge a and b"),
         ([("a", 0.8, 0.7, 0), ("b", 0.7, 0.8, 0)] * 3, "merge", "Merge a and b"),
         ([A, B] * 9 + [("a", 0.0, 0.99, 0)] * 2, "check_labels", "Check these labels"),
+        ([A, ("a", 0.0, 0.99, 0)] + [B] * 9, "add_examples", "Add examples of a,"),
+        ([("a", 0.0, 0.99, 0)] + [("a", 0.8, 0.7, 0), ("b", 0.7, 0.8, 0)] * 3, "merge", "Merge a and b"),
         ([A, B] * 9 + [("b", 0.6, 0.3, 0)] * 3, "add_examples", "Add examples of b,"),
     ],
 )

@@ -9,6 +9,7 @@ from intentry.model.report import Advice, ConfusedPair, LogRow
 _MERGE_SHARE = 0.25  # of each intent's utterances; two halves of one intent lose about 0.5 to each other
 _MERGE_EVIDENCE = 4  # utterances
 _SURE_LEAD = 0.8  # of the wrong intent's probability over the true one's
+_OUTNUMBERED = 3  # a detector is surely wrong about an intent with this many times fewer examples than its rival
 _UTTERANCES_KEPT = 20
 
 
@@ -49,12 +50,14 @@ def confused_pairs(log: Sequence[LogRow]) -> list[ConfusedPair]:
 
 def _pair(first: str, second: str, there: _Drift, back: _Drift, support: Counter[str]) -> ConfusedPair:
     errors = _distinct(sorted(there.instead + back.instead, key=lambda row: row.slu_score or 0))
-    sure = sum((row.slu_score or 0) <= -_SURE_LEAD for row in errors)
+    mixed = _distinct(errors + there.as_well + back.as_well)
+    mostly_sure = 2 * sum((row.slu_score or 0) <= -_SURE_LEAD for row in errors) > len(mixed)
+    outnumbered = support[first] * _OUTNUMBERED <= support[second]
     mutual = min(len(there) / max(support[first], 1), len(back) / max(support[second], 1))
-    if mutual >= _MERGE_SHARE and len(there) + len(back) >= _MERGE_EVIDENCE and 2 * sure <= len(errors):
+    if mutual >= _MERGE_SHARE and len(mixed) >= _MERGE_EVIDENCE and not mostly_sure:
         advice = Advice.MERGE
         suggestion = f"Merge {first} and {second}: each is often taken for the other. If they differ, redraw the line."
-    elif 2 * sure > len(errors):
+    elif mostly_sure and not outnumbered:
         advice = Advice.CHECK_LABELS
         suggestion = "Check these labels: the detector is sure of the other intent, which often means a slip."
     else:
@@ -69,7 +72,7 @@ def _pair(first: str, second: str, there: _Drift, back: _Drift, support: Counter
         together=len(there.as_well) + len(back.as_well),
         advice=advice,
         suggestion=suggestion,
-        utterances=_distinct(errors + there.as_well + back.as_well)[:_UTTERANCES_KEPT],
+        utterances=mixed[:_UTTERANCES_KEPT],
     )
 
 
