@@ -1,0 +1,90 @@
+"""Who may call what. A route that is not listed here is for editors only."""
+
+import hashlib
+from dataclasses import dataclass
+
+from fastapi import HTTPException, Request, Response
+
+from intentry.core.errors import NotAllowedError
+from intentry.project.accounts import Role
+from intentry.project.project import Project
+from intentry.web.page import SCREEN_PATHS, STATIC_PATH
+from intentry.web.security import Address
+
+OPEN = {
+    *(("GET", path) for path in (*SCREEN_PATHS, STATIC_PATH)),  # the same for every project, and without its data
+    ("GET", "/api/session"),
+    ("POST", "/api/session"),
+}
+FOR_LABELLERS = {
+    ("GET", "/docs"),
+    ("GET", "/openapi.json"),
+    ("POST", "/api/session/end"),
+    ("GET", "/api/jobs"),
+    ("GET", "/api/intents"),
+    ("GET", "/api/intents/{intent}/pins"),
+    ("GET", "/api/instructions"),
+    ("GET", "/api/guide"),
+    ("POST", "/api/queue/next"),
+    ("POST", "/api/labels/answer"),
+    ("GET", "/api/sample"),
+    ("POST", "/api/sample/next"),
+    ("POST", "/api/sample/answer"),
+    ("POST", "/api/notes"),
+    ("GET", "/api/history"),
+    ("POST", "/api/history/undo"),
+}
+
+
+@dataclass(frozen=True)
+class User:
+    name: str
+    is_editor: bool
+
+
+@dataclass(frozen=True)
+class Site:
+    """One project, served at one address."""
+
+    project: Project
+    address: Address
+
+    @property
+    def cookie_name(self) -> str:
+        # Browsers share cookies among the ports of a host, where other projects may be served.
+        return f"intentry_{self.project.id}"
+
+    def needs_login(self) -> bool:
+        return not self.address.is_private or bool(self.project.accounts.all())
+
+    def user_of(self, request: Request) -> User | None:
+        if not self.needs_login():
+            return User(self.project.actor.author, is_editor=True)
+        account = self.project.accounts.session(request.cookies.get(self.cookie_name, ""))
+        return User(account.name, account.role == Role.EDITOR) if account else None
+
+    def scope_of(self, user: User) -> str:
+        """Stands for this person in this project. A browser files its unsent changes under it."""
+        return hashlib.sha256(f"{self.project.id} {user.name}".encode()).hexdigest()[:16]
+
+
+def site_of(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+def admit(request: Request, response: Response) -> None:
+    """Runs before every route."""
+    route = ("GET" if request.method == "HEAD" else request.method, request.scope["route"].path)
+    if route in OPEN:
+        return
+    site = site_of(request)
+    user = request.state.user = site.user_of(request)
+    if user is None:
+        raise HTTPException(401, "You are not signed in, or your session has expired. Sign in again.")
+    if request.headers.get("Intentry-Scope") not in (None, site.scope_of(user)):
+        raise HTTPException(412, "This page was opened for another project or person. Reload it.")
+    if not user.is_editor and route not in FOR_LABELLERS:
+        raise NotAllowedError("Only an editor can do this. Ask one to do it, or to make you an editor.")
+    # Read before the data, so that a page never believes it has seen more than it has.
+    response.headers["Intentry-Revision"] = str(site.project.revision)

@@ -1,0 +1,73 @@
+"""The kinds of parameter that routes share."""
+
+from typing import Annotated, Any, TypeVar
+
+from fastapi import Body, Depends, Header, Query, Request
+from pydantic import Field
+
+from intentry.core.errors import InputError
+from intentry.project.project import Project
+from intentry.web.access import site_of
+
+LARGEST_INTEGER = 2**31 - 1  # what every database that we use can hold
+_DEEPEST_BODY = 20
+
+Value = TypeVar("Value")
+
+Sent = Annotated[Value, Body(embed=True)]
+"""A field of the JSON body."""
+Id = Annotated[int, Field(ge=0, le=LARGEST_INTEGER)]
+Offset = Annotated[int, Query(ge=0, le=LARGEST_INTEGER)]
+Limit = Annotated[int, Query(ge=1, le=5000)]
+Words = Annotated[str, Query(max_length=2000)]
+
+
+async def _reader(request: Request) -> Project:
+    user = request.state.user
+    return site_of(request).project.acting(author=user.name, editor=user.is_editor, tool="workbench")
+
+
+Reader = Annotated[Project, Depends(_reader)]
+"""The project, as the person who is signed in."""
+
+
+async def _writer(
+    project: Reader,
+    idempotency_key: Annotated[
+        str | None, Header(max_length=100, description="Sending the same key again repeats the answer, not the change.")
+    ] = None,
+    intentry_tab: Annotated[str, Header(max_length=40, description="Tells this client's changes from others'.")] = "",
+    intentry_seen: Annotated[
+        int | None,
+        Header(
+            ge=0,
+            le=LARGEST_INTEGER,
+            description="The Intentry-Revision of what the client last read. Overwriting a later change gives 409.",
+        ),
+    ] = None,
+) -> Project:
+    return project.acting(tool=f"workbench {intentry_tab}".strip(), key=idempotency_key, seen=intentry_seen)
+
+
+Writer = Annotated[Project, Depends(_writer)]
+"""The project, for a change that is safe to send twice and overwrites nothing unseen."""
+
+
+async def refuse_unstorable(request: Request) -> None:
+    """JSON can say things that neither a database nor an array can hold. Runs before every route."""
+    _check(list(request.query_params.values()))
+    if request.scope["route"].body_field and "json" in request.headers.get("content-type", "") and await request.body():
+        _check(await request.json())
+
+
+def _check(value: Any, depth: int = 0) -> None:
+    match value:
+        case int() | float() if not abs(value) <= LARGEST_INTEGER:
+            raise InputError(f"The request holds a number beyond {LARGEST_INTEGER:,}. Send a smaller one.")
+        case str() if "\0" in value or value.encode(errors="replace").decode() != value:
+            raise InputError("The text holds a null character or half of a surrogate pair. Take it out.")
+        case list() | dict():
+            if depth > _DEEPEST_BODY:
+                raise InputError("The request is nested too deeply. See /docs for its shape.")
+            for part in [*value, *value.values()] if isinstance(value, dict) else value:
+                _check(part, depth + 1)

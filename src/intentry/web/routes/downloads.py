@@ -1,0 +1,95 @@
+import json
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import quote
+
+from fastapi import APIRouter, Depends
+from fastapi.responses import FileResponse
+
+from intentry.core.errors import NotFoundError
+from intentry.formats import WRITERS, ExportReport
+from intentry.project.reports import Document
+from intentry.web.parameters import Reader
+
+router = APIRouter(prefix="/api", tags=["Downloads"])
+
+_MOST_NOTES = 10
+_LONGEST_NOTE = 200  # they travel in a header, and proxies allow only a few thousand bytes there
+
+
+def _scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="intentry-download-") as folder:
+        yield Path(folder)
+
+
+Scratch = Annotated[Path, Depends(_scratch_folder)]
+"""A folder that lasts until the response has been sent."""
+
+
+@dataclass(frozen=True)
+class Downloads:
+    documents: list[Document]
+    exports: list[Document]
+
+
+def _exports() -> list[Document]:
+    return [Document(name, it.title, it.description, f"{name}{it.suffix}") for name, it in WRITERS.items()]
+
+
+@router.get("/downloads")
+def downloads(project: Reader) -> Downloads:
+    return Downloads(project.reports.available(), _exports())
+
+
+@router.get("/guide", response_class=FileResponse)
+def guide(project: Reader, scratch: Scratch) -> FileResponse:
+    """The annotation guide as one web page, with personal data masked."""
+    return document(project, scratch, "guide")
+
+
+@router.get("/documents/{name}", response_class=FileResponse)
+def document(project: Reader, scratch: Scratch, name: str) -> FileResponse:
+    """One of the documents in /api/downloads, with personal data masked."""
+    path = scratch / _file_name(name, project.reports.available())
+    project.reports.write(name, path)
+    return _attachment(project.name, path)
+
+
+@router.get("/exports/{name}", response_class=FileResponse)
+def export(project: Reader, scratch: Scratch, name: str) -> FileResponse:
+    """The utterances and labels. The header Intentry-Notes lists, as JSON, what the format could not hold."""
+    path = scratch / _file_name(name, _exports())
+    return _attachment(project.name, path, _remarks(project.export(name, path)))
+
+
+@router.get("/model", response_class=FileResponse)
+def model(project: Reader, scratch: Scratch) -> FileResponse:
+    """The latest run's model folder, zipped."""
+    return _attachment(project.name, project.runs.download(scratch / "model.zip"))
+
+
+def _file_name(name: str, offered: Sequence[Document]) -> str:
+    for found in offered:
+        if found.name == name:
+            return found.file_name
+    raise NotFoundError(f"There is no download {name!r}. Choose from {', '.join(found.name for found in offered)}.")
+
+
+def _remarks(report: ExportReport) -> list[str]:
+    return [
+        *report.warnings,
+        *(f"Lost or altered: {what} ({count:,})." for what, count in report.losses.items()),
+        *(f"Renamed {old} to {new}." for old, new in report.renamed.items()),
+    ]
+
+
+def _attachment(project_name: str, path: Path, notes: Sequence[str] = ()) -> FileResponse:
+    name = f"{project_name}-{path.name}"
+    shown = [note[:_LONGEST_NOTE] for note in notes[:_MOST_NOTES]]
+    if len(notes) > _MOST_NOTES:
+        shown.append(f"And {len(notes) - _MOST_NOTES:,} more, which `intentry export` lists.")
+    headers = {"Intentry-File-Name": quote(name), "Intentry-Notes": json.dumps(shown)}
+    return FileResponse(path, filename=name, media_type="application/octet-stream", headers=headers)

@@ -1,0 +1,69 @@
+from dataclasses import dataclass
+from typing import Annotated, Self
+
+from fastapi import APIRouter, Body
+
+from intentry.core.records import Mark
+from intentry.project.filters import Filter
+from intentry.project.selection import Selection
+from intentry.project.utterances import Family, Page, Preview, Turn, Utterance
+from intentry.web.parameters import Id, Limit, Offset, Reader, Sent, Words
+
+router = APIRouter(prefix="/api", tags=["Utterances"])
+
+_MOST_FAMILIES_AT_ONCE = 2000
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Families by id, in order. Read them from /api/families, or send them back as a selection."""
+
+    ids: list[int]
+    utterances: int
+
+    @classmethod
+    def of(cls, page: Page) -> Self:
+        return cls(page.ids, page.utterances)
+
+
+@router.get("/listing")
+def listing(
+    project: Reader,
+    words: Words = "",
+    by_meaning: bool = False,
+    intent: Id | None = None,
+    mark: Mark | None = None,
+    source: Id | None = None,
+    unlabelled: bool = False,
+    conflicts: bool = False,
+) -> Listing:
+    """The families that pass every filter: the best matches first if there are `words`, and otherwise the largest."""
+    where = Filter(intent=intent, mark=mark, source=source, unlabelled=unlabelled, conflicts=conflicts)
+    if words.strip():
+        return Listing.of(project.search(words, where=where, by_meaning=by_meaning, limit=0))
+    return Listing.of(project.utterances.browse(where, limit=0))
+
+
+@router.post("/families")
+def families(
+    project: Reader, ids: Annotated[list[Id], Body(embed=True, max_length=_MOST_FAMILIES_AT_ONCE)]
+) -> list[Family]:
+    """The families of these utterances, in the same order."""
+    return project.utterances.families(ids)
+
+
+@router.post("/families/preview")
+def preview_selection(project: Reader, selection: Sent[Selection]) -> Preview:
+    """How much a bulk action would touch, and its most doubtful members."""
+    return project.utterances.preview(selection, doubtful=8)
+
+
+@router.get("/families/{family}/members")
+def members(project: Reader, family: Id, offset: Offset = 0, limit: Limit = 200) -> list[Utterance]:
+    return project.utterances.members(family, offset=offset, limit=limit)
+
+
+@router.get("/utterances/{utterance}/context")
+def context(project: Reader, utterance: Id) -> list[Turn]:
+    """The turns around an utterance, or none if it came from no conversation."""
+    return project.utterances.context(utterance, around=4)

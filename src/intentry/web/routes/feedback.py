@@ -1,0 +1,26 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Body
+
+from intentry.project.feedback import Order, Query, Round
+from intentry.web.parameters import Reader, Sent
+
+router = APIRouter(prefix="/api", tags=["Find more"])
+
+
+@router.post("/feedback/round")
+def feedback_round(
+    project: Reader,
+    query: Sent[Query],
+    order: Sent[Order] = "relevant",
+    threshold: Sent[float | None] = None,
+    limit: Annotated[int, Body(ge=0, le=100)] = 10,
+) -> Round:
+    """Rank what is unmarked, and estimate how much that is wanted remains."""
+    return project.feedback.round(query, order=order, threshold=threshold, limit=limit)
+
+
+@router.post("/feedback/above")
+def above_threshold(project: Reader, query: Sent[Query], threshold: Sent[float]) -> list[int]:
+    """The unmarked families at or over the threshold, most relevant first."""
+    return project.feedback.above(query, threshold)

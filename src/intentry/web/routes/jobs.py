@@ -1,0 +1,44 @@
+from dataclasses import dataclass
+from typing import Self
+
+from fastapi import APIRouter
+
+from intentry.store.jobs import Job, JobState
+from intentry.web.parameters import Id, Reader
+
+router = APIRouter(prefix="/api", tags=["Jobs"])
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobStatus:
+    """A background job. Its result is read from the route of its own area."""
+
+    id: int
+    kind: str
+    author: str
+    state: JobState
+    cancelled: bool
+    step: str | None
+    done: int | None
+    total: int | None
+    notes: list[str]
+    error: str | None
+    summary: str | None
+    """What it changed, if it made an event."""
+
+    @classmethod
+    def of(cls, job: Job) -> Self:
+        outcome = job.result.get("outcome") if isinstance(job.result, dict) else None
+        shared = {name: value for name, value in vars(job).items() if name in cls.__annotations__}
+        return cls(**shared, summary=outcome["summary"] if outcome else None)
+
+
+@router.get("/jobs")
+def jobs(project: Reader) -> list[JobStatus]:
+    """Recent jobs, newest first. A labeller sees none."""
+    return [JobStatus.of(job) for job in project.jobs.recent()] if project.actor.editor else []
+
+
+@router.post("/jobs/{job}/cancel")
+def cancel_job(project: Reader, job: Id) -> JobStatus:
+    return JobStatus.of(project.jobs.cancel(job))

@@ -1,0 +1,81 @@
+from collections.abc import Sequence
+from typing import Literal
+
+from fastapi import APIRouter
+
+from intentry.model.methods import METHODS
+from intentry.model.prediction import Explanation
+from intentry.project.label_review import Mistake
+from intentry.project.runs import LogPage, Run, RunSummary
+from intentry.project.suggestions import Suggestion
+from intentry.store.actions import Outcome
+from intentry.web.parameters import Id, Limit, Offset, Reader, Sent, Writer
+from intentry.web.routes.jobs import JobStatus
+
+router = APIRouter(prefix="/api", tags=["Model"])
+
+
+@router.get("/methods")
+def methods() -> dict[str, str]:
+    """Each training method, and what it does."""
+    return {name: entry.summary for name, entry in METHODS.items()}
+
+
+@router.post("/train")
+def start_training(
+    project: Reader,
+    method: Sent[str] = "default",
+    level: Sent[Literal["intent", "domain"]] = "intent",
+    strictness: Sent[str | None] = None,
+) -> JobStatus:
+    """Train and test a detector, in the background."""
+    return JobStatus.of(project.jobs.start("train", method=method, level=level, strictness=strictness))
+
+
+@router.get("/runs")
+def runs(project: Reader) -> Sequence[RunSummary]:
+    """Newest first."""
+    return project.runs.list()
+
+
+@router.get("/runs/{run}")
+def run(project: Reader, run: Id) -> Run:
+    return project.runs.get(run)
+
+
+@router.get("/runs/{run}/log")
+def run_log(
+    project: Reader,
+    run: Id,
+    traffic: bool = False,
+    intent: str | None = None,
+    only: Literal["errors", "unverified"] | None = None,
+    offset: Offset = 0,
+    limit: Limit = 50,
+) -> LogPage:
+    """The test log, worst first. `intent` is a name, as the run knew it."""
+    return project.runs.log(run, traffic=traffic, intent=intent, only=only, offset=offset, limit=limit)
+
+
+@router.post("/predict")
+def predict(project: Reader, text: Sent[str]) -> Explanation:
+    """The latest detector's answer, with the words that drove it."""
+    return project.runs.explain(text)
+
+
+@router.get("/mistakes")
+def mistakes(project: Reader, limit: Limit = 100) -> list[Mistake]:
+    """Labels that the last training doubted and nobody has changed since."""
+    return project.runs.mistakes(limit)
+
+
+@router.get("/suggestions")
+def suggestions(project: Reader, limit: Limit = 100) -> Sequence[Suggestion]:
+    """Further intents that labelled utterances seem to have."""
+    return project.suggestions.list(limit=limit)
+
+
+@router.post("/suggestions")
+def decide_suggestion(project: Writer, utterance: Sent[Id], intent: Sent[Id], accept: Sent[bool]) -> Outcome:
+    decide = project.suggestions.accept if accept else project.suggestions.refuse
+    return decide([(utterance, intent)])

@@ -1,0 +1,126 @@
+// Acting on many families at once. Before anything is labelled unread, its most doubtful members are shown.
+
+import { useState } from "preact/hooks";
+import { sum } from "../lib/collections.js";
+import { useData } from "../lib/data.js";
+import { families as countedFamilies, utterances } from "../lib/format.js";
+import { html } from "../lib/html.js";
+import { useTicks } from "../lib/lists.js";
+import { MARK_NAMES } from "../lib/project.js";
+import { save } from "../lib/saves.js";
+import { Button } from "./button.js";
+import { FormDialog, openDialog } from "./dialog.js";
+import { FamilyRow } from "./family-row.js";
+import { TextField } from "./fields.js";
+import { Icon } from "./icon.js";
+import { IntentPicker, useNameProblem } from "./intent.js";
+import { Loaded } from "./states.js";
+
+/** Save a change to a list's choice: at once if its rows were ticked by hand, and after a look at them if not. */
+export function applyTo(choice, { path, body, what, verb, note }) {
+  function apply(selection) {
+    const receipt = save(path, { ...body, selection }, { what });
+    choice.done?.(receipt);
+  }
+  if (choice.isBulk) openDialog(BulkDialog, { choice, title: what, verb, note, onConfirm: apply });
+  else apply({ families: choice.families, read: true });
+}
+
+export const addTo = (choice, intent) =>
+  applyTo(choice, {
+    path: "labels/add",
+    body: { intent: intent.id },
+    what: `Add to ${intent.name}`,
+    verb: "Label",
+    note: "Their other intents stay.",
+  });
+
+export const markAs = (choice, mark) =>
+  applyTo(choice, {
+    path: "labels/mark",
+    body: { mark },
+    what: mark ? `Mark as ${MARK_NAMES[mark].toLowerCase()}` : "Take the mark off",
+    verb: mark ? "Mark" : "Unmark",
+    note: mark && "Those with an intent are left alone.",
+  });
+
+/** The usual actions of a list of unlabelled families. Keys work only while it `isActive`. */
+export function LabelActions({ choice, suggestedName = "", isActive = true, withMarks = true }) {
+  const create = (name) => openDialog(NewIntentDialog, { choice, suggestedName: name });
+  const offerNew = (name) =>
+    name ? [{ label: `Make a new intent “${name}”`, lead: html`<${Icon} name="plus" />`, pick: () => create(name) }] : [];
+  const add = () =>
+    openDialog(IntentPicker, {
+      title: "Add to an intent",
+      first: choice.intents,
+      extra: offerNew,
+      onPick: (intent) => addTo(choice, intent),
+    });
+  return html`
+    <${Button} kind=${isActive && "primary"} command=${isActive && "newIntent"} onClick=${() => create(suggestedName)}>
+      New intent
+    <//>
+    <${Button} command=${isActive && "addToIntent"} onClick=${add}>Add to intent<//>
+    ${withMarks && html`
+      <${Button} command=${isActive && "outOfScope"} onClick=${() => markAs(choice, "out_of_scope")}>Out of scope<//>
+      <${Button} command=${isActive && "ignore"} onClick=${() => markAs(choice, "ignored")}>Ignore<//>
+    `}
+  `;
+}
+
+/** Name a new intent for a choice. With `splitting`, the choice leaves that intent. */
+export function NewIntentDialog({ choice, suggestedName = "", splitting, onCreated }) {
+  const [name, setName] = useState(suggestedName);
+  const [description, setDescription] = useState("");
+  const problem = useNameProblem(name);
+  function create(selection) {
+    const path = splitting ? `intents/${splitting.id}/split` : "intents";
+    const receipt = save(path, { name, description, selection }, { what: `Make the intent ${name}` });
+    receipt.done.then((outcome) => outcome && onCreated?.(outcome.intent));
+    choice.done?.();
+  }
+  return html`
+    <${BulkDialog}
+      choice=${choice} title=${splitting ? `Split off ${splitting.name}` : "New intent"} verb=${splitting ? "Move" : "Label"}
+      note="Their other intents stay." ready=${name.trim() !== "" && !problem} onConfirm=${create}
+    >
+      <div class="columns">
+        <${TextField}
+          label="Name" maxlength="200" autofocus onFocus=${(event) => event.target.select()}
+          value=${name} error=${problem} onChange=${setName}
+        />
+        ${!splitting && html`
+          <${TextField} label="Description" placeholder="What the customer wants" value=${description} onChange=${setDescription} />
+        `}
+      </div>
+    <//>
+  `;
+}
+
+export function BulkDialog({ choice, title, verb, note, ready = true, onConfirm, children }) {
+  const answer = useData("families/preview", { body: { selection: { families: choice.families } }, once: true });
+  const ticks = useTicks(choice.families, { startTicked: true });
+  const doubtful = answer.data?.doubtful ?? [];
+  const count = answer.data?.utterances - sum(doubtful.filter(({ id }) => !ticks.has(id)), ({ size }) => size);
+  const row = (family) => html`
+    <${FamilyRow} key=${family.id} family=${family} isTicked=${ticks.has(family.id)} onTick=${() => ticks.toggle(family.id)} />
+  `;
+  const draw = ({ families }) => html`
+    <section class="stack tight">
+      <h3>
+        ${families > doubtful.length ? `The ${doubtful.length} least like the rest. ` : ""}Untick any that do not belong.
+      </h3>
+      <ul class="rows boxed">${doubtful.map(row)}</ul>
+    </section>
+  `;
+  return html`
+    <${FormDialog}
+      wide title=${title} submit=${answer.data ? `${verb} ${utterances(count)}` : verb} ready=${ready && count > 0}
+      footer="${countedFamilies(ticks.ids.length)}. ${note ?? ""}"
+      onSubmit=${() => onConfirm({ families: ticks.ids, read: !choice.isBulk })}
+    >
+      ${children}
+      <${Loaded} answer=${answer}>${draw}<//>
+    <//>
+  `;
+}

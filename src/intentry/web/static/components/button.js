@@ -1,0 +1,70 @@
+import { useState } from "preact/hooks";
+import { COMMANDS } from "../commands.js";
+import { download } from "../lib/api.js";
+import { classes, html } from "../lib/html.js";
+import { keyCaps, useCommands } from "../lib/keys.js";
+import { go } from "../lib/router.js";
+import { notify, notifyError } from "../lib/toasts.js";
+import { Icon } from "./icon.js";
+
+/** The keys of a binding. Beside a control they are decoration, and screen readers pass over them unless `spoken`. */
+export function Keys({ binding, spoken = false }) {
+  const caps = keyCaps(binding).map((cap) => html`<kbd>${cap}</kbd>`);
+  return html`<span class="keys" aria-hidden=${!spoken}>${caps}</span>`;
+}
+
+/**
+ * A button, or a link if it has `href`. Naming a `command` prints its key on the button and makes the key press it.
+ * `kind` is "primary", "quiet" or "danger". One with only an icon needs a `label`.
+ */
+export function Button({ kind, icon, label, command, href, onClick, disabled, children, ...attributes }) {
+  const press = href ? () => go(href) : () => onClick?.();
+  useCommands({ [command]: !disabled && press });
+  const shared = { class: classes("button", kind, !children && "square"), "aria-label": label, title: label };
+  const content = html`
+    ${icon && html`<${Icon} name=${icon} />`}
+    ${children && html`<span class="truncate">${children}</span>`}
+    ${command && children && html`<${Keys} binding=${COMMANDS[command].keys[0]} />`}
+  `;
+  if (href && !disabled) return html`<a href=${href} ...${shared} ...${attributes}>${content}</a>`;
+  return html`
+    <button type="button" disabled=${disabled} onClick=${press} onMouseDown=${keepFocus} ...${shared} ...${attributes}>
+      ${content}
+    </button>
+  `;
+}
+
+/** Fetches a file that may take a while to make, and says what the server had to say about it. */
+export function DownloadButton({ path, query, children, ...button }) {
+  const [isBusy, setBusy] = useState(false);
+  async function start() {
+    setBusy(true);
+    try {
+      const notes = await download(path, query);
+      if (notes.length) notify("Downloaded, with these remarks:", { details: notes, stays: true });
+    } catch (error) {
+      notifyError(error);
+    }
+    setBusy(false);
+  }
+  const icon = isBusy ? "history" : "download";
+  return html`<${Button} icon=${icon} disabled=${isBusy} onClick=${start} ...${button}>${children}<//>`;
+}
+
+/** A click leaves the focus where it was; otherwise the next Enter would press the same button again. */
+export const keepFocus = (event) => event.preventDefault();
+
+/** Links that choose one of a few views. Each tab is `{ label, href, isCurrent, count }`; false ones are left out. */
+export function Tabs({ label, tabs }) {
+  return html`
+    <nav class="tabs" aria-label=${label}>
+      ${tabs.filter(Boolean).map(
+        (tab) => html`
+          <a href=${tab.href} aria-current=${tab.isCurrent ? "true" : null} onMouseDown=${keepFocus}>
+            ${tab.label}${tab.count > 0 && html`<span class="count">${tab.count}</span>`}
+          </a>
+        `,
+      )}
+    </nav>
+  `;
+}

@@ -1,0 +1,57 @@
+// How an intent is shown, and how one is chosen.
+
+import { hueOf, number } from "../lib/format.js";
+import { classes, html } from "../lib/html.js";
+import { MARK_NAMES, useIntents } from "../lib/project.js";
+import { link } from "../lib/router.js";
+import { Picker } from "./picker.js";
+
+export const intentLink = (id, query) => link("/intents", { intent: id, ...query });
+
+export function IntentDot({ id }) {
+  return html`<span class=${classes("dot", id == null && "plain")} style=${{ "--hue": hueOf(id ?? 0) }} />`;
+}
+
+/** An intent's name in its colour. `name` stands in for one that no longer exists. */
+export function IntentChip({ id, name, linked = false }) {
+  const intent = useIntents().get(id);
+  const content = html`<${IntentDot} id=${intent?.id} /><bdi class="truncate">${intent?.name ?? name ?? "Deleted"}</bdi>`;
+  if (linked && intent) return html`<a class="chip" href=${intentLink(id)}>${content}</a>`;
+  return html`<span class="chip" title=${intent?.name}>${content}</span>`;
+}
+
+/** One part of an answer: an intent's id, or a mark. */
+export function AnswerChip({ value }) {
+  return value in MARK_NAMES ? html`<span class="chip muted">${MARK_NAMES[value]}</span>` : html`<${IntentChip} id=${value} />`;
+}
+
+/** Everything that has been decided about an utterance or a family, but for the intent to `omit`. */
+export function Labels({ of: { intents, mark, conflict, disputed }, omit }) {
+  return html`
+    ${intents.filter((id) => id !== omit).map((id) => html`<${IntentChip} id=${id} />`)}
+    ${MARK_NAMES[mark] && html`<${AnswerChip} value=${mark} />`}
+    ${(conflict || disputed) && html`<span class="chip warning">${disputed ? "Disputed" : "Conflict"}</span>`}
+  `;
+}
+
+/** Choose an intent. Those in `first` lead the list, and `extra` is as for Picker. */
+export function IntentPicker({ title, except = [], first = [], onPick, extra }) {
+  const rank = ({ id }) => (first.includes(id) ? first.indexOf(id) : first.length);
+  const options = useIntents()
+    .all.filter(({ id }) => !except.includes(id))
+    .sort((one, other) => rank(one) - rank(other))
+    .map((intent) => ({
+      label: intent.name,
+      lead: html`<${IntentDot} id=${intent.id} />`,
+      hint: [intent.domain, number(intent.utterances)].filter(Boolean).join(" · "),
+      pick: () => onPick(intent),
+    }));
+  return html`<${Picker} title=${title} options=${options} extra=${extra} empty="No intent has such a name." />`;
+}
+
+/** Why an intent cannot be called this, if it cannot. `own` is its id, if it exists already. */
+export function useNameProblem(name, own) {
+  const twin = useIntents().named(name);
+  if (twin && twin.id !== own) return `There is already an intent called ${twin.name}.`;
+  return name.includes(";") ? "A name cannot hold a semicolon, which parts labels in a table." : null;
+}

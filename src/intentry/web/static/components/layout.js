@@ -1,0 +1,59 @@
+// The pieces that screens are laid out with.
+
+import { classes, html } from "../lib/html.js";
+
+/** A screen: its title bar with `tools`, and below it either panes side by side or one scrolling `Page`. */
+export function Screen({ title, tools, children }) {
+  return html`
+    <header class="bar"><h1>${title}</h1>${tools}</header>
+    <div class="panes">${children}</div>
+  `;
+}
+
+export function Page({ label, children }) {
+  return html`<div class="scroll" tabindex="0" role="region" aria-label=${label}><div class="page">${children}</div></div>`;
+}
+
+export function Card({ title, note, tools, flush, children }) {
+  return html`
+    <section class=${classes("card", flush && "flush")}>
+      <header>
+        <div class="grow"><h2>${title}</h2>${note && html`<p class="muted">${note}</p>`}</div>
+        ${tools}
+      </header>
+      ${children}
+    </section>
+  `;
+}
+
+export function Figure({ label, value, children }) {
+  return html`
+    <div class="figure">
+      <span class="muted">${label}</span>
+      <strong>${value}</strong>
+      <span class="muted">${children}</span>
+    </div>
+  `;
+}
+
+/** A bar that repeats a share given in words beside it. */
+export function Meter({ share, hue }) {
+  const style = { width: `${100 * share}%`, "--hue": hue };
+  return html`<span class="meter" aria-hidden="true"><span class=${classes(hue != null && "tinted")} style=${style} /></span>`;
+}
+
+/** Each column is `{ title, cell(row), kind }`, where `kind` is "number", "wide" or "tools". False ones are left out. */
+export function Table({ columns, rows }) {
+  const shown = columns.filter(Boolean);
+  const heading = ({ title, kind }) => (kind === "tools" ? html`<span class="unseen">${title}</span>` : title);
+  return html`
+    <table class="table">
+      <thead>
+        <tr>${shown.map((column) => html`<th scope="col" class=${column.kind}>${heading(column)}</th>`)}</tr>
+      </thead>
+      <tbody>
+        ${rows.map((row) => html`<tr>${shown.map(({ kind, cell }) => html`<td class=${kind}>${cell(row)}</td>`)}</tr>`)}
+      </tbody>
+    </table>
+  `;
+}

@@ -1,0 +1,59 @@
+// Everything that can be done to one family, or to one of its members alone.
+
+import { useData } from "../lib/data.js";
+import { html } from "../lib/html.js";
+import { MARK_NAMES, useIntents } from "../lib/project.js";
+import { go, link } from "../lib/router.js";
+import { save } from "../lib/saves.js";
+import { Dialog, openDialog } from "./dialog.js";
+import { IntentPicker } from "./intent.js";
+import { Menu } from "./picker.js";
+import { Loaded } from "./states.js";
+import { Turns } from "./utterance.js";
+
+export const openRowMenu = (row) => openDialog(RowMenu, { row });
+
+/** `example` is true for an example, false for a counter-example, and null to unpin. */
+export const pin = (intent, utterance, example) =>
+  save(`intents/${intent.id}/pins`, { utterance, example }, { what: `Change the pins of ${intent.name}` });
+
+function RowMenu({ row }) {
+  const intents = useIntents();
+  const isFamily = "size" in row;
+  const selection = { [isFamily ? "families" : "utterances"]: [row.id], read: true };
+  const own = row.intents.map(intents.get).filter(Boolean);
+  const change = (path, body) => save(`labels/${path}`, { selection, ...body }, { what: `Label “${row.text}”` });
+  const choose = (title, onPick, options) => () => openDialog(IntentPicker, { title, onPick, ...options });
+  const others = { except: row.intents };
+
+  const items = [
+    ["plus", "Add an intent…", choose("Add an intent", ({ id }) => change("add", { intent: id }), others)],
+    [
+      "check",
+      row.conflict ? "Settle: give all its members one intent…" : "Give it one intent only…",
+      choose("Its one intent", ({ id }) => change("settle", { intents: [id] }), { first: row.intents }),
+    ],
+    ...own.map(({ id, name }) => ["close", `Remove ${name}`, () => change("remove", { intent: id })]),
+    ...Object.entries(MARK_NAMES).map(([mark, name]) =>
+      row.mark === mark
+        ? ["undo", `No longer ${name.toLowerCase()}`, () => change("mark", { mark: null })]
+        : ["scope", `Mark as ${name.toLowerCase()}`, () => change("mark", { mark })],
+    ),
+    ...own.map((intent) => ["pin", `Pin as an example of ${intent.name}`, () => pin(intent, row.id, true)]),
+    ["pin", "Pin as a counter-example of…", choose("Not an example of", (intent) => pin(intent, row.id, false), others)],
+    ["find", "Find more like this", () => go(link("/find", { like: row.text }))],
+    ["review", "Show its conversation", () => openDialog(Conversation, { utterance: row.id })],
+  ];
+  return html`<${Menu} title=${isFamily ? "This family" : "This utterance alone"} items=${items} />`;
+}
+
+function Conversation({ utterance }) {
+  const answer = useData(`utterances/${utterance}/context`);
+  const draw = (turns) =>
+    turns.length ? html`<${Turns} turns=${turns} />` : html`<p class="muted">It was imported without any other turns.</p>`;
+  return html`
+    <${Dialog} title="Conversation">
+      <div class="dialog-body"><${Loaded} answer=${answer}>${draw}<//></div>
+    <//>
+  `;
+}

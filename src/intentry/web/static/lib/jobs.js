@@ -1,0 +1,78 @@
+// Background jobs, and the poll that follows them and notices when the server is gone.
+
+import { get, post, session } from "./api.js";
+import { refresh } from "./data.js";
+import { go, route } from "./router.js";
+import { Store, useStore } from "./store.js";
+import { notify, notifyError } from "./toasts.js";
+
+const BUSY_POLL_MILLISECONDS = 500;
+const IDLE_POLL_MILLISECONDS = 3000;
+
+/** What each kind of job is called, and the screen that shows its result. */
+export const JOB_KINDS = {
+  import_files: { name: "Import", doing: "Importing", screen: "/" },
+  discover: { name: "Clustering", doing: "Finding clusters", screen: "/explore" },
+  "clusters.draw_map": { name: "The map", doing: "Drawing the map", screen: "/explore?view=map" },
+  "rules.preview": { name: "The preview", doing: "Trying the rules", screen: "/rules" },
+  train: { name: "Training", doing: "Training", screen: "/model" },
+};
+
+/** Recent jobs, newest first. */
+export const jobs = new Store([]);
+export const isConnected = new Store(true);
+
+export const isRunning = (job) => job?.state === "running";
+export const kindOf = (job) => JOB_KINDS[job.kind] ?? { name: job.kind, doing: job.kind, screen: "/" };
+
+/** The latest job of a kind, if there has been one. */
+export const useJob = (kind) => useStore(jobs).find((job) => job.kind === kind);
+
+/** Promises the job, or undefined if it could not start. */
+export async function startJob(path, body) {
+  try {
+    const job = await post(path, body);
+    jobs.update((known) => [job, ...known.filter(({ id }) => id !== job.id)]);
+    watchJobs();
+    return job;
+  } catch (error) {
+    return notifyError(error);
+  }
+}
+
+export const cancelJob = (job) => post(`jobs/${job.id}/cancel`).then(watchJobs, notifyError);
+
+let timer;
+let latestPoll;
+
+export async function watchJobs() {
+  clearTimeout(timer);
+  if (!session.value.user) return;
+  const poll = (latestPoll = get("jobs").catch(() => null));
+  const found = await poll;
+  if (poll !== latestPoll) return;
+  if (found) takeIn(found);
+  if (found && !isConnected.value) refresh();
+  isConnected.set(Boolean(found));
+  timer = setTimeout(watchJobs, jobs.value.some(isRunning) ? BUSY_POLL_MILLISECONDS : IDLE_POLL_MILLISECONDS);
+}
+
+function takeIn(found) {
+  if (JSON.stringify(found) === JSON.stringify(jobs.value)) return;
+  const wasRunning = new Set(jobs.value.filter(isRunning).map((job) => job.id));
+  const ended = found.filter((job) => wasRunning.has(job.id) && !isRunning(job));
+  jobs.set(found);
+  if (ended.length) refresh();
+  ended.filter((job) => job.author === session.value.user.name).forEach(announce);
+}
+
+function announce(job) {
+  const { name, screen } = kindOf(job);
+  if (job.state === "failed") return notify(`${name} failed. ${job.error}`, { isError: true });
+  if (job.state === "cancelled") return notify(`${name} was cancelled.`);
+  const isWatching = route.value.path === screen.split("?")[0];
+  if (isWatching && !job.summary && !job.notes.length) return undefined;
+  const action = !isWatching && { label: "Show", run: () => go(screen) };
+  const summary = job.summary ?? `${name} is done.`;
+  return notify(summary, { action, details: job.notes, stays: job.notes.length > 0 });
+}

@@ -1,0 +1,19 @@
+// Short messages in the corner of the screen.
+
+import { Store } from "./store.js";
+
+const SHOWN_AT_ONCE = 3;
+const MILLISECONDS_SHOWN = 6000;
+
+export const toasts = new Store([]);
+
+export const dismiss = (toast) => toasts.update((shown) => shown.filter((other) => other !== toast));
+
+/** `action` is `{ label, run }`. A toast that `stays` waits to be dismissed. */
+export function notify(message, { action, details = [], isError = false, stays = isError } = {}) {
+  const toast = { message, action, details, isError };
+  toasts.update((shown) => [...shown, toast].slice(-SHOWN_AT_ONCE));
+  if (!stays) setTimeout(() => dismiss(toast), MILLISECONDS_SHOWN);
+}
+
+export const notifyError = (error) => notify(error.message, { isError: true });

@@ -1,0 +1,45 @@
+import { useEffect, useState } from "preact/hooks";
+import { Tabs } from "../../components/button.js";
+import { CheckField, SearchBox } from "../../components/fields.js";
+import { Screen } from "../../components/layout.js";
+import { useSettled } from "../../lib/data.js";
+import { html } from "../../lib/html.js";
+import { adjustQuery, link, useQuery } from "../../lib/router.js";
+import { ClusterView } from "./clusters.js";
+import { MapView } from "./map.js";
+import { NonRequests, OneFamily, Results } from "./results.js";
+
+export function Explore() {
+  const query = useQuery();
+  const { view, unlabelled } = query;
+  const isSearch = Boolean(query.q || query.source);
+  const View = isSearch ? Results : query.family ? OneFamily : ({ map: MapView, aside: NonRequests }[view] ?? ClusterView);
+  const tab = (label, name, Component) => ({
+    label,
+    href: link("/explore", { view: name, unlabelled }),
+    isCurrent: View === Component,
+  });
+  const tabs = [tab("Clusters", null, ClusterView), tab("Map", "map", MapView), tab("Not requests", "aside", NonRequests)];
+  const tools = html`
+    <${Tabs} label="Views" tabs=${tabs} />
+    <span class="grow" />
+    ${(View === ClusterView || isSearch) && html`
+      <${CheckField} label="Hide labelled" value=${Boolean(unlabelled)} onChange=${(on) => adjustQuery({ unlabelled: on })} />
+    `}
+    <${Search} words=${query.q ?? ""} />
+  `;
+  return html`<${Screen} title="Explore" tools=${tools}><${View} /><//>`;
+}
+
+/** The box answers each key at once; the URL, and so the results, follow when the typing pauses. */
+function Search({ words }) {
+  const [typed, setTyped] = useState(words);
+  const settled = useSettled(typed, 150);
+  useEffect(() => {
+    if (settled !== words) adjustQuery({ q: settled });
+  }, [settled]);
+  useEffect(() => {
+    if (words !== settled) setTyped(words);
+  }, [words]);
+  return html`<${SearchBox} wide label="Search the utterances" value=${typed} onChange=${setTyped} />`;
+}

@@ -1,0 +1,102 @@
+// The lists of Explore that are not clusters.
+
+import { LabelActions, markAs } from "../../components/bulk.js";
+import { Button, Tabs } from "../../components/button.js";
+import { FamilyList } from "../../components/family-list.js";
+import { SideList } from "../../components/side-list.js";
+import { Empty, Loaded } from "../../components/states.js";
+import { useData } from "../../lib/data.js";
+import { number, utterances } from "../../lib/format.js";
+import { html } from "../../lib/html.js";
+import { link, linkHere, useQuery } from "../../lib/router.js";
+
+const NON_REQUESTS = {
+  value: "Bare numbers and details",
+  thanks: "Thanks",
+  goodbye: "Goodbyes",
+  greeting: "Greetings",
+  yes_or_no: "Yes or no",
+};
+
+/** A search, or all of one source. */
+export function Results() {
+  const { q: words = "", by, source, unlabelled } = useQuery();
+  const byMeaning = by === "meaning";
+  const answer = useData("listing", { query: { words, by_meaning: byMeaning, source, unlabelled } });
+  const tabs = [
+    { label: "By words", href: linkHere({ by: null }), isCurrent: !byMeaning },
+    { label: "By meaning", href: linkHere({ by: "meaning" }), isCurrent: byMeaning },
+  ];
+  // A search by meaning ranks everything, so ticking all of it is never what is meant.
+  const list = (ids) => html`
+    <${FamilyList} name=${location.search} ids=${ids} startTicked=${Boolean(words) && !byMeaning}>
+      ${(choice) => html`<${LabelActions} choice=${choice} suggestedName=${nameFrom(words)} />`}
+    <//>
+  `;
+  const nothing = html`
+    <${Empty} icon="search" title="Nothing found" text="Try fewer words, or look for utterances that mean the same.">
+      ${words && !byMeaning && html`<${Button} kind="primary" href=${tabs[1].href}>Search by meaning<//>`}
+    <//>
+  `;
+  return html`
+    <section class="pane" aria-label="Results">
+      <header>
+        <div class="row">
+          <h2 class="truncate"><bdi>${words ? `“${words}”` : "One source"}</bdi></h2>
+          <span class="grow muted">${byMeaning ? "nearest first" : answer.data && utterances(answer.data.utterances)}</span>
+          ${words && html`
+            <${Tabs} label="Kind of search" tabs=${tabs} />
+            <${Button} command="findMore" href=${link("/find", { like: words })}>Find more<//>
+          `}
+        </div>
+      </header>
+      <${Loaded} answer=${answer}>${({ ids }) => (ids.length ? list(ids) : nothing)}<//>
+    </section>
+  `;
+}
+
+/** Where a finding about one utterance leads. */
+export function OneFamily() {
+  const { family } = useQuery();
+  return html`
+    <section class="pane" aria-label="One family">
+      <header>
+        <h2>One family</h2>
+        <p class="muted">The menu at the end of its row replaces or removes its labels, and shows its conversation.</p>
+      </header>
+      <${FamilyList} name=${family} ids=${[Number(family)]}>${(choice) => html`<${LabelActions} choice=${choice} />`}<//>
+    </section>
+  `;
+}
+
+export function NonRequests() {
+  const { kind } = useQuery();
+  const answer = useData("non-requests");
+  function draw(proposals) {
+    const current = proposals.find((proposal) => proposal.kind === kind) ?? proposals[0];
+    if (!current) return html`<${Empty} title="Nothing to set aside" text="No unlabelled turn is a bare greeting, thanks, yes, no or number." />`;
+    const entries = proposals.map((proposal) => ({
+      href: linkHere({ kind: proposal.kind }),
+      isCurrent: proposal === current,
+      content: html`<span class="grow">${NON_REQUESTS[proposal.kind]}</span><span class="count">${number(proposal.utterances)}</span>`,
+    }));
+    return html`
+      <div class="pane side"><${SideList} label="Kinds of turn" entries=${entries} /></div>
+      <section class="pane" aria-label="Turns that ask for nothing">
+        <header>
+          <h2>${NON_REQUESTS[current.kind]}</h2>
+          <p class="muted">These seem to ask for nothing. Once ignored, they are left out of clusters, training and shares.</p>
+        </header>
+        <${FamilyList} name=${current.kind} ids=${current.family_ids} startTicked>
+          ${(choice) => html`
+            <${Button} kind="primary" command="ignore" onClick=${() => markAs(choice, "ignored")}>Ignore<//>
+          `}
+        <//>
+      </section>
+    `;
+  }
+  return html`<${Loaded} answer=${answer}>${draw}<//>`;
+}
+
+/** A first guess at an intent's name, from a search or a cluster's leading phrase. */
+export const nameFrom = (phrase) => (phrase.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).join("_");

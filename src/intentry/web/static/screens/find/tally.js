@@ -1,0 +1,67 @@
+import { useEffect } from "preact/hooks";
+import { NewIntentDialog, addTo } from "../../components/bulk.js";
+import { Button } from "../../components/button.js";
+import { openDialog } from "../../components/dialog.js";
+import { Slider } from "../../components/fields.js";
+import { IntentPicker } from "../../components/intent.js";
+import { Figure } from "../../components/layout.js";
+import { post } from "../../lib/api.js";
+import { useData } from "../../lib/data.js";
+import { families, number, score, utterances } from "../../lib/format.js";
+import { html } from "../../lib/html.js";
+import { adjustQuery, go, link } from "../../lib/router.js";
+import { save } from "../../lib/saves.js";
+import { notifyError } from "../../lib/toasts.js";
+
+/** How the search stands, and the ways to finish it. */
+export function Tally({ seed, query, intent, marks, threshold, settled, setThreshold, rankAgain }) {
+  const counts = useData("feedback/round", { body: { query, threshold: settled, limit: 0 }, once: true });
+  const { above, utterances_above, remaining } = counts.data ?? {};
+  useEffect(() => adjustQuery({ threshold: settled }), [settled]);
+
+  async function acceptAbove() {
+    const ids = await post("feedback/above", { query: { ...seed, ...marks.ids }, threshold }).catch(notifyError);
+    const done = (receipt) => receipt.done.then(rankAgain).then(counts.retry);
+    if (ids?.length) addTo({ families: ids, isBulk: true, done }, intent);
+  }
+  return html`
+    <aside class="pane side tally scroll" aria-label="Progress">
+      <${Figure} label="Still to find, roughly" value=${counts.data ? number(remaining) : "…"}>
+        ${number(marks.ids.yes.length)} accepted and ${number(marks.ids.no.length)} rejected so far
+      <//>
+      <div class="stack">
+        <${Slider}
+          label="Threshold" min="0.05" max="0.99" step="0.01" value=${threshold} reading=${score(threshold)}
+          onChange=${setThreshold}
+        />
+        <p class="muted">${counts.data ? `${utterances(utterances_above)} in ${families(above)} score at least this.` : "…"}</p>
+        ${intent && html`<${Button} kind="primary" command="acceptAbove" disabled=${!above} onClick=${acceptAbove}>Accept them all<//>`}
+      </div>
+      ${!intent && html`<${Keep} marks=${marks} />`}
+    </aside>
+  `;
+}
+
+/** Turn the marks into labels, and go on with the search under that intent. */
+function Keep({ marks }) {
+  const { yes, no } = marks.ids;
+  const read = (ids) => ({ families: ids, read: true });
+  function goOnWith(id, judgement) {
+    if (Object.values(judgement).some((selection) => selection.families.length)) {
+      save("labels/judge", { intent: id, ...judgement }, { what: "Save the marks of a search" });
+    }
+    marks.clear();
+    go(link("/find", { intent: id, like: new URLSearchParams(location.search).get("like") }));
+  }
+  const create = () =>
+    openDialog(NewIntentDialog, { choice: { families: yes }, onCreated: (id) => goOnWith(id, { no: read(no) }) });
+  const add = () =>
+    openDialog(IntentPicker, { title: "Add to an intent", onPick: ({ id }) => goOnWith(id, { yes: read(yes), no: read(no) }) });
+  return html`
+    <div class="stack">
+      <p class="muted">Give your marks an intent. Then you can accept everything above the threshold.</p>
+      <${Button} kind="primary" command="newIntent" disabled=${!yes.length} onClick=${create}>New intent<//>
+      <${Button} disabled=${!yes.length} onClick=${add}>Add to an intent<//>
+    </div>
+  `;
+}

@@ -1,0 +1,131 @@
+// One item of the queue. An answer is a list of intent ids, or else of one mark.
+
+import { useLayoutEffect, useState } from "preact/hooks";
+import { Button, Keys, keepFocus } from "../../components/button.js";
+import { FormDialog, openDialog } from "../../components/dialog.js";
+import { TextField } from "../../components/fields.js";
+import { Icon } from "../../components/icon.js";
+import { IntentDot, IntentPicker } from "../../components/intent.js";
+import { Meter } from "../../components/layout.js";
+import { Turns, UtteranceText } from "../../components/utterance.js";
+import { toggled } from "../../lib/collections.js";
+import { hueOf, utterances } from "../../lib/format.js";
+import { html } from "../../lib/html.js";
+import { useCommands } from "../../lib/keys.js";
+import { MARK_NAMES, NOTE_KINDS, useIntents } from "../../lib/project.js";
+import { save } from "../../lib/saves.js";
+
+const OPTIONS_WITH_SUGGESTIONS = 6;
+const OPTIONS_WITHOUT = 9;
+
+const isMark = (value) => value in MARK_NAMES;
+
+export function Item({ item, isSample, onConsult, onDecide }) {
+  const intents = useIntents();
+  const { family, seen } = item;
+  const [chosen, setChosen] = useState(item.earlier ?? []);
+  const [options, setOptions] = useState(() => optionsFor(item, intents));
+  const nameOf = (value) => MARK_NAMES[value] ?? intents.get(value)?.name;
+  const suggested = options[0]?.score ? [options[0].value] : [];
+  const answer = chosen.length ? chosen : suggested;
+  useLayoutEffect(() => onConsult(answer.at(-1)), [answer.at(-1)]);
+
+  function toggle(value) {
+    setOptions((shown) => (shown.some((option) => option.value === value) ? shown : [...shown, { value }]));
+    setChosen((last) => toggled(last, value).filter((other) => other === value || !(isMark(other) || isMark(value))));
+  }
+  function finish(values) {
+    const body = isMark(values[0]) ? { mark: values[0] } : { intents: values };
+    const [path, target] = isSample ? ["sample/answer", { utterance: family.id }] : ["labels/answer", { family: family.id }];
+    const what = `Label “${family.text}” as ${values.map(nameOf).join(" and ")}`;
+    onDecide({ answer: values, receipt: save(path, { ...target, ...body }, { what, seen, quiet: true }) });
+  }
+  function passOn(kind, text) {
+    const note = { utterance: family.id, kind, text };
+    onDecide({ words: NOTE_KINDS[kind], receipt: save("notes", note, { what: `Pass on “${family.text}”`, seen, quiet: true }) });
+  }
+  const askNote = (kind) => () => openDialog(NoteDialog, { kind, onSubmit: (text) => passOn(kind, text) });
+  const pickOther = () => openDialog(IntentPicker, { title: "Choose an intent", onPick: ({ id }) => toggle(id) });
+  useCommands({ toggleIntent: (digit) => options[digit - 1] && toggle(options[digit - 1].value) });
+
+  const option = ({ value, score }, index) => html`
+    <li key=${value} onPointerMove=${() => onConsult(value)}>
+      <button aria-pressed=${chosen.includes(value)} onClick=${() => toggle(value)} onMouseDown=${keepFocus}>
+        <${Keys} binding=${index < OPTIONS_WITHOUT ? String(index + 1) : "/"} />
+        <${IntentDot} id=${isMark(value) ? null : value} />
+        <span class="grow truncate"><bdi>${nameOf(value)}</bdi></span>
+        ${score && html`<${Meter} share=${score} hue=${isMark(value) ? null : hueOf(value)} />`}
+        <${Icon} name="check" />
+      </button>
+    </li>
+  `;
+  return html`
+    <div class="scroll">
+      <div class="item stack">
+        <${Said} item=${item} />
+        <ul class="options" aria-label="Intents">
+          ${options.map(option)}
+          <li>
+            <button class="muted" onClick=${pickOther} onMouseDown=${keepFocus}><${Keys} binding="/" />Another intent…</button>
+          </li>
+        </ul>
+      </div>
+    </div>
+    <${Decisions} ...${{ answer, chosen, nameOf, finish, askNote, pickOther }} skip=${() => onDecide({ words: "Skipped" })} />
+  `;
+}
+
+/** The suggestions, then whatever was chosen before, then other intents by name to fill the digits. */
+function optionsFor({ suggestions, earlier = [] }, intents) {
+  const options = suggestions
+    .map(({ intent, mark, score }) => ({ value: intent ?? mark, score }))
+    .filter(({ value }) => isMark(value) || intents.get(value));
+  const isNew = (value) => !options.some((option) => option.value === value);
+  const room = options.length ? OPTIONS_WITH_SUGGESTIONS - options.length : OPTIONS_WITHOUT;
+  const largest = intents.all.toSorted((one, other) => other.utterances - one.utterances).filter(({ id }) => isNew(id));
+  const fillers = new Set(largest.slice(0, room));
+  options.push(...intents.all.filter((intent) => fillers.has(intent)).map(({ id }) => ({ value: id })));
+  return [...options, ...earlier.filter(isNew).map((value) => ({ value }))];
+}
+
+function Said({ item: { family, context, blind } }) {
+  const at = context.findIndex((turn) => turn.current);
+  const [before, after] = at < 0 ? [[], []] : [context.slice(0, at).slice(-2), context.slice(at + 1, at + 3)];
+  const remarks = [
+    family.size > 1 && `Stands for ${utterances(family.size)}.`,
+    blind && "No suggestions: this answer is used to measure.",
+  ];
+  return html`
+    <div class="said">
+      ${before.length > 0 && html`<${Turns} turns=${before} />`}
+      <h2 aria-live="polite"><${UtteranceText} text=${family.text} entities=${family.entities} /></h2>
+      ${after.length > 0 && html`<${Turns} turns=${after} />`}
+      <small class="muted">${remarks.filter(Boolean).join(" ")}</small>
+    </div>
+  `;
+}
+
+function Decisions({ answer, chosen, nameOf, finish, askNote, pickOther, skip }) {
+  useCommands({ otherIntent: pickOther });
+  const words = chosen.length ? "Save" : answer.length ? `Accept ${nameOf(answer[0])}` : "Choose an intent";
+  return html`
+    <footer class="decisions">
+      <${Button} kind="primary" command="finish" disabled=${!answer.length} onClick=${() => finish(answer)}>${words}<//>
+      <${Button} command="outOfScope" onClick=${() => finish(["out_of_scope"])}>Out of scope<//>
+      <${Button} command="ignore" onClick=${() => finish(["ignored"])}>Ignore<//>
+      <span class="grow" />
+      <${Button} kind="quiet" command="unsure" onClick=${askNote("unsure")}>Unsure<//>
+      <${Button} kind="quiet" command="needsIntent" onClick=${askNote("new_intent")}>New intent<//>
+      <${Button} kind="quiet" command="skip" onClick=${skip}>Skip<//>
+    </footer>
+  `;
+}
+
+function NoteDialog({ kind, onSubmit }) {
+  const [text, setText] = useState("");
+  return html`
+    <${FormDialog} title=${NOTE_KINDS[kind]} submit="Pass it on" footer="It goes to the editor's Review." onSubmit=${() => onSubmit(text)}>
+      <${TextField} label="Note, if you like" autofocus value=${text} onChange=${setText} />
+    <//>
+  `;
+}

@@ -1,0 +1,35 @@
+// The editor's desk: what labellers passed on, where they disagree, and how far they agree.
+
+import { Tabs } from "../../components/button.js";
+import { Screen } from "../../components/layout.js";
+import { Loaded } from "../../components/states.js";
+import { useData } from "../../lib/data.js";
+import { html } from "../../lib/html.js";
+import { link, useQuery } from "../../lib/router.js";
+import { Agreement } from "./agreement.js";
+import { Disagreements, Notes } from "./cases.js";
+
+export function Review() {
+  const notes = useData("notes");
+  const disagreements = useData("disagreements");
+  const views = {
+    notes: {
+      label: "Passed on",
+      count: notes.data?.length,
+      content: html`<${Loaded} answer=${notes}>${(open) => html`<${Notes} notes=${open} />`}<//>`,
+    },
+    disagreements: {
+      label: "Disagreements",
+      count: disagreements.data?.total,
+      content: html`<${Loaded} answer=${disagreements}>${(page) => html`<${Disagreements} ...${page} />`}<//>`,
+    },
+    agreement: { label: "Agreement", content: html`<${Agreement} />` },
+  };
+  const current = views[useQuery().view] ?? views.notes;
+  const tabs = Object.entries(views).map(([name, view]) => ({
+    ...view,
+    href: link("/review", { view: name }),
+    isCurrent: view === current,
+  }));
+  return html`<${Screen} title="Review" tools=${html`<${Tabs} label="Views" tabs=${tabs} />`}>${current.content}<//>`;
+}

@@ -1,0 +1,102 @@
+"""The workbench: one project's JSON API, and the page that uses it."""
+
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import asdict
+
+from fastapi import Depends, FastAPI, Request
+from fastapi.responses import JSONResponse
+
+from intentry.core.errors import IntentryError, NotAllowedError
+from intentry.project.project import Project
+from intentry.store.actions import RepeatedWriteError
+from intentry.web.access import Site, admit
+from intentry.web.base_app import base_app
+from intentry.web.page import page_routes
+from intentry.web.parameters import refuse_unstorable
+from intentry.web.routes import (
+    clusters,
+    downloads,
+    families,
+    feedback,
+    history,
+    importing,
+    intents,
+    jobs,
+    labels,
+    model,
+    queue,
+    review,
+    rules,
+    session,
+)
+from intentry.web.security import Address
+from intentry.web.uploads import Uploads
+
+MAX_BODY_SIZE = 16_000_000  # room for a selection of two million families
+
+_DESCRIPTION = """\
+Everything that the workbench does, it does through these routes.
+Each answer carries the header Intentry-Revision. Send it back as Intentry-Seen with a change, and an Idempotency-Key, \
+and the change is safe to repeat and overwrites nothing that you have not seen."""
+_AREAS = (
+    session,
+    importing,
+    families,
+    clusters,
+    intents,
+    labels,
+    feedback,
+    queue,
+    review,
+    model,
+    rules,
+    downloads,
+    history,
+    jobs,
+)
+
+
+def workbench_app(project: Project, address: Address) -> FastAPI:
+    if not address.is_private and not project.accounts.all():
+        raise NotAllowedError(
+            "Other machines could reach this address, and the project has no accounts. "
+            f"Add one first: intentry accounts add {project.store.location} NAME --role editor"
+        )
+    app = base_app(
+        "Intentry workbench",
+        _DESCRIPTION,
+        address=address,
+        max_body_size=MAX_BODY_SIZE,
+        dependencies=[Depends(admit), Depends(refuse_unstorable)],
+    )
+    app.state.site = Site(project, address)
+    app.router.lifespan_context = _lifespan
+    app.include_router(page_routes())
+    for area in _AREAS:
+        app.include_router(area.router)
+
+    @app.exception_handler(RepeatedWriteError)
+    async def repeat_the_answer(_: Request, error: RepeatedWriteError) -> JSONResponse:
+        return JSONResponse(asdict(error.outcome))
+
+    return app
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    app.state.uploads = Uploads()
+    threading.Thread(target=_warm_up, args=[app.state.site.project], daemon=True).start()
+    try:
+        yield
+    finally:
+        app.state.uploads.close()
+
+
+def _warm_up(project: Project) -> None:
+    """Read the log while the browser starts. Whatever fails here fails again, aloud, in the request that needs it."""
+    with suppress(IntentryError):
+        project.intents.all()
+        if project.clusters.exist():
+            project.clusters.list()
