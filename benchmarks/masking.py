@@ -67,7 +67,7 @@ def main() -> None:
         "Masking",
         "In `evi-asr`, each turn is a recogniser's version of a caller giving one personal detail, so any word left "
         "counts against masking, even a misheard one. The rules were written while reading the even-numbered calls; "
-        "these are the odd-numbered ones. There is no target.",
+        "these are the odd-numbered ones, which may give the same invented people's details. There is no target.",
         answers(),
         "`dstc11-insurance` has no labels for personal data, so the script finds it by the transcripts' capitals and "
         "punctuation, in both splits. The rules were written while reading the train split.",

@@ -54,6 +54,9 @@ SPOKEN = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight"
         ("my name is jared", "my name is [name]"),
         ("my name is... okafor", "my name is... [name]"),
         ("hi gladys uh i need a quote", "hi [name] uh i need a quote"),
+        ("Okay, Crystal, my wife pays", "Okay, [name], my wife pays"),
+        ("Marian Okafor here, I want to pay", "[name] here, I want to pay"),
+        ("my grandson Jeremiah moved in", "my grandson [name] moved in"),
         ("Marilyn Smith", "[name]"),
         ("hola me llamo Iñaki y quiero pagar", "hola me llamo [name] y quiero pagar"),
     ],
@@ -117,3 +120,8 @@ def test_spans_are_ordered_and_apart(pieces):
 
 def test_a_phrase_hides_what_its_sources_show_to_be_a_name():
     assert mask_phrase("okafor pay bill", ["my name is Okafor, pay my bill"]) == "[name] pay bill"
+
+
+def test_a_phrase_keeps_a_word_that_is_only_now_and_then_part_of_something_personal():
+    sources = ["the street light is out", "street light broken", "no light at 12 birch street"]
+    assert mask_phrase("street-light", sources) == "street-light"

@@ -6,7 +6,7 @@ from datetime import date
 
 import numpy as np
 
-from intentry.core.arrays import Bools, Ints
+from intentry.core.arrays import Bools, Floats, Ints
 from intentry.core.errors import InputError, TooFewExamplesError
 from intentry.core.progress import step
 from intentry.core.records import Mark, SourceKind
@@ -65,15 +65,17 @@ class _Comparer:
         detector = Runs(self._workspace).detector()
         answers, rejected = self._answers(detector) if detector else self._labels()
         answered = np.logical_or.reduce([rejected, *answers.values()])
+        doubt = self._chance_of_rejection(detector) if detector else np.zeros(len(answered), np.float32)
+        shares = (self._shift(name, rows * (1 - doubt), answered) for name, rows in answers.items())
         comparable = (answered & self._first).any() and (answered & self._second).any()
-        rejections = self._shift("Rejected" if detector else "Out of scope", rejected, answered)
+        rejections = self._shift("Rejected" if detector else "Out of scope", np.maximum(rejected, doubt), answered)
         return Comparison(
             project=self._workspace.name,
             date=date.today(),
             first=self._sides[0],
             second=self._sides[1],
             by_detector=detector is not None,
-            intents=by_change(self._shift(name, rows, answered) for name, rows in answers.items() if comparable),
+            intents=by_change(shares) if comparable else (),
             rejections=replace(rejections, examples=self._commonest(rejected)),
             unlabelled=self._shift("Unlabelled", ~answered),
             new_clusters=self._new_clusters(),
@@ -93,6 +95,19 @@ class _Comparer:
                     given[renamed.name if renamed else name][family] = True
                 advance(1)
         return {name: families[corpus.family_of] for name, families in given.items()}, rejected[corpus.family_of]
+
+    def _chance_of_rejection(self, detector: Detector) -> Floats:
+        """For each row, the chance that the detector would have rejected it, had it not been trained on it.
+
+        It accepts whatever it was taught, so a labelled month would otherwise look better than the next one. A row
+        with others in its family would have been known from those.
+        """
+        corpus, run = self._corpus, Runs(self._workspace).latest()
+        chance = np.zeros(len(corpus), np.float32)
+        if run and run.report:
+            alone = np.flatnonzero(self._state.labels.decided(corpus) & (corpus.sizes[corpus.family_of] == 1))
+            chance[alone[detector.trained_on([corpus.texts[row] for row in alone])]] = run.report.routing.rejected
+        return chance
 
     def _labels(self) -> tuple[dict[str, Bools], Bools]:
         corpus, labels, either = self._corpus, self._state.labels, self._first | self._second
@@ -122,11 +137,10 @@ class _Comparer:
     def _rows_of(self, families: Ints) -> Bools:
         return np.isin(self._corpus.family_of, families)
 
-    def _shift(self, name: str, rows: Bools, among: Bools | bool = True) -> Shift:
+    def _shift(self, name: str, rows: Bools | Floats, among: Bools | bool = True) -> Shift:
         first, second = self._first & among, self._second & among
-        return shift(
-            name, (int((rows & first).sum()), int((rows & second).sum())), (int(first.sum()), int(second.sum()))
-        )
+        counts = round(float(rows[first].sum())), round(float(rows[second].sum()))
+        return shift(name, counts, (int(first.sum()), int(second.sum())))
 
     def _commonest(self, rows: Bools) -> tuple[str, ...]:
         """One utterance of the second source from each of the largest families among `rows`."""

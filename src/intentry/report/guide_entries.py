@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from intentry.core.arrays import Floats
+from intentry.core.arrays import Floats, Ints
 from intentry.core.neighbours import Vectors
 from intentry.core.records import IntentInfo
 from intentry.discover.naming import Namer
@@ -21,6 +21,8 @@ _LONGEST = 400
 _MASKED_APPEAL = 1e-9  # so low that a masked example is shown only when the others have run out
 _DOUBTFUL_APPEAL = 0.5
 _HALTING_APPEAL = 0.7
+_REPEAT_APPEAL = 0.6
+_SQUARE_BRACKETS = str.maketrans("<>", "[]")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -105,7 +107,14 @@ class EntryWriter:
             return {}
         texts = [self._candidates[row] for row in plain]
         namer = Namer([it.tokens for it in texts], np.array([it.count for it in texts]), language)
-        return {group: found.phrases for group, found in zip(groups, namer.describe(groups.values()), strict=True)}
+
+        def is_shared(phrase: str, places: Ints) -> bool:
+            return sum(texts[place].count for place in places if phrase in texts[place].tokens) > 1
+
+        return {
+            group: tuple(phrase.translate(_SQUARE_BRACKETS) for phrase in found.phrases if is_shared(phrase, places))
+            for (group, places), found in zip(groups.items(), namer.describe(groups.values()), strict=True)
+        }
 
     def _purest(self, rows: list[int]) -> list[int]:
         """Those that ask for one thing only, unless the intent never comes alone."""
@@ -145,7 +154,7 @@ class EntryWriter:
             row, column = contrasting_pair(
                 similarities(self._vectors[ours], self._vectors[theirs]),
                 (lead[ours], -lead[theirs]),
-                (self._appeal(ours), self._appeal(theirs)),
+                (self._appeal(ours, shown), self._appeal(theirs, shown)),
             )
             shown = [*shown, ours[row], theirs[column]]
             reference = self._references[self._intents[other].name]
@@ -153,11 +162,11 @@ class EntryWriter:
         return tuple(contrasts)
 
     def _side(self, group: int, other: int, shown: list[int]) -> list[int]:
-        """Members of `group` that lack `other`: fresh ones if there are any, else those in the entry already."""
+        """Members of `group` that lack `other`. A family that the entry shows already keeps the same face."""
         rival = self._intents[other].name
         disputed = {self._candidates[row].family for row in self._with[rival]}
         rows = [row for row in self._members[group] if self._candidates[row].family not in disputed]
-        return self._distinct(rows, apart_from=shown) or [row for row in rows if row in shown]
+        return self._distinct(rows, apart_from=shown) + [row for row in rows if row in shown]
 
     def _choose(self, rows: list[int], count: int, given: int = 0, trust: Floats | float = 1) -> list[int]:
         if not rows:
@@ -167,13 +176,15 @@ class EntryWriter:
         chosen = typical_and_varied(similarities(vectors, vectors), weights, self._appeal(rows) * trust, count, given)
         return [rows[index] for index in chosen]
 
-    def _appeal(self, rows: list[int]) -> Floats:
+    def _appeal(self, rows: list[int], shown: Sequence[int] = ()) -> Floats:
         def appeal(candidate: Candidate) -> float:
             brevity = min(1, _EASY_LENGTH / (len(candidate.text) + 1))
             plain = self._hide(candidate.text) == candidate.text
             return brevity * (1 if plain else _MASKED_APPEAL) * (1 if candidate.fluent else _HALTING_APPEAL)
 
-        return np.array([appeal(self._candidates[row]) for row in rows], np.float32)
+        return np.array(
+            [appeal(self._candidates[row]) * (_REPEAT_APPEAL if row in shown else 1) for row in rows], np.float32
+        )
 
     def _distinct(self, rows: Iterable[int], apart_from: Sequence[int] = ()) -> list[int]:
         """The first of each family. Two that read the same once masked are as good as one family."""

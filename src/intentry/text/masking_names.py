@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
+from itertools import dropwhile
 
 from intentry.text import masking_words as lists
 from intentry.text.masking_spans import Kind, Span, Word
@@ -14,6 +15,7 @@ _COMMON_IN_TITLES = frozenset(["bill", "max", "page", "price"])
 _PARTICLES = frozenset(["van", "von", "de", "der", "del", "la", "da", "di", "bin", "al", "st"])
 
 _AFTER_A_NAME = _FILLERS | {"i", "i'm", "i'd", "i've", "i'll", "my", "this", "it's", "we", "yeah", "yes", "and", "can"}
+_ASSENT = frozenset(["okay", "ok", "yes", "yeah", "no", "well", "sure", "great", "alright", "sorry", "please"])
 _SAID_OF_A_NAME = frozenset(
     ["spelled", "misspelled", "missing", "showing", "listed", "changed", "changing", "printed", "incorrectly", "appear"]
 )
@@ -33,7 +35,8 @@ _CUES = {
     cue: re.compile(rf"\b(?:{phrases})(?!\w)".replace(" ", r"\s+"), re.I)
     for cue, phrases in {
         _Cue.MENTION: "i['’]?m|i am|it['’]?s|it is|named|doctor|dr|miss|(?:speak|spoke|talk)\\w* (?:to|with)|"
-        "wife|husband|son|daughter|mother|father|brother|sister|partner|thanks|thank you|bye",
+        "wife|husband|(?:grand|step)?(?:son|daughter|child|mother|father)|mom|mum|dad|brother|sister|partner|spouse|"
+        "(?:boy|girl)?friend|fianc[eé]e?|niece|nephew|aunt|uncle|cousin|baby|thanks|thank you|bye",
         _Cue.GREETING: "hi|hello|hey|dear|good (?:morning|afternoon|evening)",
         _Cue.PRESENTING: "this is|call me|(?:under|by) the name(?: of)?|my names?|mr|mrs|ms|mister",
         _Cue.NAMING: "(?:sur|user|nick|first|last)?name(?:['’]s| is| was| would be|(?=\\s*[:=]))|"
@@ -143,12 +146,30 @@ def _starts_name(words: Sequence[Word], index: int, cue: _Cue, capitals_tell: bo
             return True
         case _Cue.MENTION | _Cue.GREETING if (capital and not _is_ordinary(word)) or (wordlike and stands_apart):
             return True
+    if capital and not _is_ordinary(word) and _is_set_off(words, index):
+        return True
     # A name that is also a word, such as "Mark", needs the next word to show that it is one.
     if not wordlike or not following or following.gap:
         return False
     if following.key in ("here", "speaking"):
         return capital or index == 0
     return capital and (following.key in lists.NAMES or (following.text.istitle() and not _is_ordinary(following)))
+
+
+def _is_set_off(words: Sequence[Word], index: int) -> bool:
+    """Whether the word stands where only a name would: "Okay, Crystal, ..." or "Marian Hope here, ..."."""
+    word, after = words[index], words[index + 1 : index + 4]
+    if word.gap == "," and (not after or after[0].gap in (",", ".", "?", "!")):
+        return words[index - 1].key in _ASSENT
+    rest = list(dropwhile(lambda other: other.text.istitle() and not other.gap, after))
+    opens = index == 0 or bool(word.gap)
+    return (
+        opens
+        and bool(rest)
+        and not rest[0].gap
+        and rest[0].key in ("here", "speaking")
+        and all(it.gap for it in rest[1:2])
+    )
 
 
 def _last_of_name(words: Sequence[Word], first: int, cue: _Cue, capitals_tell: bool) -> int:
