@@ -149,7 +149,7 @@ def ignore(
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Propose greetings, thanks, a bare yes or no and bare values as no request, to leave out of clusters and shares."""
+    """Propose greetings, thanks, a bare yes or no and bare values, to leave out of clusters and shares."""
     with open_project(location) as project:
         if accept:
             outcome = project.clusters.ignore(kinds)

@@ -10,7 +10,7 @@ from sklearn.preprocessing import normalize
 from intentry.core.arrays import Floats, Ints
 from intentry.core.neighbours import Vectors, neighbour_graph
 
-_MOST_NEIGHBOURS = 15
+NEIGHBOURS = 15
 
 
 def unit_rows(vectors: Vectors) -> Any:
@@ -32,13 +32,14 @@ def dense(matrix: Vectors) -> Floats:
     return np.asarray(matrix if isinstance(matrix, np.ndarray) else matrix.toarray(), np.float32)
 
 
-def links(points: Vectors) -> csr_array:
+def links(points: Vectors, most: int = NEIGHBOURS) -> csr_array:
     """A symmetric graph that ties each row to its nearest others, the nearer the stronger.
 
     Weights follow rank and not distance, so that a dense intent and a diffuse one hold together equally well.
     """
     count = points.shape[0]
-    k = min(_MOST_NEIGHBOURS, math.ceil(math.sqrt(count) / 2), count - 1)
+    # In a small log, more neighbours would reach beyond a row's own intent.
+    k = min(most, math.ceil(math.sqrt(count) / 2), max(count // 8, 1), count - 1)
     indices, _ = neighbour_graph(points, k)
     weights = np.tile(1 / (np.arange(k, dtype=np.float32) + 3), count)
     graph = csr_array((weights, indices.ravel(), np.arange(count + 1) * k), shape=(count, count))

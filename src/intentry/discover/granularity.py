@@ -9,16 +9,18 @@ from sklearn.metrics import adjusted_rand_score
 from intentry.core.arrays import Ints
 from intentry.core.neighbours import Vectors
 from intentry.core.progress import step
-from intentry.discover.geometry import dense, links, sample, sums
+from intentry.discover.geometry import NEIGHBOURS, dense, links, sample, sums
 from intentry.discover.tree import MergeTree
 
 NO_LABEL = -1
 
 _MOST_JUDGED = 5000
 _MOST_CLUSTERS = 1000
+_FEW = 20  # so few points may each be a cluster
 _CUTS_TRIED = 80
+_POINTS_PER_NEIGHBOUR = 220
 _BITS_PER_SILHOUETTE = 10
-_ALIKE = 0.02  # in bits
+_ALIKE = 0.03  # in bits
 
 
 def choose_count(tree: MergeTree, points: Vectors, labels: Ints | None = None) -> int:
@@ -28,14 +30,15 @@ def choose_count(tree: MergeTree, points: Vectors, labels: Ints | None = None) -
     two clusters is less work than splitting one.
     """
     judged = sample(points.shape[0], _MOST_JUDGED)
-    most = min(tree.leaves, max(len(judged) // 2, 2), _MOST_CLUSTERS)
-    counts = np.unique(np.geomspace(1, most, _CUTS_TRIED).round().astype(int))
+    most = min(tree.leaves, _MOST_CLUSTERS, max(len(judged) // 2, _FEW))
+    counts = np.unique(np.geomspace(min(2, most), most, _CUTS_TRIED).round().astype(int))
     if labels is not None:
         counts = _agreeing(tree, counts, labels)
     if len(judged) < 4 or len(counts) == 1:
         return int(counts[-1])
     points, scores = points[judged], []
-    graph = links(points).tocoo()
+    # More points give each intent more inner structure, which a wider graph looks past.
+    graph = links(points, max(NEIGHBOURS, len(judged) // _POINTS_PER_NEIGHBOUR)).tocoo()
     with step("Choosing the number of clusters", len(counts)) as advance:
         for count in counts:
             clusters = np.unique(tree.cut(count)[judged], return_inverse=True)[1]

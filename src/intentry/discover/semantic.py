@@ -3,24 +3,28 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.cluster.hierarchy import ward
 from scipy.sparse import csr_array
-from scipy.spatial.distance import squareform
+from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from intentry.core.arrays import Floats, Ints
 from intentry.core.neighbours import nearest
 from intentry.core.progress import step
 from intentry.discover.geometry import links, sample, unit_rows
+from intentry.discover.granularity import choose_count
 from intentry.discover.tree import MergeTree
+from intentry.discover.ward import ward
 from intentry.text.features import FeatureSettings, feature_matrix
 
 MOST_LEAVES = 5000
 """Linkage needs all pairs, so in a larger log each other row joins the nearest of a sample of this many."""
 
-_WORD_WEIGHT = 0.5
+_WORD_WEIGHT = 0.6
 _WORD_DIMENSIONS = 128
 _SMOOTHING_STEPS = 4
+_OWN_WEIGHT = 0.02  # keeps rows that have the same neighbours apart
+_SETTLING_ROUNDS = 6
+_NEIGHBOUR_WEIGHT = 0.3
 
 
 def meaning_and_words(vectors: Floats, terms: Sequence[Sequence[str]]) -> Floats:
@@ -37,11 +41,15 @@ def meaning_and_words(vectors: Floats, terms: Sequence[Sequence[str]]) -> Floats
 
 def semantic_tree(points: Floats) -> MergeTree:
     """The merge tree of unit rows. A merge's height is the share of all variance that has been merged away."""
-    smoothed = _smooth(points)
     leaves = sample(len(points), MOST_LEAVES)
     with step("Clustering"):
-        tree = _ward(smoothed[leaves])
+        smoothed = _smooth(points)
         leaf_of = nearest(smoothed, smoothed[leaves], 1).indices[:, 0]
+        leaf_of[leaves] = np.arange(len(leaves))
+        points, smoothed = points[leaves], smoothed[leaves]
+        draft = ward(smoothed)
+        # Linkage never takes back an early mistake, so mend the draft's best cut and build the tree around that.
+        tree = ward(smoothed, _settle(points, draft.cut(choose_count(draft, points))))
     return tree.over(tree.places[leaf_of])
 
 
@@ -58,26 +66,27 @@ def _word_vectors(terms: Sequence[Sequence[str]]) -> Floats:
 
 def _smooth(points: Floats) -> Floats:
     """Move each row to the mean of its neighbours, a few times: what only one caller said averages out."""
-    if len(points) < 3:
-        return points
-    graph = links(points)
-    walk = csr_array(graph / graph.sum(axis=1)[:, None], dtype=np.float32)
+    walk, smoothed = _walk(points), points
     for _ in range(_SMOOTHING_STEPS):
-        points = walk @ points
-    return unit_rows(points)
+        smoothed = walk @ smoothed
+    smoothed += _OWN_WEIGHT * points
+    return np.asarray(unit_rows(smoothed), np.float32)
 
 
-def _ward(points: Floats) -> MergeTree:
-    if len(points) == 1:
-        return MergeTree.from_merges(np.empty((0, 2), np.int64), np.empty(0))
-    merges = ward(np.sqrt(np.maximum(2 - 2 * squareform(points @ points.T, checks=False), 0)))
-    lost = np.cumsum(merges[:, 2] ** 2)
-    return MergeTree.from_merges(_leaf_pairs(merges[:, :2].astype(np.int64)), lost / (lost[-1] or 1))
+def _settle(points: Floats, clusters: Ints) -> Ints:
+    """Move each row to the cluster whose centre it is near and in which its neighbours are."""
+    walk, rows = _walk(points), np.arange(len(points))
+    for _ in range(_SETTLING_ROUNDS):
+        membership = np.eye(clusters.max() + 1, dtype=np.float32)[clusters]
+        totals = membership.T @ points
+        fit = points @ unit_rows(totals.copy()).T
+        # A row must not vouch for its own cluster, unless it is all that the cluster has.
+        shared = rows[np.bincount(clusters)[clusters] > 1]
+        others = unit_rows(totals[clusters[shared]] - points[shared])
+        fit[shared, clusters[shared]] = np.einsum("ij,ij->i", points[shared], others)
+        clusters = np.unique((fit + _NEIGHBOUR_WEIGHT * (walk @ membership)).argmax(axis=1), return_inverse=True)[1]
+    return clusters
 
 
-def _leaf_pairs(children: Ints) -> Ints:
-    """SciPy numbers the cluster that each merge makes; name it by one of its leaves instead."""
-    leaf_of = list(range(len(children) + 1))
-    for left in children[:, 0].tolist():
-        leaf_of.append(leaf_of[left])
-    return np.array(leaf_of)[children]
+def _walk(points: Floats) -> csr_array:
+    return csr_array(normalize(links(points), "l1"), dtype=np.float32)

@@ -116,7 +116,7 @@ class Census:
     def _check(self, cluster: int) -> None:
         if not (NO_CLUSTER < cluster < len(self._families) and self._families[cluster]):
             raise NotFoundError(
-                f"There is no cluster {cluster}. The clusters may have been cut, merged or split since; list them again."
+                f"There is no cluster {cluster}. It may have been cut, merged or split since; list the clusters again."
             )
 
 
