@@ -127,6 +127,7 @@ def test_valid_utf8_is_never_read_as_anything_else(rows, text):
         ["[noise] hello", '"quoted" words', '"all of it"'],
         ["it costs 1,000", "pay; then close", "a\u2028b\x0cc"],
         ["help", "question", "intent"],
+        ["hello", "question, category", "pay my bill", "bye"],
     ],
 )
 def test_plain_text_is_one_utterance_a_line_whatever_its_punctuation(rows, lines):

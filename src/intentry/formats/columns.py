@@ -29,7 +29,11 @@ USUAL_NAMES = {
         _names("labeltext labelname labelnames"),
         _names("""label labels intent intents intentname intentlabel calltype calltypes intention intención intencion
             intenção intento absicht etiqueta étiquette 의도 라벨 意图 意図"""),
-        _names("goldlabel goldintent truelabel trueintent expectedintent correctintent"),
+        frozenset(
+            whose + what
+            for whose in _names("gold golden true expected correct actual reference customer caller user primary")
+            for what in ("label", "labels", "intent", "intents")
+        ),
         _names("category categories class classes kategorie catégorie categoría categoria"),
         _names("tag choice"),
     ),

@@ -38,7 +38,7 @@ def sniff(file: File, options: ReadOptions) -> Dialect | None:
     by_header = [
         found for separator, rows in trials.items() if (found := _by_header(separator, rows, is_table, options))
     ]
-    if by_header:
+    if by_header and options.format != "watson-csv":
         return max(by_header, key=lambda found: (found[0], found[1].width))[1]
     by_shape = [
         (grids.is_labelled_list(rows), separator == "\t", width, separator)
@@ -89,6 +89,8 @@ def _by_header(separator: str, rows: list[Row], is_table: bool, options: ReadOpt
         return (known, Dialect(_ONE_COLUMN, 1)) if is_table or sure else None
     # Unless the file says that it is a table, "Question, can I pay later" must not pass for a header.
     regular = sum(len(cells) == len(names) for _, cells in body) >= 0.9 * len(body)
+    if at > 0 and not regular and sum(len(cells) > 1 for _, cells in body) <= len(body) / 2:
+        return None  # one line among many that happens to look like a header
     if is_table or known > 1 or (regular and not spaced):
         return known, Dialect(separator, len(names), spaced and grids.filled(names) > 1)
     return None

@@ -31,7 +31,7 @@ def edit(folder: Folder, verdicts: Verdicts) -> Edited:
     revision = revise(
         examples,
         [intent.name for intent in intents if not intent.is_fallback],
-        [*(used if len(used) == 1 else []), default, *used, *map(str.lower, supported)],
+        [*(used if len(used) == 1 else []), default, *used, *map(str.lower, filter(None, supported))],
         verdicts,
         es.PLATFORM,
         reserved=[intent.name for intent in intents if intent.is_fallback],
@@ -98,7 +98,7 @@ class _Agent:
     def _phrases(self, intent: es.Intent, language: str) -> Any:
         if language == _EMBEDDED:
             content = self._own_content(intent)
-            content["userSays"] = content["userSays"] or []
+            content["userSays"] = content.get("userSays") or []
             return content["userSays"]
         existing = intent.phrases[language].value if language in intent.phrases else []
         return self._contents.setdefault(intent.phrases_path(language), existing)

@@ -162,7 +162,7 @@ class Opener:
 
         for member in archive.infolist():
             if not (path := member_path(member)).endswith("/"):
-                load = partial(archive.read, member)
+                load = partial(read_member, file.name, archive, member)
                 files[path] = File(f"{file.name}/{path}", load, self.encoding, partial(beside, path))
         return _tidy_folder(file.name, files)
 
@@ -200,13 +200,20 @@ def open_zip(file: File) -> zipfile.ZipFile:
     try:
         archive = zipfile.ZipFile(io.BytesIO(file.data))
     except (*_UNREADABLE, ValueError) as error:
-        raise InputError(f"{file.name} is damaged or cut short ({error}). Download or save it again.") from error
+        raise _damaged(file.name, error) from error
     members = archive.infolist()
     limits.check_count(file.name, len(members), limits.MAX_FILES, "files")
     limits.check_size(file.name, sum(member.file_size for member in members), "unpacks to")
     if any(member.flag_bits & 1 for member in members):
         raise InputError(f"{file.name} is protected by a password. Unpack it, and import the folder.")
     return archive
+
+
+def read_member(name: str, archive: zipfile.ZipFile, member: zipfile.ZipInfo | str) -> bytes:
+    try:
+        return archive.read(member)
+    except (*_UNREADABLE, ValueError, OverflowError) as error:
+        raise _damaged(name, error) from error
 
 
 def member_path(member: zipfile.ZipInfo) -> str:
@@ -247,7 +254,11 @@ def explaining(name: str) -> Iterator[None]:
     except PermissionError as error:
         raise InputError(f"Cannot read {name}: permission denied. Close it elsewhere, or copy it.") from error
     except _UNREADABLE as error:
-        raise InputError(f"{name} is damaged or cut short ({error}). Download or save it again.") from error
+        raise _damaged(name, error) from error
+
+
+def _damaged(name: str, error: Exception) -> InputError:
+    return InputError(f"{name} is damaged or cut short ({error}). Download or save it again.")
 
 
 def _tidy_folder(name: str, files: dict[str, File]) -> Folder:

@@ -11,7 +11,7 @@ from intentry.core.extras import import_extra
 from intentry.core.progress import note
 from intentry.core.records import name_key
 from intentry.formats import columns, grids, limits, objects
-from intentry.formats.files import ZIP, File, explaining, open_zip
+from intentry.formats.files import ZIP, File, open_zip, read_member
 from intentry.formats.grids import Row, Table
 from intentry.formats.nodes import Node, storable
 from intentry.formats.options import ReadOptions
@@ -25,7 +25,7 @@ def is_workbook(file: File, options: ReadOptions) -> bool:
     archive = open_zip(file)
     names = set(archive.namelist())
     if "mimetype" in names:
-        return b"opendocument.spreadsheet" in archive.read("mimetype")
+        return b"opendocument.spreadsheet" in read_member(file.name, archive, "mimetype")
     return bool(names & {"xl/workbook.xml", "xl/workbook.bin"})
 
 
@@ -92,7 +92,9 @@ def _sheets(file: File, options: ReadOptions) -> dict[str, list[Row]]:
             if not names:
                 found = columns.listed(sheet.name for sheet in every)
                 raise InputError(f"{file.name} has no sheet {options.sheet!r}. Give --sheet one of {found}.")
-        sheets = {name: list(_rows(workbook.get_sheet_by_name(name, load_merged_cells=is_xlsx))) for name in names}
+        sheets = {
+            name: list(_rows(workbook.get_sheet_by_name(name, load_merged_cells=is_xlsx), is_xlsx)) for name in names
+        }
     except PasswordError as error:
         raise InputError(f"{file.name} is protected by a password. Save a copy without one.") from error
     except (CalamineError, OverflowError, ValueError) as error:
@@ -100,27 +102,18 @@ def _sheets(file: File, options: ReadOptions) -> dict[str, list[Row]]:
     return {name: rows for name, rows in sheets.items() if rows}
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
+def _rows(sheet: Any, with_merges: bool) -> Iterator[Row]:
     if sheet.start is None:
         return iter(())
     top, left = sheet.start
     grid = [[_cell_text(value) for value in row] for row in sheet.to_python()]
     # A label merged down over several rows belongs to each of them.
-    for (first, column), (last, last_column) in _merged(sheet):
+    for (first, column), (last, last_column) in (sheet.merged_cell_ranges or []) if with_merges else []:
         if column == last_column and first >= top and 0 <= column - left < len(grid[0]):
             for row in grid[first - top + 1 : last - top + 1]:
                 if any(row):
                     row[column - left] = grid[first - top][column - left]
     return grids.not_blank(enumerate(grid, start=top + 1))
-
-
-def _merged(sheet: Any) -> list[tuple[tuple[int, int], tuple[int, int]]]:
-    from python_calamine import MergedCellsNotLoaded
-
-    try:
-        return sheet.merged_cell_ranges or []
-    except MergedCellsNotLoaded:
-        return []
 
 
 def _cell_text(value: object) -> str:
@@ -143,8 +136,7 @@ def _check_extent(file: File) -> bool:
     archive = open_zip(file)
     parts = [name for name in archive.namelist() if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name)]
     for part in parts:
-        with explaining(file.name):
-            xml = archive.read(part)
+        xml = read_member(file.name, archive, part)
         rows, width = 0, 0
         for cell in re.finditer(rb'c [^<>]*?\br="([A-Z]{2,7}|[A-Z](?=\d{7}))(\d{1,9})"[^<>]*(?<!/)>', xml):
             width = max(width, sum((letter - 64) * 26**at for at, letter in enumerate(reversed(cell[1]))))
