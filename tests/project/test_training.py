@@ -109,6 +109,8 @@ def test_ignored_disputed_and_sampled_utterances_never_train_and_the_sample_give
         action.put("sample", rows)
         action.done("Drew a sample.")
 
+    project.labels.add(Selection(utterances=[id_of(project, "shut my account now")]), "close_account")  # in bulk
+
     run = train(project)
     seen = {record.text for records in trainings for record in records}
     assert seen == {record.text for record in requests(10)} | {logged}

@@ -96,10 +96,10 @@ def show_findings(report: "Report", log: Sequence["LogRow"], limit: int) -> None
 def show_trade_off(levels: Sequence["TradeOff"]) -> None:
     def cells(level: "TradeOff") -> tuple[object, ...]:
         name = f"{level.strictness:.2f} {level.level or ''}".strip() + (" (now)" if level.current else "")
-        shares = level.right, level.misrouted, level.rejected, level.in_scope_accuracy, level.out_of_scope_recall
+        shares = level.misrouted, level.rejected, level.right, level.in_scope_accuracy, level.out_of_scope_recall
         return name, *map(percent, shares)
 
-    header = ["Strictness", "Routed rightly", "Misrouted", "Rejected", "In-scope accuracy", "Out-of-scope recall"]
+    header = ["Strictness", "Misrouted", "Rejected", "Right: all", "in scope", "out of scope"]
     show_table("Stricter means fewer misroutes and more rejections", header, levels, cells, 0)
 
 

@@ -9,6 +9,7 @@ from intentry.core.errors import TooFewExamplesError
 from intentry.core.records import LABEL_SEPARATOR, Mark, Record
 from intentry.model.training_set import MAX_LOG, Level
 from intentry.project.corpus import Corpus
+from intentry.project.sample import answered_records
 from intentry.project.state import State
 from intentry.project.workspace import Workspace
 
@@ -26,23 +27,22 @@ class TrainingData:
 
     @classmethod
     def of(cls, workspace: Workspace, level: str = Level.INTENT) -> Self:
-        records, state = workspace.records(), workspace.state()
-        data = cls([], [], [])
-        for record in _as_domains(records, state) if level == Level.DOMAIN else records:
+        records, traffic, state = workspace.records(), answered_records(workspace), workspace.state()
+        if level == Level.DOMAIN:
+            records, traffic = _as_domains(records, state), _as_domains(traffic, state)
+        labelled: list[Record] = []
+        undecided: list[Record] = []
+        for record in records:
             assert record.id is not None
-            if record.mark is Mark.IGNORED or state.labels.of(record.id).disputed:
+            if record.mark is Mark.IGNORED or record.id in state.sample or state.labels.of(record.id).disputed:
                 continue
-            decided = bool(record.intents) or record.mark is Mark.OUT_OF_SCOPE
-            if record.id not in state.sample:
-                (data.labelled if decided else data.undecided).append(record)
-            elif decided and state.sample[record.id]:
-                data.traffic.append(record)
-        if not any(record.intents for record in data.labelled):
+            (labelled if record.intents or record.mark is Mark.OUT_OF_SCOPE else undecided).append(record)
+        if not any(record.intents for record in labelled):
             raise TooFewExamplesError(
                 "There is nothing to learn from: no utterance outside the traffic sample has an intent yet. "
                 "Turn a few clusters into intents in the workbench (`intentry open`), or import a labelled file."
             )
-        return replace(data, undecided=_capped(data.undecided, workspace.corpus()))
+        return cls(labelled, _capped(undecided, workspace.corpus()), traffic)
 
 
 def _capped(undecided: list[Record], corpus: Corpus) -> list[Record]:
