@@ -103,15 +103,14 @@ def compose_guide(
 def _candidates(corpus: Corpus, state: State) -> tuple[list[int], list[Candidate]]:
     """Pinned utterances, then one for each set of a family's members that are labelled alike."""
     names = {intent.id: intent.name for intent in state.intents.values()}
-    pinned, barred = defaultdict(list), defaultdict(set)
+    pinned: dict[int, list[str]] = defaultdict(list)
     for (utterance_id, intent_id), example in state.pins.items():
         # As in the workbench, a pin counts only while the label agrees with it.
         if intent_id in names and (intent_id in state.labels.of(utterance_id).intents) == example:
             pinned[utterance_id].append(names[intent_id])
-            barred[utterance_id] |= set() if example else {intent_id}
 
     counts = dict.fromkeys(corpus.rows_present(np.array(sorted(pinned), np.int64)).tolist(), 1)
-    by_answer = defaultdict(list)
+    by_answer: dict[object, list[int]] = defaultdict(list)
     for label, ids in state.labels.by_label.items():
         if not label.disputed and label.mark != Mark.IGNORED and (label.decided or label.refused):
             by_answer[label.intents, label.refused, label.dismissed] += corpus.rows_present(ids).tolist()
@@ -121,15 +120,16 @@ def _candidates(corpus: Corpus, state: State) -> tuple[list[int], list[Candidate
     candidates = []
     for row in (rows := sorted(counts)):
         label = state.labels.of(utterance_id := int(corpus.ids[row]))
+        has, pins = {names[id_] for id_ in label.intents}, pinned.get(utterance_id, [])
         candidates.append(
             Candidate(
                 text=corpus.texts[row],
                 tokens=corpus.tokens[row],
                 family=int(corpus.family_of[row]),
                 count=counts[row],
-                intents=tuple(sorted(names[id_] for id_ in label.intents)),
-                refused=tuple(sorted(names[id_] for id_ in label.refused | barred.get(utterance_id, set()))),
-                pinned=tuple(pinned.get(utterance_id, ())),
+                intents=tuple(sorted(has)),
+                refused=tuple(sorted({*(names[id_] for id_ in label.refused), *pins} - has)),
+                pinned=tuple(pins),
                 out_of_scope=label.mark == Mark.OUT_OF_SCOPE,
                 fluent=corpus.cleaned[row] == corpus.texts[row],
             )

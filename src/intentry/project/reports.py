@@ -195,7 +195,7 @@ class Reports:
         of_families, intents = clusters.of_families(corpus), self._workspace.state().intents
         for it in clusters.list(limit=limit).clusters:
             name = hide.name(it.name, [corpus.texts[row] for row in corpus.representatives[of_families == it.id]])
-            intent = intents[it.intent].name if it.intent in intents else None
+            intent = intents[it.intent].name if it.intent and it.intent in intents else None
             yield ClusterSummary(it.id, name, it.utterances, it.families, it.labelled, intent, hide(it.example))
 
     def _last_test(self) -> LastTest | None:

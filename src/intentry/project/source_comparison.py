@@ -102,11 +102,13 @@ class _Comparer:
         It accepts whatever it was taught, so a labelled month would otherwise look better than the next one. A row
         with others in its family would have been known from those.
         """
-        corpus, run = self._corpus, Runs(self._workspace).latest()
+        corpus = self._corpus
+        alone = np.flatnonzero(self._state.labels.decided(corpus) & (corpus.sizes[corpus.family_of] == 1))
+        taught = alone[detector.trained_on([corpus.texts[row] for row in alone])]
+        ids = set(corpus.ids[taught].tolist())
+        tested = [not row.intents for row in Runs(self._workspace).log().rows if row.id in ids]
         chance = np.zeros(len(corpus), np.float32)
-        if run and run.report:
-            alone = np.flatnonzero(self._state.labels.decided(corpus) & (corpus.sizes[corpus.family_of] == 1))
-            chance[alone[detector.trained_on([corpus.texts[row] for row in alone])]] = run.report.routing.rejected
+        chance[taught] = sum(tested) / max(len(tested), 1)
         return chance
 
     def _labels(self) -> tuple[dict[str, Bools], Bools]:

@@ -11,7 +11,7 @@ LABELLING_RULES = (
     ("Label the request, not its words.", "A distinguishing phrase is a hint. The description decides."),
     ("Give every intent that applies.", "One utterance may ask for several things."),
     ("Mark it out of scope", "if it asks for something that no intent covers."),
-    ("Mark it ignored", "if it asks for nothing, as a greeting or a bare “yes” does."),
+    ("Mark it as not a request", "if it asks for nothing, as a greeting or a bare “yes” does. It is then ignored."),
     ("Skip it if you are unsure.", "An utterance with no label does less harm than one with a wrong label."),
 )
 OUT_OF_SCOPE_MEANING = "These are requests, but no intent covers them. Do not force them into the nearest one."

@@ -191,7 +191,7 @@ class EntryWriter:
         seen: set[int | str] = set()
         kept = []
         for place, row in enumerate([*apart_from, *rows]):
-            keys = {self._candidates[row].family, self._hide(self._candidates[row].text)}
+            keys: set[int | str] = {self._candidates[row].family, self._hide(self._candidates[row].text)}
             if place >= len(apart_from) and seen.isdisjoint(keys):
                 kept.append(row)
             seen |= keys
