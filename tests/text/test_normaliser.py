@@ -77,6 +77,7 @@ def test_variants_of_transcription_normalise_alike(normalised, variants):
         "my id like the other",
         "write to one.um@im.com",
         "we were there",
+        "$" * 60 + "9",
     ],
 )
 def test_words_that_only_look_like_noise_or_numbers_stay(text):

@@ -17,6 +17,7 @@ CITIES = {"New York": ["NYC", "Big Apple"], "Washington, DC": ["DC"]}
         "sep=;\nNew York;NYC;Big Apple\nWashington, DC;DC;\n",
         "New York\tNYC\tBig Apple\nWashington, DC\tDC",
         "New York: NYC, Big Apple\nWashington, DC: DC",
+        '```csv\nOur cities\n\nid,Alias 1,Name,Alias 2,status\n1,NYC,New York,Big Apple,ok\n2,DC,"Washington, DC",,ok\n```',
         'Value,Synonyms\nNew York,"NYC, Big Apple"\n"Washington, DC",DC',
     ],
 )
@@ -28,7 +29,9 @@ def test_a_comma_in_the_first_cell_does_not_hide_the_tabs():
     assert parse_value_list("city", "Washington, DC\tDC\nBoston\t\n") == {"Washington, DC": ["DC"], "Boston": []}
 
 
-@pytest.mark.parametrize(("text", "line", "column"), [('Boston\nYork, "NYC\nAustin', 2, 7), ("\n# none\n", 1, 1)])
+@pytest.mark.parametrize(
+    ("text", "line", "column"), [('Boston\nYork, "NYC\nAustin', 2, 7), ("\n# none\n", 1, 1), ("Boston,BOS\n,NYC", 2, 1)]
+)
 def test_a_mistake_gets_its_line_and_column(text, line, column):
     with pytest.raises(SourceError) as raised:
         parse_value_list("city", text)

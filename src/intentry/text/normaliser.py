@@ -18,7 +18,7 @@ from intentry.text.tokens import EMAIL
 FOLDING = "case-and-unicode"
 """The name of the step that always comes first."""
 
-_MAX_PASSES = 12
+_MAX_PASSES = 50
 _MAX_GROWTH = 40
 _UNSPACED_LANGUAGES = ("zh", "ja", "th", "lo", "km", "my")
 _DIGITS = frozenset("123456789")

@@ -65,7 +65,7 @@ def propose_entities(
 
 
 def _types(slots: dict[_Context, set[_Words]]) -> list[list[_Context]]:
-    """Group the contexts, fullest first: each joins the group that already has most of its values, if one has enough."""
+    """Group the contexts, fullest first: each joins the group that has most of its values, if that has enough."""
     groups: list[list[_Context]] = []
     groups_of: dict[_Words, set[int]] = defaultdict(set)
     for context in sorted(slots, key=lambda context: (-len(slots[context]), context)):

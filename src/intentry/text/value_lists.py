@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Iterator
 
 import regex
 
@@ -10,58 +11,74 @@ from intentry.text.settings import ValueList
 
 MAX_VALUES = 100_000
 
+_TITLE_ROWS = 5
 _QUOTED = regex.compile(r'"[^"]*"')
-_COMMENT = regex.compile(r"(?m)^(?:#(?: .*)?|sep=.)$")
+_NO_DATA = regex.compile(r"(?m)^(?:#(?: .*)?|sep=.|```\w*)$")
 _FIRST_SEPARATOR = regex.compile(r"[,;|]|(?<=\S)\t|:(?= )|=")
-_HEADER = regex.compile(r"(?i)(?:canonical |reference )?(?:values?|names?|entity|entities)")
+_VALUE_TITLE = regex.compile(r"(?i)(?:canonical |reference )?(?:values?|names?|entity|entities)")
+_SYNONYM_TITLE = regex.compile(r"(?i)(?:synonyms?|alias(?:es)?)[ _]?\d*")
 
 
 def parse_value_list(name: str, text: str) -> ValueList:
-    """Cells are parted by the first of , ; | or tab that occurs. "value: synonym, synonym" is read as well."""
-    text = _COMMENT.sub("", regex.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")))
-    unquoted = _QUOTED.sub("", text)
-    separator = found[0] if (found := _FIRST_SEPARATOR.search(unquoted)) else ","
-    # A spreadsheet that parts cells by tabs or semicolons leaves the comma in "Washington, DC" unquoted.
-    if separator == "," and (everywhere := [s for s in "\t;" if all(s in row for row in unquoted.split("\n") if row)]):
-        separator = everywhere[0]
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-    values: ValueList = {}
-    has_header, synonyms_share_a_cell, line = False, separator in ":=", 1
-    try:
-        for row in reader:
-            cells = [" ".join(cell.split()) for cell in row if cell.strip()]
-            if cells and not values and not has_header and _is_header(cells):
-                has_header, synonyms_share_a_cell = True, len(cells) == 2
-            elif cells:
-                value, *synonyms = cells
-                if synonyms_share_a_cell:
-                    synonyms = [
-                        part.strip() for cell in synonyms for part in regex.split("[,;|]", cell) if part.strip()
-                    ]
-                values[value] = list(dict.fromkeys([*values.get(value, ()), *synonyms]))
-            if len(values) > MAX_VALUES:
-                raise SourceError(name, line, 1, f"a list may hold {MAX_VALUES:,} values. Keep the commonest.")
-            line = reader.line_num + 1
-    except csv.Error:
-        column = text.split("\n")[line - 1].find('"') + 1 or 1
-        cause = 'a quote is not closed, or text follows it. Put quotes around the whole cell, and write "" for a quote.'
-        raise SourceError(name, line, column, cause) from None
+    """Cells are parted by , ; | or tabs, or written "value: synonym, synonym". A header may name the columns."""
+    text = _NO_DATA.sub("", regex.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")))
+    separator = _separator(text)
+    rows = list(_rows(name, text, separator))
+    header_at = next((at for at, (_, cells) in enumerate(rows[:_TITLE_ROWS]) if _is_header(cells)), -1)
+    titles = rows[header_at][1] if header_at >= 0 else []
+    value_at = next((at for at, title in enumerate(titles) if _VALUE_TITLE.fullmatch(title)), 0)
+    other_columns = {
+        value_at,
+        *(at for at, title in enumerate(titles) if title and not _SYNONYM_TITLE.fullmatch(title)),
+    }
+    synonyms_share_a_cell = separator in ":=" or sum(bool(_SYNONYM_TITLE.fullmatch(title)) for title in titles) == 1
+    values: dict[str, dict[str, None]] = {}
+    for line, cells in rows[header_at + 1 :]:
+        if value_at >= len(cells) or not cells[value_at]:
+            raise SourceError(name, line, 1, "the line has no value. Give it one before its synonyms, or remove it.")
+        synonyms = [cell for at, cell in enumerate(cells) if at not in other_columns]
+        if synonyms_share_a_cell:
+            synonyms = [part.strip() for cell in synonyms for part in regex.split("[,;|]", cell)]
+        values.setdefault(cells[value_at], {}).update(dict.fromkeys(filter(None, synonyms)))
+        if len(values) > MAX_VALUES:
+            raise SourceError(name, line, 1, f"a list may hold {MAX_VALUES:,} values. Keep the commonest.")
     if not values:
         raise SourceError(name, 1, 1, "there is no value. Write one on each line, with its synonyms after commas.")
-    return values
+    return {value: list(synonyms) for value, synonyms in values.items()}
 
 
 def value_list_text(values: ValueList) -> str:
     """The text that `parse_value_list` reads back as `values`."""
 
     def cell(text: str) -> str:
-        needs_quotes = regex.search(r'[,;|:="\t\n]|^#', text)
-        return '"' + text.replace('"', '""') + '"' if needs_quotes else text
+        return '"' + text.replace('"', '""') + '"' if regex.search(r'[,;|:="\t\r\n\ufeff]|^[#`]', text) else text
 
     rows = [[value, *synonyms] for value, synonyms in values.items()]
-    header = "value, synonym, synonym\n" if rows and _is_header(rows[0]) else ""
+    header = "value, synonym, synonym\n" if any(map(_is_header, rows[:_TITLE_ROWS])) else ""
     return header + "".join(", ".join(map(cell, row)) + "\n" for row in rows)
 
 
+def _separator(text: str) -> str:
+    unquoted = _QUOTED.sub("_", text)
+    first = found[0] if (found := _FIRST_SEPARATOR.search(unquoted)) else ","
+    # A spreadsheet that parts cells by tabs or semicolons leaves the comma in "Washington, DC" unquoted.
+    on_every_line = (mark for mark in "\t;" if all(mark in line for line in unquoted.split("\n") if line))
+    return next(on_every_line, first) if first == "," else first
+
+
+def _rows(name: str, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row that is not blank, with the number of its first line."""
+    reader, line = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True), 1
+    try:
+        for row in reader:
+            if any(cells := [" ".join(cell.split()) for cell in row]):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error:
+        column = text.split("\n")[line - 1].find('"') + 1 or 1
+        cause = 'a quote is not closed, or text follows it. Put quotes around the whole cell, and write "" for a quote.'
+        raise SourceError(name, line, column, cause) from None
+
+
 def _is_header(cells: list[str]) -> bool:
-    return len(cells) > 1 and bool(_HEADER.fullmatch(cells[0])) and cells[1].lower().startswith(("synonym", "alias"))
+    return any(map(_VALUE_TITLE.fullmatch, cells)) and any(map(_SYNONYM_TITLE.fullmatch, cells))
