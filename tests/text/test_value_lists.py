@@ -17,7 +17,7 @@ CITIES = {"New York": ["NYC", "Big Apple"], "Washington, DC": ["DC"]}
         "sep=;\nNew York;NYC;Big Apple\nWashington, DC;DC;\n",
         "New York\tNYC\tBig Apple\nWashington, DC\tDC",
         "New York: NYC, Big Apple\nWashington, DC: DC",
-        '```csv\nOur cities\n\nid,Alias 1,Name,Alias 2,status\n1,NYC,New York,Big Apple,ok\n2,DC,"Washington, DC",,ok\n```',
+        '```csv\nCities\n\nid,Alias 1,Name,Alias 2,ok\n1,NYC,New York,Big Apple,ok\n2,DC,"Washington, DC",,ok\n```',
         'Value,Synonyms\nNew York,"NYC, Big Apple"\n"Washington, DC",DC',
     ],
 )
