@@ -68,6 +68,10 @@ def test_unknown_speakers_in_a_table_must_be_named(rows):
         rows("a.csv", content, customer="C")
 
 
+def test_a_corpus_of_many_speakers_is_all_customers(rows):
+    assert len(rows("a.csv", "speaker,text\n" + "".join(f"s{n},hello\n" for n in range(9)))) == 9
+
+
 def test_a_column_that_only_sounds_like_speakers_drops_no_row(rows):
     assert len(rows("a.csv", "channel,role,text\nivr,admin,a\nchat,user,b\n")) == 2
 

@@ -34,6 +34,16 @@ def test_logs_are_not_labelled_by_their_names(save, names):
     assert labelled(folder) == [("hello",), ("hello",)]
 
 
+def test_numbered_intents_are_not_logs(save):
+    folder = [save(f"all/intent_{n}.txt", "hello") for n in (1, 2)][-1].parent
+    assert labelled(folder) == [("hello", "intent_1"), ("hello", "intent_2")]
+
+
+def test_a_zip_whose_offsets_are_wrong_is_called_damaged(save, zipped):
+    with pytest.raises(InputError, match="damaged"):
+        read(save("a.zip", b"PK\3\4" + zipped({"a.txt": "hello"})[20:]))
+
+
 def test_a_bot_is_found_in_a_wrapping_folder_beside_a_log(save, zipped):
     bot = {
         "bot/agent.json": {"language": "en"},

@@ -20,7 +20,7 @@ NO_REPLACEMENT = (
 )
 _UNLIMITED = 10**12
 _BREAKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ufeff\ufffe\uffff]+")
-_LANGUAGE = re.compile(r"[a-z]{2}(?:-[a-z0-9]{2,4})?")
+_LANGUAGE = re.compile(r"[A-Za-z]{2}(?:[-_][A-Za-z0-9]{2,4})?")
 
 
 class Example(NamedTuple):
@@ -31,7 +31,7 @@ class Example(NamedTuple):
 
 
 def one_line(text: str) -> str:
-    return _BREAKS.sub(" ", text).strip()
+    return (text if text.isprintable() and "  " not in text else _BREAKS.sub(" ", text)).strip()
 
 
 def ascii_letters(name: str) -> str:
@@ -162,8 +162,8 @@ def fit_names(names: Iterable[str], platform: Platform, taken: Iterable[str] = (
 
 def language_of(record: Record, default: str) -> str:
     """A bot in several languages is imported with a `language` column."""
-    code = record.columns.get("language", "").lower().replace("_", "-")
-    return code if code and _LANGUAGE.fullmatch(code) else default
+    code = record.columns.get("language", "")
+    return code.lower().replace("_", "-") if code and _LANGUAGE.fullmatch(code) else default
 
 
 def fit_text(text: str, platform: Platform, losses: Counter[str]) -> str | None:
@@ -185,7 +185,8 @@ def _examples(records: Sequence[Record], names: dict[str, str], fitted: Fitted) 
     platform, losses = fitted.platform, fitted.losses
     for record in records:
         labels = tuple(names[name] for name in record.intents)
-        losses['"no" labels left out'] += len(record.refused)
+        if record.refused:
+            losses['"no" labels left out'] += len(record.refused)
         if record.mark is Mark.IGNORED:
             losses["ignored utterances left out"] += 1
             continue

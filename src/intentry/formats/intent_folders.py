@@ -27,15 +27,15 @@ def label_by_file_name(datasets: list[Dataset]) -> None:
     If they lie in several subfolders, those are the domains.
     """
     lists = [each for each in datasets if "/" in each.name and each.format in _LISTS and each.records]
-    if len(lists) < 2 or any(record.intents or record.columns for each in lists for record in each.records):
+    if len(lists) < 2 or any(record.intents or record.mark for each in lists for record in each.records):
         return
     paths = [PurePosixPath(each.name.removesuffix(".gz")) for each in lists]
     stems = [
         path.name if each.format in ("xlsx", "ods") and not _is_workbook(path) else path.stem
         for each, path in zip(lists, paths, strict=True)
     ]
-    if _are_logs(stems):
-        note("The files are named like logs, so their names were not taken as intents. To label one, give --label.")
+    if _are_logs(stems) or any(columns.key_of(name) != "id" for each in lists for name in each.records[0].columns):
+        note("The files look like logs, so their names were not taken as intents. To label one, give --label.")
         return
     has_domains = len({path.parent for path in paths}) > 1
     for dataset, path, stem in zip(lists, paths, stems, strict=True):
@@ -60,4 +60,5 @@ def _are_logs(stems: list[str]) -> bool:
         for stem in stems
     ]
     sizes = Counter(cores)
-    return sum(not core or sizes[core] > 1 for core in cores) > len(stems) / 2
+    numbered = {core for core, size in sizes.items() if size > 1} - {("intent",), ("domain",), ("class",), ("label",)}
+    return sum(not core or core in numbered for core in cores) > len(stems) / 2

@@ -35,6 +35,8 @@ def write_sheet(
         heading = workbook.add_format({"bold": True, "bottom": 1})
         sheet.write_row(0, 0, ["id", "text", *_ANSWERS, columns.SHEET_COLUMN], heading)
         for number, record in enumerate(rows, start=1):
+            # Spreadsheets do not all grow a row to fit its wrapped text.
+            sheet.set_row(number, min(400, 15 * sum(1 + len(line) // 78 for line in record.text.split("\n")) + 3))
             sheet.write(number, 0, record.id, faint)
             sheet.write_string(number, 1, record.text, wrapped)
             sheet.write_row(number, 2, [None] * len(_ANSWERS), answer)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from intentry.core.errors import InputError
-from intentry.formats import conversations, delimited, grids, limits, objects, tables
+from intentry.formats import delimited, grids, limits, objects, tables
 from intentry.formats.files import GZIP, HEAD_SIZE, ZIP, File, broken_json, encoding_of, explaining
 from intentry.formats.grids import Table
 from intentry.formats.nodes import Node, storable
@@ -83,8 +83,8 @@ def _streamed(name: str, head: bytes, whole: IO[bytes], walk: Walk) -> Iterator[
 def _texts(table: Table, options: ReadOptions) -> Iterator[str]:
     layout = tables.find_layout(table, options)
     speaker = None if layout.own else layout.speaker
-    speakers = [] if speaker is None else [cells[speaker].strip() for _, cells in table.sample()]
-    is_customer = conversations.customer_test(table.name, speakers, options, must_know=True)
+    speakers = set() if speaker is None else {cells[speaker].strip() for _, cells in table.sample()}
+    is_customer = tables.customer_test(table, layout, speakers, options)
     for number, cells in table.rows:
         if speaker is None or is_customer(cells[speaker].strip()):
             text = limits.check_utterance(table.name, number, cells[layout.text])

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -41,10 +41,15 @@ def to_dataset(table: Table, options: ReadOptions) -> Dataset:
     layout = find_layout(table, options)
     dataset.records = list(records_of(table, layout, options))
     if layout.speaker is not None and not layout.own:
-        speakers = (record.speaker or "" for record in dataset.records)
-        is_customer = conversations.customer_test(table.name, speakers, options, must_know=True)
+        is_customer = customer_test(table, layout, {record.speaker or "" for record in dataset.records}, options)
         dataset.records = list(conversations.customer_turns(dataset.records, is_customer, dataset.skipped))
     return dataset
+
+
+def customer_test(table: Table, layout: Layout, speakers: set[str], options: ReadOptions) -> Callable[[str], bool]:
+    # Many speakers and no conversations is a corpus of many customers, with no other party to leave out.
+    is_dialogue = layout.conversation is not None or len(speakers) <= 5
+    return conversations.customer_test(table.name, speakers, options, must_know=is_dialogue)
 
 
 def find_layout(table: Table, options: ReadOptions) -> Layout:

@@ -29,6 +29,8 @@ def export(
     or Dialogflow ES bot with the project's changes to its examples. `source` keeps to one imported file.
     """
     path = Path(path).expanduser()
+    if str(path) == "-" or (path.exists() and not path.is_file() and not path.is_dir()):
+        raise InputError(f"An export is written to a file, and {path} is not one. Give -o a file's name.")
     _check_not_a_project(workspace, path)
     with step("Exporting"):
         if into is not None:
