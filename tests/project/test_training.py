@@ -151,6 +151,7 @@ def test_domains_take_every_intent_of_an_utterance_into_account(project):
         project.intents.edit(intent, domain=domain)
     train(project, level="domain")
     assert project.runs.detector().info.examples_per_intent == {"bank": 17, "travel": 9}
+    assert project.runs.detector().test(requests(2, start=20)).accuracy == 1, "intents stand for their domains"
 
 
 def test_the_latest_model_can_be_tried_and_downloaded_until_the_cache_is_deleted(project, tmp_path):

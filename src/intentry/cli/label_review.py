@@ -1,5 +1,6 @@
 """`mistakes` and `suggestions`."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -22,6 +23,8 @@ from intentry.cli.report_views import answer_words, show_table
 from intentry.core.errors import InputError
 
 if TYPE_CHECKING:
+    from intentry.model.label_review import LabelMistake
+    from intentry.project.label_review import Mistake
     from intentry.project.suggestions import Suggestion
 
 commands = typer.Typer()
@@ -52,14 +55,17 @@ def mistakes(
     from intentry.formats import ReadOptions
     from intentry.project.labelled_files import LabelledFiles, is_project
 
+    found: Sequence[Mistake | LabelMistake]
     if in_project := is_project(source):
         with open_project(source) as project:
             project.suggestions.refresh(encoder)
-            found = project.runs.mistakes()
+            found = doubted = project.runs.mistakes()
+        places = [mistake.utterance_id for mistake in doubted]
         next_command: tuple[object, ...] = ("open", project.store.location)
     else:
         reading = ReadOptions(format=format_, encoding=encoding, text_column=text_column, label_column=label_column)
-        found = LabelledFiles.read([source], reading).mistakes(language=language, encoder=encoder)
+        found = rows = LabelledFiles.read([source], reading).mistakes(language=language, encoder=encoder)
+        places = [mistake.row for mistake in rows]
         next_command = ("train", source, "-o", "model")
     if as_json:
         print_json(found[: limit or None])
@@ -67,14 +73,11 @@ def mistakes(
         show_table(
             "Likely label mistakes, most doubtful first",
             ["Id" if in_project else "Row", "Utterance", "Labelled", "Proposed", "Doubt"],
-            found,
-            lambda it: (
-                str(it.utterance_id if in_project else it.row),
-                it.text,
-                it.labelled or answer_words(()),
-                it.proposed,
-                it.doubt,
-            ),
+            [
+                (str(place), it.text, it.labelled or answer_words(()), it.proposed, it.doubt)
+                for place, it in zip(places, found, strict=True)
+            ],
+            tuple,
             _ROWS_SHOWN if limit is None else limit,
         )
     else:
@@ -139,7 +142,7 @@ def suggestions(
         suggest("train", project.store.location, "-o", "model")
 
 
-def _named(found: "list[Suggestion]", utterance_ids: list[int]) -> list[tuple[int, int]]:
+def _named(found: "Sequence[Suggestion]", utterance_ids: list[int]) -> list[tuple[int, int]]:
     pairs = []
     for utterance_id in utterance_ids:
         match [it for it in found if it.utterance_id == utterance_id]:

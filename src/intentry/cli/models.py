@@ -81,7 +81,6 @@ def strictness(
     Example: intentry strictness model --max-misroutes 2% --sample traffic.csv
     """
     from intentry.formats import ReadOptions
-    from intentry.model import folder
     from intentry.project.labelled_files import records_to_test_on
 
     if max_misroutes is not None and (level is not None or sample is None):
@@ -100,7 +99,7 @@ def strictness(
         say()
     changed = level is not None or max_misroutes is not None
     if changed:
-        detector.save(model, bundle_encoder=folder.read(model).bundled_encoder is not None)
+        detector.save(model)
     say(f"The strictness of {model} is {'now ' if changed else ''}{_strictness_words(detector.strictness)}.")
     suggest("test", model, sample or "FILE")
 

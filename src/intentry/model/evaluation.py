@@ -58,6 +58,7 @@ class Exam:
         levels = {detector.info.level for detector in detectors} or {"intent"}
         if len(levels) > 1:
             raise InputError("One model finds intents and the other domains. Compare models of the same --level.")
+        domains = {intent: domain for detector in detectors for intent, domain in detector.info.domains.items()}
         self.complete = complete
         self._spellings: dict[str, str] = {}
         known = self._spelt(name for detector in detectors for name in detector.intents)
@@ -67,7 +68,7 @@ class Exam:
                 intents=() if record.mark is Mark.OUT_OF_SCOPE else self._spelt(record.intents),
                 refused=self._spelt(record.refused),
             )
-            for record in at_level(records, levels.pop())
+            for record in at_level(records, levels.pop(), domains)
             if record.mark is not Mark.IGNORED
         ]
         if not self.records:

@@ -70,6 +70,9 @@ def train(
 
     with step("Training on everything"):
         detector = trained_on([*data.labelled, *data.undecided])
+    # At the domain level the records name only domains, and a test file may name only intents.
+    domains = {intent.name: intent.domain for intent in state.intents.values() if intent.domain}
+    detector = replace(detector, info=replace(detector.info, domains=domains))
     validation = validate(data.labelled, data.undecided, trained_on, sides=workspace.store.sides.read(), seed=seed)
     traffic = _traffic_report(detector, data.traffic)
     review = review_labels(workspace, data.labelled, encoder_name) if level == Level.INTENT else None
