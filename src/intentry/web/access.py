@@ -22,6 +22,7 @@ FOR_LABELLERS = {
     ("POST", "/api/session/end"),
     ("GET", "/api/jobs"),
     ("GET", "/api/intents"),
+    ("GET", "/api/intents/{intent}/examples"),
     ("GET", "/api/intents/{intent}/pins"),
     ("GET", "/api/instructions"),
     ("GET", "/api/guide"),

@@ -53,6 +53,14 @@ class Address:
             return False
         return _as_ip(name) is not None or name in (self.host.lower(), socket.gethostname().lower())
 
+    def origins_of(self, host_header: str) -> set[str]:
+        """Where our own pages may come from. A proxy passes on the public name, or puts the server's in its place."""
+        direct = f"http://{host_header}"
+        if self.public_origin is None:
+            return {direct}
+        is_passed_on = _host_name(host_header) == urlsplit(self.public_origin).hostname
+        return {self.public_origin} if is_passed_on else {self.public_origin, direct}
+
 
 def content_security_policy(*, inline_script: str | None = None, inline_style: str | None = None) -> str:
     """Allow our own files and nothing else, but for one inline script or style sheet, named by its hash."""
@@ -106,8 +114,8 @@ class SiteGuard:
         host = headers.get("host", "").lower()
         if not self.address.answers_to(host):
             return "This server does not answer to that host name. To use it, start the server with --public-url."
-        own_origin = f"http://{host}"
-        is_foreign_origin = headers.get("origin", own_origin).lower() not in (own_origin, self.address.public_origin)
+        origin = headers.get("origin")
+        is_foreign_origin = origin is not None and origin.lower() not in self.address.origins_of(host)
         # Images and scripts are fetched with no Origin, but the browser still says where the request comes from.
         is_foreign_fetch = headers.get("sec-fetch-site") in ("cross-site", "same-site")
         follows_a_link = method == "GET" and headers.get("sec-fetch-dest") == "document"

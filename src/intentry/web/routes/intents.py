@@ -1,5 +1,6 @@
 from fastapi import APIRouter
 
+from intentry.project.filters import Filter
 from intentry.project.intents import CountedIntent, Pin
 from intentry.project.selection import Selection
 from intentry.store.actions import Outcome
@@ -67,6 +68,12 @@ def delete_intent(project: Writer, intent: Id) -> Outcome:
 def pins(project: Reader, intent: Id) -> list[Pin]:
     """The examples and counter-examples that are pinned for the guide."""
     return project.intents.pins(intent)
+
+
+@router.get("/intents/{intent}/examples")
+def examples(project: Reader, intent: Id) -> list[str]:
+    """Its most frequent wordings."""
+    return [family.text for family in project.utterances.browse(Filter(intent=intent), limit=4).families]
 
 
 @router.post("/intents/{intent}/pins")

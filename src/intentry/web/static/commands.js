@@ -42,6 +42,7 @@ export const COMMANDS = Object.fromEntries([
   ...group("Ticked rows", {
     newIntent: { label: "Make a new intent", keys: ["n"], icon: "plus" },
     addToIntent: { label: "Add to an intent", keys: ["a"], icon: "intents" },
+    oneIntent: { label: "Give it one intent only", keys: ["r"], icon: "check" },
     move: { label: "Move to another intent", keys: ["m"], icon: "arrow" },
     copy: { label: "Copy to another intent", keys: ["c"], icon: "plus" },
     remove: { label: "Remove the label", keys: ["backspace", "delete"], icon: "close" },

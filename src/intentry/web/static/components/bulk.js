@@ -12,7 +12,6 @@ import { Button } from "./button.js";
 import { FormDialog, openDialog } from "./dialog.js";
 import { FamilyRow } from "./family-row.js";
 import { TextField } from "./fields.js";
-import { Icon } from "./icon.js";
 import { IntentPicker, useNameProblem } from "./intent.js";
 import { Loaded } from "./states.js";
 
@@ -45,19 +44,17 @@ export const markAs = (choice, mark) =>
   });
 
 /** The usual actions of a list of unlabelled families. Keys work only while it `isActive`. */
-export function LabelActions({ choice, suggestedName = "", isActive = true, withMarks = true }) {
+export function LabelActions({ choice, suggestedName = "", isActive = true, isLeading = isActive, withMarks = true }) {
   const create = (name) => openDialog(NewIntentDialog, { choice, suggestedName: name });
-  const offerNew = (name) =>
-    name ? [{ label: `Make a new intent “${name}”`, lead: html`<${Icon} name="plus" />`, pick: () => create(name) }] : [];
   const add = () =>
     openDialog(IntentPicker, {
       title: "Add to an intent",
       first: choice.intents,
-      extra: offerNew,
+      onNew: create,
       onPick: (intent) => addTo(choice, intent),
     });
   return html`
-    <${Button} kind=${isActive && "primary"} command=${isActive && "newIntent"} onClick=${() => create(suggestedName)}>
+    <${Button} kind=${isLeading && "primary"} command=${isActive && "newIntent"} onClick=${() => create(suggestedName)}>
       New intent
     <//>
     <${Button} command=${isActive && "addToIntent"} onClick=${add}>Add to intent<//>
@@ -66,6 +63,20 @@ export function LabelActions({ choice, suggestedName = "", isActive = true, with
       <${Button} command=${isActive && "ignore"} onClick=${() => markAs(choice, "ignored")}>Ignore<//>
     `}
   `;
+}
+
+/** Replaces whatever the members were labelled with. */
+export function OneIntentButton({ choice }) {
+  const settle = (intent) =>
+    applyTo(choice, {
+      path: "labels/settle",
+      body: { intents: [intent.id] },
+      what: `Settle as ${intent.name}`,
+      verb: "Settle",
+      note: "This replaces their other intents.",
+    });
+  const choose = () => openDialog(IntentPicker, { title: "Their one intent", first: choice.intents, onPick: settle });
+  return html`<${Button} kind="primary" command="oneIntent" onClick=${choose}>Give it one intent only<//>`;
 }
 
 /** Name a new intent for a choice. With `splitting`, the choice leaves that intent. */

@@ -68,3 +68,7 @@ export function Tabs({ label, tabs }) {
     </nav>
   `;
 }
+
+/** Tabs for a table of views, each of which has a `label` and may have a `count`. */
+export const tabsOf = (views, current, linkTo) =>
+  Object.entries(views).map(([name, view]) => ({ ...view, href: linkTo(name), isCurrent: name === current }));

@@ -22,7 +22,10 @@ export function DialogHost() {
 export function Dialog({ title, bare, wide, children }) {
   const element = useRef();
   useLayoutEffect(() => {
-    element.current.showModal();
+    const dialog = element.current;
+    dialog.showModal();
+    // Left to itself the browser picks the first button, and Enter would then cancel.
+    (dialog.querySelector("[autofocus]") ?? dialog.querySelector("form") ?? dialog).focus();
   }, []);
   return html`
     <dialog ref=${element} class=${classes("dialog", wide && "wide")} aria-label=${title} onCancel=${closeDialog}>
@@ -42,12 +45,12 @@ export function FormDialog({ title, wide, submit, ready = true, onSubmit, footer
     if (!(result instanceof Promise) || (await result) !== false) closeDialog();
   }
   function sendOnEnter(event) {
-    const isPlainEnter = event.target.matches("[type=checkbox], dialog, form");
+    const isPlainEnter = event.target.matches("[type=checkbox], form");
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey || isPlainEnter)) send(event);
   }
   return html`
     <${Dialog} title=${title} wide=${wide}>
-      <form onSubmit=${send} onKeyDown=${sendOnEnter}>
+      <form tabindex="-1" onSubmit=${send} onKeyDown=${sendOnEnter}>
         <div class="dialog-body">${children}</div>
         <footer>
           <span class="grow muted">${footer}</span>

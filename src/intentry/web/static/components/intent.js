@@ -4,6 +4,7 @@ import { hueOf, number } from "../lib/format.js";
 import { classes, html } from "../lib/html.js";
 import { MARK_NAMES, useIntents } from "../lib/project.js";
 import { link } from "../lib/router.js";
+import { Icon } from "./icon.js";
 import { Picker } from "./picker.js";
 
 export const intentLink = (id, query) => link("/intents", { intent: id, ...query });
@@ -34,11 +35,12 @@ export function Labels({ of: { intents, mark, conflict, disputed }, omit }) {
   `;
 }
 
-/** Choose an intent. Those in `first` lead the list, and `extra` is as for Picker. */
-export function IntentPicker({ title, except = [], first = [], onPick, extra }) {
+/** Choose an intent. Those in `first` lead the list, and with `onNew` a name that is not taken can be chosen too. */
+export function IntentPicker({ title, except = [], first = [], onPick, onNew }) {
+  const intents = useIntents();
   const rank = ({ id }) => (first.includes(id) ? first.indexOf(id) : first.length);
-  const options = useIntents()
-    .all.filter(({ id }) => !except.includes(id))
+  const options = intents.all
+    .filter(({ id }) => !except.includes(id))
     .sort((one, other) => rank(one) - rank(other))
     .map((intent) => ({
       label: intent.name,
@@ -46,6 +48,12 @@ export function IntentPicker({ title, except = [], first = [], onPick, extra }) 
       hint: [intent.domain, number(intent.utterances)].filter(Boolean).join(" · "),
       pick: () => onPick(intent),
     }));
+  const offer = (name) => ({
+    label: `Make a new intent “${name}”`,
+    lead: html`<${Icon} name="plus" />`,
+    pick: () => onNew(name),
+  });
+  const extra = (name) => (onNew && name && !intents.named(name) ? [offer(name)] : []);
   return html`<${Picker} title=${title} options=${options} extra=${extra} empty="No intent has such a name." />`;
 }
 

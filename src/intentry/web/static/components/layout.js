@@ -1,5 +1,6 @@
 // The pieces that screens are laid out with.
 
+import { score } from "../lib/format.js";
 import { classes, html } from "../lib/html.js";
 
 /** A screen: its title bar with `tools`, and below it either panes side by side or one scrolling `Page`. */
@@ -40,6 +41,11 @@ export function Figure({ label, value, children }) {
 export function Meter({ share, hue }) {
   const style = { width: `${100 * share}%`, "--hue": hue };
   return html`<span class="meter" aria-hidden="true"><span class=${classes(hue != null && "tinted")} style=${style} /></span>`;
+}
+
+/** A figure from 0 to 1, in digits and as a bar. */
+export function Score({ value }) {
+  return html`<span class="row scored"><${Meter} share=${Math.max(0, value)} />${score(value)}</span>`;
 }
 
 /** Each column is `{ title, cell(row), kind }`, where `kind` is "number", "wide" or "tools". False ones are left out. */

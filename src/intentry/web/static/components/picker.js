@@ -41,7 +41,7 @@ export function Picker({ title, options, extra = () => [], empty = "Nothing matc
       <div class="picker-query">
         <${Icon} name="search" />
         <input
-          role="combobox" aria-label=${title} aria-controls="picker-options" aria-expanded=${found.length > 0}
+          autofocus role="combobox" aria-label=${title} aria-controls="picker-options" aria-expanded=${found.length > 0}
           aria-activedescendant=${found.length ? `picker-option-${cursor}` : null}
           placeholder="${title}…" dir="auto" autocomplete="off" value=${query} onInput=${onInput} onKeyDown=${onKeyDown}
         />

@@ -19,7 +19,7 @@ const TAB = randomId(4);
 export const saves = new Store({ waiting: [], refused: [], trouble: null });
 
 const awaited = new Map();
-const undoable = [];
+let undoable = [];
 let isSending = false;
 let lastOrder = 0;
 
@@ -36,7 +36,7 @@ export function save(path, body, { what, seen = seenRevision(), quiet = false })
 /** Undo a change, even one that is still waiting: its event is filled in when the server has named it. */
 export function undo(receipt, { quiet = false } = {}) {
   if (!undoable.includes(receipt)) return;
-  undoable.splice(undoable.indexOf(receipt), 1);
+  forget(receipt);
   const body = { event: receipt.outcome?.event };
   enqueue({ path: "history/undo", body, what: `Undo: ${receipt.what}`, undoes: receipt.key, seen: null, quiet });
 }
@@ -71,6 +71,10 @@ export function resumeSaves() {
 
 const storagePrefix = (scope = session.value.scope) => `intentry:save:${scope}:`;
 const storageKey = (change) => storagePrefix(change.scope) + change.key;
+
+function forget(receipt) {
+  undoable = undoable.filter((other) => other !== receipt);
+}
 
 function keep(change) {
   try {
@@ -136,10 +140,10 @@ function settle(change, outcome) {
   awaited.delete(change.key);
   if (receipt) {
     receipt.outcome = outcome;
+    if (outcome?.event == null) forget(receipt);
     resolve(outcome);
   }
   if (outcome && !change.quiet) {
-    const canUndo = undoable.includes(receipt) && outcome.event != null;
-    notify(outcome.summary, { action: canUndo && { label: "Undo", run: () => undo(receipt) } });
+    notify(outcome.summary, { action: undoable.includes(receipt) && { label: "Undo", run: () => undo(receipt) } });
   }
 }

@@ -9,10 +9,10 @@ export const toasts = new Store([]);
 
 export const dismiss = (toast) => toasts.update((shown) => shown.filter((other) => other !== toast));
 
-/** `action` is `{ label, run }`. A toast that `stays` waits to be dismissed. */
+/** `action` is `{ label, run }`. A toast that `stays` waits to be dismissed; the others give way to the next. */
 export function notify(message, { action, details = [], isError = false, stays = isError } = {}) {
-  const toast = { message, action, details, isError };
-  toasts.update((shown) => [...shown, toast].slice(-SHOWN_AT_ONCE));
+  const toast = { message, action, details, isError, stays };
+  toasts.update((shown) => [...shown.filter((other) => other.stays), toast].slice(-SHOWN_AT_ONCE));
   if (!stays) setTimeout(() => dismiss(toast), MILLISECONDS_SHOWN);
 }
 

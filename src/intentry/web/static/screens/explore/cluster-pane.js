@@ -29,7 +29,7 @@ export function ClusterPane({ id, other, next, clusters, isActive, activate }) {
     const intents = [...nearest_intents.map((intent) => intent.id), ...choice.intents];
     return html`
       <${LabelActions}
-        choice=${{ ...choice, intents, done }} suggestedName=${nameFrom(cluster.phrases[0] ?? cluster.name)}
+        choice=${{ ...choice, intents, done }} suggestedName=${nameFrom(cluster.name)}
         isActive=${isActive} withMarks=${!other}
       />
     `;
@@ -82,6 +82,9 @@ function Header({ cluster, other }) {
         `}
       </div>
       <p class="muted truncate">${facts.filter(Boolean).join(" · ")}</p>
+      <ul class="row phrases" aria-label="Its phrases">
+        ${cluster.phrases.map((phrase) => html`<li class="chip"><bdi class="truncate">${phrase}</bdi></li>`)}
+      </ul>
     </header>
   `;
 }

@@ -83,5 +83,5 @@ function captionsOf(points, groups) {
   return groups
     .filter(({ id }) => members.has(id))
     .sort((one, other) => other.utterances - one.utterances)
-    .map(({ id, name, phrases }) => ({ text: phrases?.[0] ?? name, x: middle(id, "x"), y: middle(id, "y") }));
+    .map(({ id, name }) => ({ text: name, x: middle(id, "x"), y: middle(id, "y") }));
 }

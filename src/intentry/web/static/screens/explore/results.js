@@ -1,6 +1,6 @@
 // The lists of Explore that are not clusters.
 
-import { LabelActions, markAs } from "../../components/bulk.js";
+import { LabelActions, OneIntentButton, markAs } from "../../components/bulk.js";
 import { Button, Tabs } from "../../components/button.js";
 import { FamilyList } from "../../components/family-list.js";
 import { SideList } from "../../components/side-list.js";
@@ -61,10 +61,12 @@ export function OneFamily() {
   return html`
     <section class="pane" aria-label="One family">
       <header>
-        <h2>One family</h2>
-        <p class="muted">The menu at the end of its row replaces or removes its labels, and shows its conversation.</p>
+        <div class="spread"><h2>One family</h2><${Button} onClick=${() => history.back()}>Back<//></div>
+        <p class="muted">Correct its labels here. The menu at the end of its row shows its conversation.</p>
       </header>
-      <${FamilyList} name=${family} ids=${[Number(family)]}>${(choice) => html`<${LabelActions} choice=${choice} />`}<//>
+      <${FamilyList} name=${family} ids=${[Number(family)]}>
+        ${(choice) => html`<${OneIntentButton} choice=${choice} /><${LabelActions} choice=${choice} isLeading=${false} />`}
+      <//>
     </section>
   `;
 }
@@ -98,5 +100,5 @@ export function NonRequests() {
   return html`<${Loaded} answer=${answer}>${draw}<//>`;
 }
 
-/** A first guess at an intent's name, from a search or a cluster's leading phrase. */
+/** A first guess at an intent's name, from a search or a cluster's name. */
 export const nameFrom = (phrase) => (phrase.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).join("_");

@@ -4,13 +4,13 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { clamp } from "../../lib/collections.js";
 import { html } from "../../lib/html.js";
 
-const MARGIN = 28;
+const MARGIN = 40;
 const REACH_PIXELS = 8;
 const MIN_LASSO_CORNERS = 4;
 const WHOLE_VIEW = { zoom: 1, left: 0, top: 0 };
 
 /**
- * Each point is `{ x, y, size, hue, isDimmed, text }`, with x and y from 0 to 1; a null hue is grey. Each caption is
+ * Each point is `{ x, y, size, hue, isDimmed, text }`, where a null hue is grey. Each caption is
  * `{ x, y, text }`, the most important first. `onLasso` gets a polygon in the points' units.
  */
 export function Scatter({ label, points, captions, onLasso, onPick }) {
@@ -19,7 +19,7 @@ export function Scatter({ label, points, captions, onLasso, onPick }) {
   const [view, setView] = useState(WHOLE_VIEW);
   const [lasso, setLasso] = useState(null);
   const [hovered, setHovered] = useState(null);
-  const frame = useMemo(() => frameOf(size, view), [size, view]);
+  const frame = useMemo(() => frameOf(points, size, view), [points, size, view]);
   const shownCaptions = useMemo(() => withoutOverlaps(captions, frame, size), [captions, frame]);
   useLayoutEffect(() => draw(canvas.current, points, frame, size), [points, frame]);
 
@@ -43,7 +43,10 @@ export function Scatter({ label, points, captions, onLasso, onPick }) {
     setView((last) => zoomed(last, Math.exp(-event.deltaY / 400), event.offsetX, event.offsetY));
   }
 
-  const at = (point) => ({ left: `${frame.x(point)}px`, top: `${frame.y(point)}px` });
+  const at = (caption) => ({
+    left: `${clamp(frame.x(caption), halfWidth(caption), size.width - halfWidth(caption))}px`,
+    top: `${frame.y(caption)}px`,
+  });
   return html`
     <div class="scatter">
       <canvas
@@ -67,16 +70,18 @@ function useSize(element) {
   return size;
 }
 
-/** Converts between the points' units and pixels. */
-function frameOf({ width, height }, { zoom, left, top }) {
-  const [across, down] = [zoom * (width - 2 * MARGIN), zoom * (height - 2 * MARGIN)];
-  const [originX, originY] = [left + zoom * MARGIN, top + zoom * MARGIN];
-  return {
-    zoom,
-    x: (point) => originX + point.x * across,
-    y: (point) => originY + point.y * down,
-    fromPixels: ([x, y]) => [(x - originX) / across, (y - originY) / down],
-  };
+/** Converts between the points' units and pixels. Unzoomed, the points just fill the canvas. */
+function frameOf(points, { width, height }, { zoom, left, top }) {
+  const across = axisOf(points, "x", zoom * (width - 2 * MARGIN), left + zoom * MARGIN);
+  const down = axisOf(points, "y", zoom * (height - 2 * MARGIN), top + zoom * MARGIN);
+  return { zoom, x: across.pixel, y: down.pixel, fromPixels: ([x, y]) => [across.value(x), down.value(y)] };
+}
+
+function axisOf(points, name, length, start) {
+  const values = points.map((point) => point[name]);
+  const low = Math.min(...values);
+  const scale = length / (Math.max(...values) - low || 1);
+  return { pixel: (point) => start + (point[name] - low) * scale, value: (pixel) => low + (pixel - start) / scale };
 }
 
 /** The view zoomed about the pointer, so that what is under it stays there. */
@@ -111,14 +116,15 @@ function nearest(points, frame, x, y) {
   return best;
 }
 
+/** In pixels, roughly. */
+const halfWidth = ({ text }) => Math.min(text.length * 3.2, 70) + 6;
+
 function withoutOverlaps(captions, frame, { width, height }) {
-  const halfWidth = ({ text }) => Math.min(text.length * 3.2, 70) + 6;
-  const fits = (caption) =>
-    Math.abs(frame.x(caption) - width / 2) < width / 2 - halfWidth(caption) &&
-    Math.abs(frame.y(caption) - height / 2) < height / 2;
+  const isWithin = (pixel, length) => pixel > 0 && pixel < length;
+  const fits = (caption) => isWithin(frame.x(caption), width) && isWithin(frame.y(caption), height);
   const collide = (one, other) =>
     Math.abs(frame.x(one) - frame.x(other)) < halfWidth(one) + halfWidth(other) &&
-    Math.abs(frame.y(one) - frame.y(other)) < 34;
+    Math.abs(frame.y(one) - frame.y(other)) < 26;
   const shown = [];
   for (const caption of captions.filter(fits)) {
     if (!shown.some((other) => collide(caption, other))) shown.push(caption);

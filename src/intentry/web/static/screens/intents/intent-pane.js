@@ -2,7 +2,7 @@ import { NewIntentDialog, addTo, applyTo } from "../../components/bulk.js";
 import { Button } from "../../components/button.js";
 import { openDialog } from "../../components/dialog.js";
 import { FamilyList } from "../../components/family-list.js";
-import { GuideEntry } from "../../components/guide-entry.js";
+import { EditableEntry } from "../../components/guide-entry.js";
 import { IntentDot, IntentPicker, intentLink } from "../../components/intent.js";
 import { Menu } from "../../components/picker.js";
 import { Empty, Loaded } from "../../components/states.js";
@@ -40,7 +40,7 @@ export function IntentPane({ intent, other, isActive, activate }) {
         <p class="muted">
           ${[intent.domain, utterances(intent.utterances), `${percent(intent.share)} of traffic`].filter(Boolean).join(" · ")}
         </p>
-        <${GuideEntry} intent=${intent} editable />
+        <${EditableEntry} intent=${intent} />
       </header>
       <${Loaded} answer=${answer}>${draw}<//>
     </section>

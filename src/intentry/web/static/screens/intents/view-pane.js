@@ -1,10 +1,8 @@
 // The lists of what belongs to no one intent.
 
-import { LabelActions, applyTo, markAs } from "../../components/bulk.js";
+import { LabelActions, OneIntentButton, markAs } from "../../components/bulk.js";
 import { Button } from "../../components/button.js";
-import { openDialog } from "../../components/dialog.js";
 import { FamilyList } from "../../components/family-list.js";
-import { IntentPicker } from "../../components/intent.js";
 import { Empty, Loaded } from "../../components/states.js";
 import { useData } from "../../lib/data.js";
 import { html } from "../../lib/html.js";
@@ -16,7 +14,7 @@ export const VIEWS = {
     query: { conflicts: true },
     about: "Families whose members are labelled differently. Give all one intent, or open one to label a member alone.",
     whenEmpty: "The members of every family agree.",
-    Actions: ConflictActions,
+    Actions: OneIntentButton,
   },
   out_of_scope: {
     title: "Out of scope",
@@ -49,19 +47,6 @@ export function ViewPane({ view }) {
       <${Loaded} answer=${answer}>${draw}<//>
     </section>
   `;
-}
-
-function ConflictActions({ choice }) {
-  const settle = (intent) =>
-    applyTo(choice, {
-      path: "labels/settle",
-      body: { intents: [intent.id] },
-      what: `Settle as ${intent.name}`,
-      verb: "Settle",
-      note: "This replaces their other intents.",
-    });
-  const choose = () => openDialog(IntentPicker, { title: "Their one intent", first: choice.intents, onPick: settle });
-  return html`<${Button} kind="primary" command="addToIntent" onClick=${choose}>Give all members one intent<//>`;
 }
 
 function MarkedActions({ choice }) {

@@ -8,6 +8,7 @@ import { Icon } from "../../components/icon.js";
 import { IntentDot, IntentPicker } from "../../components/intent.js";
 import { Meter } from "../../components/layout.js";
 import { Turns, UtteranceText } from "../../components/utterance.js";
+import { session } from "../../lib/api.js";
 import { toggled } from "../../lib/collections.js";
 import { hueOf, utterances } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
@@ -17,6 +18,8 @@ import { save } from "../../lib/saves.js";
 
 const OPTIONS_WITH_SUGGESTIONS = 6;
 const OPTIONS_WITHOUT = 9;
+/** Enter alone accepts the first suggestion only from this score on. */
+const LIKELY = 0.5;
 
 const isMark = (value) => value in MARK_NAMES;
 
@@ -26,9 +29,10 @@ export function Item({ item, isSample, onConsult, onDecide }) {
   const [chosen, setChosen] = useState(item.earlier ?? []);
   const [options, setOptions] = useState(() => optionsFor(item, intents));
   const nameOf = (value) => MARK_NAMES[value] ?? intents.get(value)?.name;
-  const suggested = options[0]?.score ? [options[0].value] : [];
+  const suggested = options[0]?.score >= LIKELY ? [options[0].value] : [];
   const answer = chosen.length ? chosen : suggested;
-  useLayoutEffect(() => onConsult(answer.at(-1)), [answer.at(-1)]);
+  const inQuestion = chosen.at(-1) ?? options.find(({ value, score }) => score && !isMark(value))?.value;
+  useLayoutEffect(() => onConsult(inQuestion), [inQuestion]);
 
   function toggle(value) {
     setOptions((shown) => (shown.some((option) => option.value === value) ? shown : [...shown, { value }]));
@@ -45,7 +49,11 @@ export function Item({ item, isSample, onConsult, onDecide }) {
     onDecide({ words: NOTE_KINDS[kind], receipt: save("notes", note, { what: `Pass on “${family.text}”`, seen, quiet: true }) });
   }
   const askNote = (kind) => () => openDialog(NoteDialog, { kind, onSubmit: (text) => passOn(kind, text) });
-  const pickOther = () => openDialog(IntentPicker, { title: "Choose an intent", onPick: ({ id }) => toggle(id) });
+  function create(name) {
+    save("intents", { name }, { what: `Make the intent ${name}` }).done.then((made) => made && toggle(made.intent));
+  }
+  const onNew = session.value.user.is_editor && create;
+  const pickOther = () => openDialog(IntentPicker, { title: "Choose an intent", onPick: ({ id }) => toggle(id), onNew });
   useCommands({ toggleIntent: (digit) => options[digit - 1] && toggle(options[digit - 1].value) });
 
   const option = ({ value, score }, index) => html`
@@ -115,7 +123,7 @@ function Decisions({ answer, chosen, nameOf, finish, askNote, pickOther, skip })
       <${Button} command="ignore" onClick=${() => finish(["ignored"])}>Ignore<//>
       <span class="grow" />
       <${Button} kind="quiet" command="unsure" onClick=${askNote("unsure")}>Unsure<//>
-      <${Button} kind="quiet" command="needsIntent" onClick=${askNote("new_intent")}>New intent<//>
+      <${Button} kind="quiet" command="needsIntent" onClick=${askNote("new_intent")}>Needs an intent<//>
       <${Button} kind="quiet" command="skip" onClick=${skip}>Skip<//>
     </footer>
   `;

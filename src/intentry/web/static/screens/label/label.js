@@ -59,20 +59,20 @@ function Work({ isSample, sample }) {
       ` : waiting()}
     </section>
     <aside class="pane side label-side" aria-label="Guide and recent decisions">
-      <${Guide} id=${item && consulted} />
+      <${Guide} id=${item && consulted} text=${item?.family.text} />
       <${Recent} decided=${decided} onRevisit=${queue.revisit} />
     </aside>
   `;
 }
 
-function Guide({ id }) {
+function Guide({ id, text }) {
   const intent = useIntents().get(id);
   return html`
     <div class="scroll stack tight" tabindex="0" role="region" aria-label="From the guide">
       <h2 class="nav-heading">From the guide</h2>
       ${intent ? html`
         <p class="row"><${IntentDot} id=${intent.id} /><strong class="truncate"><bdi>${intent.name}</bdi></strong></p>
-        <${GuideEntry} intent=${intent} />
+        <${GuideEntry} intent=${intent} textInQuestion=${text} />
       ` : html`<p class="muted">Choose an intent, or point at one, to read its entry.</p>`}
     </div>
   `;

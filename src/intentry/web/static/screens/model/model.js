@@ -1,26 +1,25 @@
 import { useState } from "preact/hooks";
-import { Button, DownloadButton, Tabs } from "../../components/button.js";
+import { Button, DownloadButton, Tabs, tabsOf } from "../../components/button.js";
 import { FormDialog, openDialog } from "../../components/dialog.js";
 import { SelectField } from "../../components/fields.js";
 import { JobWait } from "../../components/job.js";
-import { Figure, Page, Screen } from "../../components/layout.js";
+import { Page, Screen } from "../../components/layout.js";
 import { Empty, Loaded, Notice } from "../../components/states.js";
 import { useData } from "../../lib/data.js";
-import { ago, counted, percent, score, sentenceCase } from "../../lib/format.js";
+import { ago, sentenceCase } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { isRunning, startJob, useJob } from "../../lib/jobs.js";
 import { useIntents } from "../../lib/project.js";
-import { link, useQuery } from "../../lib/router.js";
+import { link, linkHere, useQuery } from "../../lib/router.js";
 import { Confusions } from "./confusions.js";
 import { Mistakes, Suggestions } from "./doubts.js";
-import { Change, VERDICTS } from "./parts.js";
 import { Runs } from "./runs.js";
 import { Scores } from "./scores.js";
 import { TestLog } from "./test-log.js";
 import { TryIt } from "./try-it.js";
 
-const FINDINGS = {
-  scores: { label: "Intents", Component: Scores },
+const VIEWS = {
+  scores: { label: "Scores", Component: Scores },
   confusions: { label: "Confused pairs", Component: Confusions },
   log: { label: "Test log", Component: TestLog },
   mistakes: { label: "Likely mistakes", Component: Mistakes },
@@ -34,16 +33,19 @@ export function Model() {
   const job = useJob("train");
   const runs = answer.data ?? [];
   const shown = runs.find(({ id }) => id === Number(query.run)) ?? runs[0];
-  const train = () => startJob("train", {});
+  const view = query.view in VIEWS ? query.view : "scores";
+  const tabs = tabsOf(VIEWS, view, (name) => link("/model", { run: query.run, view: name }));
   const tools = html`
-    <span class="grow muted">${shown && `Run ${shown.id}, ${ago(shown.at)}, on ${counted(shown.examples, "example")}`}</span>
+    ${shown && html`<${Tabs} label="Findings" tabs=${tabs} />`}
+    <span class="grow" />
     ${shown && html`<${DownloadButton} path="model">Download model<//>`}
     <${Button} disabled=${isRunning(job)} onClick=${() => openDialog(TrainDialog)}>Options<//>
-    <${Button} kind="primary" command="train" disabled=${isRunning(job)} onClick=${train}>
-      ${isRunning(job) ? "Training…" : shown ? "Train again" : "Train"}
+    <${Button} kind="primary" command="train" disabled=${isRunning(job)} onClick=${() => startJob("train", {})}>
+      ${isRunning(job) ? "Training…" : "Train"}
     <//>
   `;
-  const draw = () => (shown ? html`<${RunView} id=${shown.id} runs=${runs} />` : html`<${NoModel} job=${job} />`);
+  const draw = () =>
+    shown ? html`<${RunView} id=${shown.id} runs=${runs} view=${view} />` : html`<${NoModel} job=${job} />`;
   return html`<${Screen} title="Model" tools=${tools}><${Loaded} answer=${answer}>${draw}<//><//>`;
 }
 
@@ -60,53 +62,23 @@ function NoModel({ job }) {
   `;
 }
 
-function RunView({ id, runs }) {
-  const query = useQuery();
+function RunView({ id, runs, view }) {
   const answer = useData(`runs/${id}`, { once: true });
-  const view = query.view in FINDINGS ? query.view : "scores";
-  function draw(run) {
-    const counts = { confusions: run.report?.confused_pairs.length };
-    const tabs = Object.entries(FINDINGS).map(([name, { label }]) => ({
-      label,
-      href: link("/model", { run: query.run, view: name }),
-      isCurrent: name === view,
-      count: counts[name],
-    }));
-    return html`
-      <${Page} label="The model">
-        ${run.id !== runs[0].id && html`
-          <${Notice}><span class="grow">This is an earlier run.</span><${Button} href="/model">Show the latest<//><//>
-        `}
-        ${run.headline && html`<${Headline} run=${run} />`}
-        <${TryIt} run=${run} />
-        ${run.report ? html`
-          <div><${Tabs} label="Findings" tabs=${tabs} /></div>
-          <${FINDINGS[view].Component} run=${run} runs=${runs} />
-        ` : html`<${Notice} tone="warning">There are too few examples to test on. Label more, then train again.<//>`}
-      <//>
-    `;
-  }
-  return html`<${Loaded} answer=${answer}>${draw}<//>`;
-}
-
-function Headline({ run }) {
-  const { routing, explanation } = run.headline;
-  const [report, change] = run.traffic ? [run.traffic, run.traffic_change] : [run.report, run.change];
-  const moved = (name) => html`<${Change} change=${change?.figures.find((figure) => figure.name === name)} />`;
-  return html`
-    <div class="stack tight">
-      <div class="figures">
-        <${Figure} label="Routed rightly" value=${percent(routing.right)}>
-          likely ${routing.interval.map(percent).join(" to ")} ${moved("routed_rightly")}
+  const draw = (run) => html`
+    <${Page} key=${view} label="The model">
+      ${run.id !== runs[0].id && html`
+        <${Notice}>
+          <span class="grow">This is run ${run.id}, from ${ago(run.at)}.</span>
+          <${Button} href=${linkHere({ run: null })}>Show the latest<//>
         <//>
-        <${Figure} label="Misrouted" value=${percent(routing.misrouted)}>to a wrong intent<//>
-        <${Figure} label="Rejected" value=${percent(routing.rejected)}>though it has the intent<//>
-        <${Figure} label="Macro F1" value=${score(report.macro_f1)}>each intent counts alike ${moved("macro_f1")}<//>
-        <${Figure} label="SLU metric" value=${score(report.slu_metric)}>how clearly right ${moved("slu_metric")}<//>
-      </div>
-      <small class="muted">${explanation} ${change && `Against the run before: ${VERDICTS[change.verdict].toLowerCase()}.`}</small>
-    </div>
+      `}
+      ${run.report ? html`<${VIEWS[view].Component} run=${run} runs=${runs} />` : html`
+        <${Notice} tone="warning">There are too few examples to test on. Label more, then train again.<//>
+        <${TryIt} run=${run} />
+      `}
+    <//>
   `;
+  return html`<${Loaded} answer=${answer}>${draw}<//>`;
 }
 
 function TrainDialog() {

@@ -1,9 +1,9 @@
 import { SelectField } from "../../components/fields.js";
 import { IntentChip } from "../../components/intent.js";
-import { Card, Meter, Page, Table } from "../../components/layout.js";
+import { Card, Page, Score, Table } from "../../components/layout.js";
 import { Loaded } from "../../components/states.js";
 import { useData } from "../../lib/data.js";
-import { counted, number, percent, score } from "../../lib/format.js";
+import { counted, number, percent } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { save } from "../../lib/saves.js";
 
@@ -19,7 +19,7 @@ function reading(alpha) {
 const COLUMNS = [
   { title: "Intent", kind: "wide", cell: ({ intent, name }) => html`<${IntentChip} id=${intent} name=${name} linked />` },
   { title: "Items", kind: "number", cell: ({ items }) => number(items) },
-  { title: "Alpha", cell: ({ alpha }) => html`<span class="row scored">${score(alpha)}<${Meter} share=${Math.max(0, alpha)} /></span>` },
+  { title: "Alpha", kind: "number", cell: ({ alpha }) => html`<${Score} value=${alpha} />` },
   { title: "Reading", cell: ({ alpha }) => alpha !== null && reading(alpha) },
 ];
 

@@ -1,6 +1,6 @@
 // The editor's desk: what labellers passed on, where they disagree, and how far they agree.
 
-import { Tabs } from "../../components/button.js";
+import { Tabs, tabsOf } from "../../components/button.js";
 import { Screen } from "../../components/layout.js";
 import { Loaded } from "../../components/states.js";
 import { useData } from "../../lib/data.js";
@@ -25,11 +25,9 @@ export function Review() {
     },
     agreement: { label: "Agreement", content: html`<${Agreement} />` },
   };
-  const current = views[useQuery().view] ?? views.notes;
-  const tabs = Object.entries(views).map(([name, view]) => ({
-    ...view,
-    href: link("/review", { view: name }),
-    isCurrent: view === current,
-  }));
-  return html`<${Screen} title="Review" tools=${html`<${Tabs} label="Views" tabs=${tabs} />`}>${current.content}<//>`;
+  const { view } = useQuery();
+  const current = view in views ? view : "notes";
+  const tabs = tabsOf(views, current, (name) => link("/review", { view: name }));
+  const tools = html`<${Tabs} label="Views" tabs=${tabs} />`;
+  return html`<${Screen} title="Review" tools=${tools}>${views[current].content}<//>`;
 }

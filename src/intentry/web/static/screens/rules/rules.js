@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { Button, Tabs } from "../../components/button.js";
+import { Button, Tabs, tabsOf } from "../../components/button.js";
 import { openDialog } from "../../components/dialog.js";
 import { TextField } from "../../components/fields.js";
 import { Screen } from "../../components/layout.js";
@@ -32,11 +32,7 @@ export function Rules() {
   const isSound = !edited || (settled === edited && !checked.isStale && checked.data?.length === 0);
   const part = query.part in PARTS ? query.part : "rule";
 
-  const tabs = Object.entries(PARTS).map(([name, { label }]) => ({
-    label,
-    href: link("/rules", { part: name }),
-    isCurrent: name === part,
-  }));
+  const tabs = tabsOf(PARTS, part, (name) => link("/rules", { part: name }));
   const review = () => openDialog(EffectDialog, { draft, onSaved: () => setEdited(null) });
   const tools = html`
     <${Tabs} label="Kinds of rule" tabs=${tabs} />
