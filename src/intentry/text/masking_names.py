@@ -12,6 +12,7 @@ _LONGEST_NAME = 4
 _LONGEST_MAILBOX = 24  # words, since it may be spelled out
 _FILLERS = frozenset(["uh", "um", "er", "erm", "noise", "cough", "actually"])
 _COMMON_IN_TITLES = frozenset(["bill", "max", "page", "price"])
+_SPOKEN_NUMBERS = lists.ONES | lists.TEENS | lists.TENS | lists.SCALES | {"oh"}
 _PARTICLES = frozenset(["van", "von", "de", "der", "del", "la", "da", "di", "bin", "al", "st"])
 
 _AFTER_A_NAME = _FILLERS | {"i", "i'm", "i'd", "i've", "i'll", "my", "this", "it's", "we", "yeah", "yes", "and", "can"}
@@ -99,7 +100,7 @@ def names(text: str, words: Sequence[Word]) -> Iterator[Span]:
         yield Span(Kind.NAME, words[0].start, words[1].end)
     capitals_tell = not text.isupper() and not text.istitle()
     for index, cue in _cues(text, words):
-        if _starts_name(words, index, cue, capitals_tell):
+        if words[index].key not in lists.ORDINARY and _starts_name(words, index, cue, capitals_tell):
             yield Span(Kind.NAME, words[index].start, words[_last_of_name(words, index, cue, capitals_tell)].end)
 
 
@@ -132,7 +133,7 @@ def _starts_name(words: Sequence[Word], index: int, cue: _Cue, capitals_tell: bo
     word = words[index]
     if _stem(word) in lists.NAMES:
         return not (index and words[index - 1].key in ("san", "santa", "saint"))
-    if word.key in lists.ORDINARY or _is_number(word):
+    if _is_number(word):
         return False
     following = words[index + 1] if index + 1 < len(words) else None
     capital, wordlike = capitals_tell and word.text.istitle(), word.key in lists.WORDLIKE_NAMES
@@ -210,8 +211,7 @@ def _is_ordinary(word: Word) -> bool:
 
 
 def _is_number(word: Word) -> bool:
-    spoken = (lists.ONES, lists.TEENS, lists.TENS, lists.SCALES)
-    return word.key[0].isdecimal() or word.key == "oh" or any(word.key in kind for kind in spoken)
+    return word.key[0].isdecimal() or word.key in _SPOKEN_NUMBERS
 
 
 def _names_a_street(word: Word) -> bool:

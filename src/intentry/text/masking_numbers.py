@@ -60,9 +60,11 @@ def numbers(text: str, words: Sequence[Word]) -> Iterator[Span]:
 def _garbled_code(words: Sequence[Word]) -> Iterator[Span]:
     """An utterance that is mostly spelling is hidden whole, since its other words are misheard letters."""
     spelling = [word for word in words if _symbols(word.key) and word.key not in ("a", "i")]
+    if len(spelling) < 2:
+        return
     others = [word.key for word in words if _symbols(word.key) is None and word.key not in lists.WITHIN_A_CODE]
     digits, letters = _count(spelling)
-    if len(spelling) < max(2, len(others)) or digits + letters < 3 or not letters:
+    if len(spelling) < len(others) or digits + letters < 3 or not letters:
         return
     speaks = any(key in _SPEECH for key in others)
     if not speaks and not _is_amount(words, slice(0, len(words))) and (digits or len(spelling) >= 3):
@@ -95,6 +97,8 @@ def _runs(words: Sequence[Word]) -> Iterator[slice]:
     start = last = -1
     for index, word in enumerate(words):
         spells = _symbols(word.key) is not None or (word.key == "oh" and _is_zero(words, index))
+        if start < 0 and not spells:
+            continue
         skippable = word.key in lists.WITHIN_A_CODE or _illustrates(words, index)
         if start >= 0 and not (
             _JOINS.fullmatch(word.gap) and (spells or (skippable and index - last <= _MOST_WORDS_SKIPPED + 1))
@@ -211,6 +215,8 @@ def _date_stretches(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
     start = last = -1
     for index, word in enumerate(words):
         part = _is_date_part(word.key)
+        if start < 0 and not part:
+            continue
         links = word.key in ("of", "the", "and", "in", "oh", "o", "uh", "um", "de") and index - last <= 2
         if start >= 0 and not ((part or links) and _JOINS.fullmatch(word.gap.strip("'’"))):
             yield words[start : last + 1]
