@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import intentry  # noqa: F401  (switches telemetry off before any test imports a runtime)
+from tests.postgres import Postgres, find_programs
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=50, suppress_health_check=list(HealthCheck)
@@ -47,3 +48,18 @@ def encoder():
     from intentry.text.encoders import ENGLISH_ENCODER, load_encoder
 
     return load_encoder(ENGLISH_ENCODER)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    server = Postgres(require(find_programs(), "PostgreSQL's server programs"))
+    yield server
+    server.remove()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def location(request, tmp_path):
+    """Where a new project can be made: once in a file, once in a database."""
+    if request.param == "sqlite":
+        return str(tmp_path / "calls.intentry")
+    return request.getfixturevalue("postgres").new_database()

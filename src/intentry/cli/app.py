@@ -1,5 +1,6 @@
 """The `intentry` command, and how its failures read."""
 
+import gc
 import io
 import pkgutil
 import sys
@@ -35,6 +36,7 @@ def _intentry(
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # by default, looking for cycles among a large log's rows takes a third of the time
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # Windows would give a pipe its own code page
     try:

@@ -90,7 +90,9 @@ def _print_import(report: "ImportReport", *, first: bool) -> None:
     for file in report.files:
         labelled = f", {file.labelled:,} of them labelled" if file.labelled else ""
         earlier = " and ".join(file.known_from)
-        if file.known and not file.added:
+        if not file.known and not file.added:
+            say(f"{file.name}: no utterances, so only its intents and value lists were taken.")
+        elif file.known and not file.added:
             say(f"{file.name}: already imported (as {earlier}), so its {counted(file.known, 'row')} count once.")
         elif file.known:
             say(f"{file.name} extends {earlier}: added only its {counted(file.added, 'new row')}{labelled}.")

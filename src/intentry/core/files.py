@@ -8,7 +8,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from intentry.core.errors import StorageError
+from intentry.core.errors import InputError, StorageError
 
 
 def cache_folder(beside: Path | None = None) -> Path:
@@ -21,6 +21,8 @@ def cache_folder(beside: Path | None = None) -> Path:
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a path to write to, and move it over `target` once the block has ended well."""
+    if target.exists() and not target.is_file():
+        raise InputError(f"{target} is a folder or a device. Give the name of a file to write.")
     draft = target.with_name(f".{secrets.token_hex(4)}.draft{target.suffix}")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)

@@ -18,6 +18,17 @@ class Reporter:
         """Something that the user should know, though it is not a result."""
 
 
+class _StepsOnly(Reporter):
+    def __init__(self, outer: Reporter) -> None:
+        self._outer = outer
+
+    def update(self, step: str, done: int, total: int | None) -> None:
+        self._outer.update(step, done, total)
+
+    def finish(self, step: str) -> None:
+        self._outer.finish(step)
+
+
 _SILENT = Reporter()
 _reporter: ContextVar[Reporter] = ContextVar("reporter", default=_SILENT)
 
@@ -29,6 +40,13 @@ def reporting_to(reporter: Reporter) -> Iterator[None]:
         yield
     finally:
         _reporter.reset(token)
+
+
+@contextmanager
+def without_notes() -> Iterator[None]:
+    """For work that is done several times over, and would say the same each time."""
+    with reporting_to(_StepsOnly(_reporter.get())):
+        yield
 
 
 @contextmanager

@@ -69,7 +69,7 @@ class Agreement:
             )
             if yes.any():
                 intent, alpha = None if isinstance(answer, Mark) else answer, krippendorff_alpha(yes, raters)
-                found.append(IntentAgreement(intent=intent, name=name, items=np.count_nonzero(yes), alpha=alpha))
+                found.append(IntentAgreement(intent=intent, name=name, items=int((yes > 0).sum()), alpha=alpha))
         return AgreementReport(len(items), sorted(found, key=lambda it: (it.alpha is None, it.alpha or 0, it.name)))
 
     def disagreements(self, *, offset: int = 0, limit: int = 50) -> Disagreements:

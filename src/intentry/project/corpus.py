@@ -70,7 +70,7 @@ class Corpus:
             members = self.members(family).tolist()
             wordings = [self.texts[row] for row in members]
             if len(counts := Counter(wordings)) > 1:
-                chosen = list(counts)[representative(list(counts), list(counts.values()), self._choice)]  # type: ignore[arg-type]
+                chosen = list(counts)[representative(list(counts), list(counts.values()), self._choice)]
                 rows[family] = members[wordings.index(chosen)]
         return rows
 
@@ -108,7 +108,8 @@ class Corpus:
         """Like `rows`, passing over the ids that are not here."""
         rows = np.searchsorted(self.ids, ids)
         inside = rows < len(self)
-        return rows[inside][self.ids[rows[inside]] == ids[inside]]
+        present: Ints = rows[inside][self.ids[rows[inside]] == ids[inside]]
+        return present
 
     def families(self, ids: Iterable[int]) -> Ints:
         """The family of each of these utterances."""

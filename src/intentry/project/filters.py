@@ -50,7 +50,7 @@ def _with_value(workspace: Workspace, corpus: Corpus, condition: str) -> Bools:
     name, equals, value = map(name_key, condition.partition("="))
     if not equals:
         raise InputError(f"A column filter is NAME=VALUE, such as channel=phone, not {condition!r}.")
-    details, known = workspace.store.utterances.details(corpus.ids.tolist()), set()
+    details, known = workspace.store.utterances.details(corpus.ids.tolist()), set[str]()
     rows = np.zeros(len(corpus), bool)
     for row, utterance_id in enumerate(corpus.ids.tolist()):
         record = details[utterance_id]

@@ -237,7 +237,7 @@ def _settings(workspace: Workspace, datasets: Sequence[Dataset], language: str |
     settings = workspace.text_settings()
     if language:
         settings = replace(settings, language=check_language(language))
-    elif workspace.setting(TEXT_SETTING) is None:
+    elif not workspace.state().sources and settings.language == TextSettings().language:
         texts = [record.text for dataset in datasets for record in dataset.records]
         declared = datasets[0].language  # surer than detection on a bot's few phrases
         settings = replace(settings, language=check_language(declared) if declared else detect_language(texts))

@@ -216,7 +216,7 @@ def check_name(name: str) -> str:
         raise InputError(f"The name {name[:40]!r}… is over {MAX_NAME_LENGTH} characters. Shorten it.")
     if LABEL_SEPARATOR in name or len(name.splitlines()) > 1:
         raise InputError(
-            f"The name {name!r} holds a line break or a {LABEL_SEPARATOR!r}, which parts labels in a table. Leave it out."
+            f"The name {name!r} holds a line break, or the {LABEL_SEPARATOR!r} that parts labels. Leave it out."
         )
     return name
 

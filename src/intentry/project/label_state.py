@@ -65,7 +65,7 @@ class LabelState:
         return {label: np.concatenate(same) for label, same in parts.items()}
 
     def after(self, update: Update, shown_before: frozenset[int], shown: frozenset[int]) -> "LabelState":
-        """The state once `update` is applied. Labels for an intent that is not `shown` are kept, but count for nothing."""
+        """Labels for an intent that is not `shown` are kept, but count for nothing."""
         if update.relabelled == set() and shown == shown_before:
             return self
         fresh = _opinions(update)

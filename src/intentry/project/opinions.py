@@ -9,7 +9,7 @@ from typing import NamedTuple, Self, TypeAlias
 from intentry.core.records import Mark
 
 SETTLED = "(settled)"
-"""The author of an editor's ruling. It outranks everyone, and leaves what they said in place for measuring agreement."""
+"""The author of an editor's ruling. It outranks everyone, and leaves what they said for measuring agreement."""
 
 
 class Origin(StrEnum):

@@ -11,7 +11,6 @@ _FUNCTIONS = {
     "stats": "stats",
     "discover": "discovery",
     "search": "searching",
-    "matching_families": "searching",
     "similar": "feedback",
     "train": "training",
     "guide": "guide",

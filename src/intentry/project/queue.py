@@ -158,8 +158,8 @@ def _answers(corpus: Corpus, state: State, families: Ints) -> tuple[list[int | M
         rows = position[corpus.family_of[corpus.rows_present(ids)]]
         for answer in [label.mark] if label.mark and label.dismissed else label.intents:
             answers[rows, columns.index(answer)] = True
-    used = answers[:-1].any(axis=0)
-    return [column for column, is_used in zip(columns, used, strict=True) if is_used], answers[:-1, used]
+    used = np.flatnonzero(answers[:-1].any(axis=0))
+    return [columns[at] for at in used], answers[:-1, used]
 
 
 def _suggestions(columns: list[int | Mark], guesses: Floats) -> list[Suggestion]:

@@ -12,7 +12,7 @@ from intentry.project.labels import give_answer
 from intentry.project.opinions import SETTLED, Origin, effective_label
 from intentry.project.queue import LEASE_SECONDS, Item, unlabelled
 from intentry.project.selection import Selection
-from intentry.project.utterances import Utterances, describe
+from intentry.project.utterances import Utterances
 from intentry.project.workspace import Workspace
 from intentry.store.actions import Outcome
 
@@ -49,20 +49,23 @@ class Sample:
     def next(self, count: int = 10, *, exclude: Sequence[int] = ()) -> list[Item]:
         """Unanswered utterances, in the order drawn. Each stands alone, without its family."""
         workspace, author = self._workspace, self._workspace.actor.author
-        corpus, in_hand = workspace.corpus(), set(exclude)
+        in_hand = set(exclude)
         waiting = [id_ for id_, answered in workspace.state().sample.items() if not answered and id_ not in in_hand]
         ids = workspace.store.leases.take(
             author,
             LEASE_SECONDS,
             lambda holders: [id_ for id_ in waiting if holders.get(id_, {author}) == {author}][:count],
         )
-        items = []
-        for utterance_id, row in zip(ids, corpus.rows(ids), strict=True):
-            shown_by = np.broadcast_to(row, corpus.family_count)
-            [family] = describe(workspace, corpus, corpus.family_of[[row]], None, shown_by)
-            context = Utterances(workspace).context(utterance_id)
-            items.append(Item(family=replace(unlabelled(family), size=1), suggestions=[], context=context, blind=True))
-        return items
+        utterances = Utterances(workspace)
+        return [
+            Item(
+                family=replace(unlabelled(family), size=1),
+                suggestions=[],
+                context=utterances.context(family.id),
+                blind=True,
+            )
+            for family in utterances.families(ids)
+        ]
 
     def answer(self, utterance: int, intents: Sequence[int | str] = (), mark: Mark | None = None) -> Outcome:
         """Finish one utterance of the sample: these intents and no others, or this mark."""
@@ -84,7 +87,7 @@ def answered_records(workspace: Workspace) -> list[Record]:
             for author, opinion in state.labels.opinions.get(record.id or 0, ())
             if opinion.mark_origin == Origin.READ or author == SETTLED
         )
-        deleted = frozenset(vote.intent for _, opinion in said for vote in opinion.votes) - state.intents.keys()
+        deleted = frozenset(vote.intent for _, opinion in said for vote in opinion.votes) - set(state.intents)
         label = effective_label(said, deleted)
         if label.decided and not label.disputed and label.mark != Mark.IGNORED:
             names = tuple(sorted(state.intents[intent].name for intent in label.intents))

@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from intentry.core.arrays import Bools
 from intentry.core.errors import InputError
-from intentry.project.corpus import Corpus
 from intentry.project.filters import Filter
 from intentry.project.utterances import Page, page_of
 from intentry.project.workspace import Workspace
@@ -33,22 +31,10 @@ def search(
         ranked = families[np.argsort(-scores[families], kind="stable")]
         return page_of(workspace, corpus, ranked, scores, offset=offset, limit=limit)
 
-    rows &= _keyword_rows(workspace, corpus, words)
+    language = workspace.text_settings().language
+    rows &= workspace.remember("keywords", corpus.key, lambda: KeywordIndex(corpus.texts, language)).matches(words)
     families = np.unique(corpus.family_of[rows])
     shown_by = corpus.shown_among(rows)  # a search for "12345" should not answer with the member that says "54321"
     lengths = [corpus.terms[row].count(" ") for row in shown_by[families].tolist()]
     ranked = families[np.lexsort((-corpus.sizes[families], lengths))]
     return page_of(workspace, corpus, ranked, offset=offset, limit=limit, shown_by=shown_by)
-
-
-def matching_families(workspace: Workspace, words: str, where: Filter | None = None) -> list[int]:
-    """The id of every family that a keyword search finds, for a `Selection`."""
-    corpus = workspace.corpus()
-    rows = (where or Filter()).rows(workspace, corpus) & _keyword_rows(workspace, corpus, words)
-    ids: list[int] = corpus.ids[corpus.representatives[np.unique(corpus.family_of[rows])]].tolist()
-    return ids
-
-
-def _keyword_rows(workspace: Workspace, corpus: Corpus, words: str) -> Bools:
-    language = workspace.text_settings().language
-    return workspace.remember("keywords", corpus.key, lambda: KeywordIndex(corpus.texts, language)).matches(words)

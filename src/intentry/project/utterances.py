@@ -43,6 +43,8 @@ class Page:
     """Families on all pages."""
     utterances: int
     """Their members."""
+    ids: list[int]
+    """The id of every family on all pages, in order, for a `Selection`."""
 
 
 @dataclass(frozen=True)
@@ -68,9 +70,9 @@ class Utterances:
         self._workspace = workspace
 
     def families(self, ids: Iterable[int]) -> list[Family]:
-        """The families of these utterances, in the same order."""
+        """The families of these utterances, in the same order, each shown by the member that was asked for."""
         corpus = self._workspace.corpus()
-        return describe(self._workspace, corpus, corpus.families(ids))
+        return _shown_by(self._workspace, corpus, corpus.rows(ids), None)
 
     def browse(self, where: Filter | None = None, *, offset: int = 0, limit: int = 50) -> Page:
         """The families with a member that passes the filter, largest first."""
@@ -134,7 +136,8 @@ def page_of(
 ) -> Page:
     """A slice of ranked families. The other arguments are `describe`'s."""
     families = describe(workspace, corpus, ranked[offset:][:limit], scores, shown_by)
-    return Page(families, len(ranked), int(corpus.sizes[ranked].sum()))
+    ids = corpus.ids[(corpus.representatives if shown_by is None else shown_by)[ranked]].tolist()
+    return Page(families, len(ranked), int(corpus.sizes[ranked].sum()), ids)
 
 
 def describe(
@@ -142,10 +145,11 @@ def describe(
 ) -> list[Family]:
     """Families, given by position, as people see them. For every family of the corpus, `scores` has its score and
     `shown_by` the row to show in place of its representative."""
-    labels, rows = (
-        workspace.state().labels,
-        (corpus.representatives if shown_by is None else shown_by)[families].tolist(),
-    )
+    return _shown_by(workspace, corpus, (corpus.representatives if shown_by is None else shown_by)[families], scores)
+
+
+def _shown_by(workspace: Workspace, corpus: Corpus, shown: Ints, scores: Floats | None) -> list[Family]:
+    labels, rows, families = workspace.state().labels, shown.tolist(), corpus.family_of[shown]
     processed = workspace.preprocessor().process_all([corpus.texts[row] for row in rows])
     described = []
     for family, row, made in zip(families.tolist(), rows, processed, strict=True):

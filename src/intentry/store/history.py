@@ -47,7 +47,7 @@ class EventLog:
     def changes(self, event_id: int) -> dict[str, list[Change]]:
         with self._database.read() as connection:
             found = connection.execute(select(changes.c.table_name, changes.c.rows).filter_by(event_id=event_id))
-            return {name: rows for name, rows in found}
+            return {row.table_name: row.rows for row in found}
 
     def _events(self, *conditions: ColumnElement[bool], limit: int) -> list[Event]:
         changed_something = exists().where(changes.c.event_id == events.c.id)

@@ -1,7 +1,7 @@
 """The row that stands for each background job."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
@@ -12,7 +12,7 @@ from intentry.store.database import Database, next_id
 from intentry.store.schema import jobs
 
 DEAD_AFTER_SECONDS = 120  # a compiled loop can keep a live job from beating for a good while
-_KEPT = 50
+_KEPT = 20
 
 
 class JobState(StrEnum):
@@ -65,4 +65,5 @@ class JobTable:
         """Newest first."""
         with self._database.read() as connection:
             found = connection.execute(select(jobs).order_by(jobs.c.id.desc()))
-            return {row.id: Job(**row._asdict() | {"state": JobState(row.state)}) for row in found}
+            stored = [Job(**row._asdict()) for row in found]
+        return {job.id: replace(job, state=JobState(job.state)) for job in stored}

@@ -58,7 +58,7 @@ class Sides:
 
     def read(self) -> dict[int, bool]:
         with self._database.read() as connection:
-            return {utterance_id: held_out for utterance_id, held_out in connection.execute(select(sides))}
+            return {row.utterance_id: row.held_out for row in connection.execute(select(sides))}
 
     def write(self, held_out: Mapping[int, bool]) -> None:
         for some in partitions(held_out, ROWS_PER_WRITE):

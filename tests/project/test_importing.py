@@ -1,0 +1,180 @@
+import random
+
+import pytest
+
+from intentry import Project, Record
+from intentry.core.errors import ConflictError, InputError
+from intentry.core.progress import Reporter, reporting_to
+from intentry.core.records import Mark, SourceKind
+from intentry.formats import ReadOptions
+from intentry.project.filters import Filter
+from intentry.store import staging
+from tests.calls import CALLS, add, bulk, labelled, one, project_with, run
+
+LONG = [
+    f"question about {a} and {b}"
+    for a in ["gas", "water", "power", "meters", "bills", "moving", "loans", "cards"]
+    for b in "bcdefghjklmnpqrs"
+]
+
+
+@pytest.fixture
+def project(tmp_path):
+    with project_with(tmp_path / "calls.intentry") as project:
+        yield project
+
+
+class During(Reporter):
+    """Does something once, after an import has written its first rows."""
+
+    def __init__(self, act):
+        self.act = act
+
+    def update(self, step, done, total):
+        if step == "Saving" and done and self.act:
+            act, self.act = self.act, None
+            act()
+
+
+def interrupt():
+    raise KeyboardInterrupt
+
+
+@pytest.mark.parametrize(
+    ("rows", "added"),
+    [
+        (CALLS, 0),
+        (sorted(CALLS), 0),
+        ([*CALLS, "pay my bill", "new"], 2),
+        (["new", *CALLS], 1),
+        (["pay my bill", "close the account"], 2),  # next month's callers may well say the same
+    ],
+)
+def test_a_file_counts_once_but_repeated_texts_are_kept(project, rows, added):
+    assert add(project, rows, name="another name.csv").files[0].added == added
+    assert project.stats().utterances == len(CALLS) + added
+
+
+def test_a_log_may_grow_again_and_again(project):
+    for rows in ([*CALLS, "a"], [*CALLS, "a", "b"], [*CALLS, "a"], CALLS):
+        add(project, rows)
+    assert [record.text for record in project.records()] == [*CALLS, "a", "b"]
+
+
+def test_a_long_file_is_known_even_when_shuffled_and_extended(project):
+    add(project, LONG)
+    assert add(project, random.Random(0).sample([*LONG, "new"], len(LONG) + 1)).files[0].added == 1
+
+
+def test_the_same_words_on_other_days_are_other_calls(project):
+    for day in ("monday", "tuesday"):
+        assert add(project, [Record(text, columns={"day": day}) for text in ("agent", "bill")]).files[0].added == 2
+    assert project.utterances.browse(Filter(column="Day=Tuesday")).total == 2
+
+
+def test_ids_count_overlapping_exports_once(project):
+    add(project, [Record("yes", external_id="1"), Record("yes", external_id="2")])
+    assert add(project, [Record("yes", external_id="2"), Record("yes", external_id="3")]).files[0].added == 1
+    with pytest.raises(InputError, match="another text"):
+        add(project, [Record("no", external_id="3")])
+
+
+def test_new_labels_in_a_known_file_apply_and_corrections_replace(project):
+    def with_labels(labels):
+        return add(project, [Record(text, labels.get(id_, ())) for id_, text in enumerate(CALLS, 1)])
+
+    assert with_labels({6: ("Pay",), 9: ("agent",), 10: ("pay ",)}).relabelled == 3
+    project.labels.move(one(9), "agent", "pay")
+    report = with_labels({6: ("balance",), 9: ("agent",), 10: ("pay",)})
+    assert (report.relabelled, report.overruled) == (1, 1)
+    assert labelled(project) == {6: "balance", 9: "Pay", 10: "Pay"}
+
+
+def test_one_file_imported_under_two_labels_has_both(tmp_path):
+    (file := tmp_path / "a.txt").write_text("book a flight\nwhat time is it\n")
+    with Project(tmp_path / "p", create=True) as project:
+        for label in ("travel", "work"):
+            project.import_files(file, ReadOptions(label=label))
+        assert labelled(project) == {1: "travel;work", 2: "travel;work"}
+
+
+def test_an_edited_export_relabels_by_id(project, tmp_path):
+    project.intents.create("pay", one(6))
+    project.export("csv", file := tmp_path / "out.csv")
+    header, *rows = file.read_text(encoding="utf-8-sig").splitlines()
+    file.write_text(f"{header}\n{rows[5].replace(',pay,', ',balance,')}\n")
+    assert project.import_files(file).files[0].added == 0
+    assert labelled(project) == {6: "balance"}
+
+
+def test_new_members_inherit_from_one_voice_in_a_step_of_its_own(project):
+    project.intents.create("pay", bulk(1))
+    project.intents.create("close", one(4))
+    project.labels.mark(one(5), Mark.IGNORED)
+    report = add(project, ["um, pay my bill", "Close the account!", "give me extension 99999"])
+    assert report.inherited.changed == 1 and labelled(project)[11] == "pay" and 12 not in labelled(project)
+    project.history.undo(report.inherited.event)
+    assert 11 not in labelled(project) and project.stats().utterances == 13
+
+
+def test_a_member_labelled_alone_does_not_speak_for_its_family(project):
+    project.intents.create("pay", one(3))
+    assert add(project, ["PAY MY BILL"]).inherited is None
+
+
+def test_only_traffic_counts_towards_shares(project):
+    add(project, [Record("settle up", ("pay",))], kind=SourceKind.EXAMPLES)
+    project.labels.add(bulk(1), "pay")
+    project.labels.mark(bulk(4), Mark.IGNORED)
+    assert project.intents.get("pay").share == 3 / 8 == project.stats().share_labelled
+
+
+def test_an_import_is_undone_with_its_intents(location):
+    with project_with(location) as project:
+        event = add(project, [Record("settle up", ("pay",))]).outcome.event
+        undo = project.history.undo(event)
+        assert (project.stats().utterances, project.stats().intents) == (len(CALLS), 0)
+        project.history.undo(undo.event)
+        assert labelled(project) == {11: "pay"}
+
+
+def test_an_import_shows_nothing_until_it_ends_and_blocks_no_save(location):
+    def meanwhile():
+        with Project(location) as other:
+            assert (other.stats().utterances, other.stats().intents) == (len(CALLS), 0)
+            other.intents.create("PAY", one(1))
+
+    with project_with(location) as project, reporting_to(During(meanwhile)):
+        add(project, [Record("settle up", ("pay",))])
+        assert labelled(project) == {1: "PAY", 11: "PAY"}
+
+
+def test_an_interrupted_import_leaves_no_row(location):
+    with project_with(location) as project:
+        with reporting_to(During(interrupt)), pytest.raises(KeyboardInterrupt):
+            add(project, [Record("settle up", ("pay",))])
+        assert project.store.utterances.details([11]) == {} and project.stats().intents == 0
+
+
+def test_what_a_dead_import_left_is_cleared(location, monkeypatch):
+    with project_with(location) as project:
+        with monkeypatch.context() as dying, reporting_to(During(interrupt)), pytest.raises(KeyboardInterrupt):
+            dying.setattr(staging.Staging, "discard", lambda _: None)
+            add(project, [Record("half done", ("pay",))])
+        monkeypatch.setattr(staging, "DEAD_AFTER_SECONDS", -1)
+        add(project, ["whole"])
+        assert project.store.utterances.details([11])[11].text == "whole"
+
+
+def test_two_imports_of_one_file_at_once_do_not_count_it_twice(project):
+    with reporting_to(During(lambda: add(project, LONG))), pytest.raises(ConflictError):
+        add(project, LONG)
+    assert project.stats().utterances == len(CALLS) + len(LONG)
+
+
+def test_one_bad_file_imports_none_and_leaves_no_new_project(tmp_path):
+    (tmp_path / "good.txt").write_text("pay my bill\n")
+    (tmp_path / "bad.csv").write_text("text,utterance\npay my bill,close the account\n")
+    done = run("import", "new.intentry", "good.txt", "bad.csv", cwd=tmp_path)
+    assert done.returncode == 1 and "--text-column" in done.stderr and "Traceback" not in done.stderr
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["bad.csv", "good.txt"]

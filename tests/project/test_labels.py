@@ -1,0 +1,140 @@
+import pytest
+
+from intentry import Project
+from intentry.core.errors import ConflictError, InputError, NotAllowedError, NotFoundError
+from intentry.core.records import Mark
+from intentry.project.filters import Filter
+from intentry.project.selection import Selection
+from intentry.store.actions import RepeatedWriteError
+from tests.calls import bulk, labelled, one, project_with
+
+
+@pytest.fixture
+def project(location):
+    with project_with(location) as project:
+        project.intents.create("pay")
+        project.intents.create("close")
+        yield project
+
+
+def test_a_family_is_labelled_member_by_member_and_stays_so_after_reopening(project, location):
+    assert project.labels.add(Selection(families=[3], read=True), "pay").changed == 3
+    with Project(location) as reopened:
+        assert labelled(reopened) == {1: "pay", 2: "pay", 3: "pay"}
+        origins = [vote.origin for id_ in (1, 2, 3) for vote in reopened.state().labels.opinions[id_][0][1].votes]
+    assert sorted(origins) == ["inherited", "inherited", "read"]
+
+
+def test_a_bulk_label_adds_to_others_and_gives_way_to_what_was_decided(project):
+    project.labels.add(one(1), "close")
+    project.labels.judge("pay", no=one(2))
+    project.labels.mark(one(3), Mark.IGNORED)
+    outcome = project.labels.add(bulk(1), "pay")
+    assert (outcome.changed, outcome.skipped) == (1, 2)
+    assert labelled(project) == {1: "close;pay", 3: "ignored"}
+    assert [family.size for family in project.utterances.browse(Filter(conflicts=True)).families] == [3]
+
+
+def test_people_who_disagree_are_both_kept_until_an_editor_settles(project):
+    project.labels.answer(one(6), ["pay"])
+    project.acting(author="second").labels.answer(one(6), ["close"])
+    assert project.stats().disputed == 1 and labelled(project) == {}
+    [found] = project.agreement.disagreements().disagreements
+    assert [answer.author for answer in found.answers] == ["first", "second"]
+
+    project.labels.settle(one(6), ["close"])
+    assert project.stats().disputed == 0 and labelled(project) == {6: "close"}
+    assert project.agreement.report().items == 1  # what each said is still on record
+
+
+def test_taking_off_another_persons_label_says_so(project):
+    project.acting(author="second").labels.add(one(6), "pay")
+    assert "second" in project.labels.move(one(6), "pay", "close").summary
+    assert labelled(project) == {6: "close"}
+
+
+def test_a_repeated_key_changes_nothing_even_after_an_undo(project):
+    first = project.acting(key="k").labels.add(one(6), "pay")
+    project.history.undo(first.event)
+    with pytest.raises(RepeatedWriteError) as repeat:
+        project.acting(key="k").labels.add(one(6), "pay")
+    assert repeat.value.outcome == first and labelled(project) == {}
+
+
+def test_a_stale_tab_cannot_overwrite_but_can_still_add(project):
+    seen = project.revision
+    project.acting(tool="tab 1", seen=seen).labels.answer(one(6), ["pay"])
+    stale = project.acting(tool="tab 2", seen=seen)
+    with pytest.raises(ConflictError, match="has since changed"):
+        stale.labels.answer(one(6), ["close"])
+    stale.labels.answer(one(9), ["close"])
+    assert labelled(project) == {6: "pay", 9: "close"}
+
+
+def test_undo_skips_and_reports_rows_changed_since(project):
+    event = project.labels.add(bulk(1), "pay").event
+    project.labels.move(one(2), "pay", "close")
+    assert project.history.undo(event).skipped == 1
+    assert labelled(project) == {2: "close"}
+
+
+def test_undoing_a_new_intent_keeps_it_if_it_has_been_used_since(project):
+    event = project.intents.create("balance", bulk(6)).event
+    project.labels.add(one(9), "balance")
+    project.history.undo(event)
+    assert labelled(project) == {9: "balance"}
+
+
+def test_undo_steps_back_through_ones_own_changes_and_can_be_undone(project):
+    project.labels.add(one(6), "pay")
+    project.acting(author="second").labels.add(one(9), "pay")
+    project.intents.delete("pay")
+    project.history.undo()
+    undo = project.history.undo()
+    assert labelled(project) == {9: "pay"}
+    assert project.history.undo(undo.event).summary.startswith("Redid: ")
+    assert labelled(project) == {6: "pay", 9: "pay"}
+
+
+def test_undo_never_makes_two_intents_of_one_name(project):
+    event = project.intents.delete("pay").event
+    project.intents.create("PAY")
+    with pytest.raises(ConflictError, match="Rename"):
+        project.history.undo(event)
+
+
+def test_a_labeller_undoes_only_their_own(project):
+    event = project.labels.add(one(6), "pay").event
+    with pytest.raises(NotAllowedError):
+        project.acting(author="second", editor=False).history.undo(event)
+
+
+def test_a_merge_keeps_descriptions_pins_and_the_old_name(project):
+    project.intents.edit("close", description="Ending the contract")
+    project.labels.add(one(4), "close")
+    project.intents.pin("close", 4)
+    project.intents.merge("close", into="pay")
+    merged = project.intents.get("close")
+    assert (merged.name, merged.description, merged.utterances) == ("pay", "Ending the contract", 1)
+    assert [pin.text for pin in project.intents.pins("pay")] == ["close the account"]
+
+
+@pytest.mark.parametrize(
+    ("act", "error"),
+    [
+        (lambda project: project.intents.create(" Pay "), ConflictError),
+        (lambda project: project.intents.create("a;b"), InputError),
+        (lambda project: project.intents.create("half \ud800"), InputError),
+        (lambda project: project.intents.merge("pay", "pay"), InputError),
+        (lambda project: project.labels.add(one(10**30), "pay"), NotFoundError),
+        (lambda project: project.labels.answer(one(1), ["pay"], Mark.IGNORED), InputError),
+        (lambda project: project.history.undo(10**30), NotFoundError),
+    ],
+)
+def test_a_mistake_changes_nothing(tmp_path, act, error):
+    with project_with(tmp_path / "p") as project:
+        project.intents.create("pay")
+        revision = project.revision
+        with pytest.raises(error):
+            act(project)
+        assert project.revision == revision

@@ -1,0 +1,181 @@
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import select
+
+from intentry import Project
+from intentry.core.errors import ConflictError, InputError, NotFoundError, StorageError
+from intentry.store import schema, versions
+from intentry.store.location import Location
+from intentry.store.store import Store
+from tests.calls import bulk, labelled, one, project_with, run
+from tests.postgres import PASSWORD, free_port
+
+NEXT_MIGRATION = """
+import sqlalchemy as sa
+from alembic import op
+
+revision, down_revision = "9000", {current!r}
+
+
+def upgrade():
+    with op.batch_alter_table("utterances", recreate={recreate!r}) as batch:
+        batch.add_column(sa.Column("audio", sa.Text))
+    {then}
+"""
+
+
+def migrations_with(tmp_path, store, then="pass"):
+    folder = Path(shutil.copytree(versions.MIGRATIONS, tmp_path / "migrations"))
+    recreate = "always" if store.location.path else "auto"
+    script = NEXT_MIGRATION.format(current=schema.SCHEMA_VERSION, recreate=recreate, then=then)
+    (folder / "versions" / "9000_next.py").write_text(script)
+    return folder
+
+
+def contents(store, tables=None):
+    tables = tables or [table for table in schema.metadata.sorted_tables if table not in schema.TRANSIENT]
+    with store.database.read() as connection:
+        return {table.name: connection.execute(select(table).order_by(*table.primary_key)).all() for table in tables}
+
+
+def test_the_migrations_build_the_schema(location):
+    with closing(Store(location, create=True)) as store, store.database.read() as connection:
+        context = MigrationContext.configure(connection, opts={"version_table": schema.VERSION_TABLE})
+        assert compare_metadata(context, schema.metadata) == []
+
+
+def test_sqlite_is_careful(tmp_path):
+    with closing(Store(tmp_path / "p", create=True)) as store, store.database.connect() as connection:
+        found = [
+            connection.exec_driver_sql(f"PRAGMA {it}").scalar()
+            for it in ("journal_mode", "synchronous", "foreign_keys")
+        ]
+    assert found == ["wal", 2, 1]
+
+
+def test_a_migration_backs_up_keeps_child_rows_and_is_then_too_new(location, tmp_path):
+    with project_with(location) as project:
+        project.intents.create("pay", bulk(1))
+        store, before = project.store, contents(project.store)
+        versions.upgrade(store.database, "9000", migrations_with(tmp_path, store))
+        assert contents(store) == before
+        if store.location.path:
+            with Project(f"{location}.schema-{schema.SCHEMA_VERSION}.backup") as backup:
+                assert contents(backup.store) == before
+        else:
+            with store.database.read() as connection:
+                backed_up = f"SELECT count(*) FROM intentry_backup_{schema.SCHEMA_VERSION}.labels"
+                assert connection.exec_driver_sql(backed_up).scalar() == 3
+    with pytest.raises(StorageError, match="newer Intentry"):
+        Project(location)
+
+
+def test_a_failed_migration_changes_nothing(location, tmp_path):
+    with project_with(location) as project:
+        with pytest.raises(ZeroDivisionError):
+            versions.upgrade(project.store.database, "9000", migrations_with(tmp_path, project.store, then="1 / 0"))
+        with project.store.database.read() as connection:
+            assert "audio" not in connection.exec_driver_sql("SELECT * FROM utterances").keys()  # noqa: SIM118
+    Project(location).close()
+
+
+def test_a_migration_that_orphans_rows_is_rolled_back(tmp_path):
+    with project_with(tmp_path / "p") as project:
+        project.intents.create("pay", bulk(1))
+        orphaning = migrations_with(tmp_path, project.store, then="op.execute('DELETE FROM intents')")
+        with pytest.raises(StorageError, match="left as it is"):
+            versions.upgrade(project.store.database, "9000", orphaning)
+        assert len(contents(project.store)["intents"]) == 1
+
+
+def test_a_project_copies_whole_to_postgresql_and_back(postgres, tmp_path):
+    with project_with(tmp_path / "first") as project:
+        event = project.intents.create("pay", bulk(1)).event
+        project.accounts.add("second", "long enough")
+        project.copy_to(url := postgres.new_database())
+        with pytest.raises(ConflictError):
+            project.copy_to(url)
+        with Project(url) as shared:
+            shared.copy_to(tmp_path / "last")
+            shared.labels.add(one(6), "pay")
+        with Project(tmp_path / "last", author="first") as last:
+            assert contents(last.store) == contents(project.store)
+            last.history.undo(event)
+            assert labelled(last) == {}
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["first", "last"]
+
+
+@pytest.mark.parametrize("create", [False, True])
+def test_what_is_no_project_is_refused_and_left_as_it_is(tmp_path, create):
+    (table := tmp_path / "calls.csv").write_text("text\n" + "pay my bill\n" * 100)
+    with closing(sqlite3.connect(other := tmp_path / "other.db")) as connection:
+        connection.execute("CREATE TABLE theirs (a)")
+    for path in (table, other):
+        before = path.read_bytes()
+        with pytest.raises(StorageError, match="not an Intentry project"):
+            Project(path, create=create)
+        assert path.read_bytes() == before
+
+
+def test_a_missing_project_is_not_made_by_reading_it(tmp_path):
+    with pytest.raises(NotFoundError, match="intentry import"):
+        Project(tmp_path / "typo")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_truncated_project_says_so(tmp_path):
+    project_with(path := tmp_path / "p").close()
+    path.write_bytes(path.read_bytes()[:50_000])
+    with pytest.raises(StorageError, match="cut short"):
+        Project(path)
+
+
+def test_a_full_disk_loses_nothing(tmp_path):
+    with project_with(tmp_path / "p") as project:
+        project.intents.create("pay", bulk(1))
+        with project.store.database.connect() as connection:
+            connection.exec_driver_sql("PRAGMA max_page_count=1")  # SQLite then fails just as on a full disk
+        with pytest.raises(StorageError, match="disk may be full"):
+            project.intents.edit("pay", description="long " * 10_000)
+    with Project(tmp_path / "p") as project:
+        assert len(labelled(project)) == 3 and project.intents.get("pay").description == ""
+
+
+def test_a_restart_of_postgresql_loses_nothing_and_needs_no_reopening(postgres):
+    with project_with(postgres.new_database()) as project:
+        project.intents.create("pay", one(1))
+        postgres.stop()
+        try:
+            with pytest.raises(StorageError, match="try again") as failure:
+                project.labels.add(one(2), "pay")
+        finally:
+            postgres.start()
+        project.labels.add(one(3), "pay")
+        assert labelled(project) == {1: "pay", 3: "pay"} and PASSWORD not in str(failure.value)
+
+
+def test_no_output_holds_the_password(postgres, tmp_path):
+    (calls := tmp_path / "calls.txt").write_text("pay my bill\n")
+    url, closed = postgres.new_database(), f"127.0.0.1:{free_port()}"
+    runs = [
+        run("stats", url),
+        run("import", url, calls),
+        run("stats", f"postgresql://me@{closed}/x?password={PASSWORD}"),
+    ]
+    assert [done.returncode for done in runs] == [1, 0, 1]
+    assert not any(PASSWORD in done.stdout + done.stderr for done in runs)
+
+
+@pytest.mark.parametrize(
+    "url", ["postgresql://me:se@cret@host/x", "postgresql://me:secret/x", "mysql://me:secret@host/x"]
+)
+def test_a_malformed_url_is_refused_without_repeating_it(url):
+    with pytest.raises(InputError) as refusal:
+        Location.parse(url)
+    assert "cret" not in str(refusal.value)
