@@ -110,6 +110,11 @@ def test_boostexter_goes_by_its_names_file(save, load):
         load("a.data", "31, a, b, pay.\n")
 
 
+def test_a_data_file_with_no_names_file_may_be_plain_text(rows):
+    line = "well, " + "a" * 60 + "!"  # would never end, were the pattern for a row to backtrack
+    assert rows("a.data", line) == [(line,)]
+
+
 def test_label_studio_takes_what_people_agree_on(load, rows):
     def said(*choices, control="topic", **more):
         return {"result": [{"type": "choices", "from_name": control, "value": {"choices": choices}}], **more}

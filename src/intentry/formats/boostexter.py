@@ -12,7 +12,7 @@ from intentry.formats.files import File, write_bytes, write_zip
 from intentry.formats.options import ReadOptions
 from intentry.formats.receipts import ExportReport
 
-_ROW = re.compile(r"[^,]+(?:,[^,]*)*, ?(?:[\w-]+ ?)*\.\s*")
+_ROW = re.compile(r"(?:[^,]*+,)++[\w -]*+\.\s*")
 
 
 def _clean_text(text: str) -> str:

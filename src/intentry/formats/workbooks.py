@@ -138,7 +138,7 @@ def _check_extent(file: File) -> bool:
     for part in parts:
         xml = read_member(file.name, archive, part)
         rows, width = 0, 0
-        for cell in re.finditer(rb'c [^<>]*?\br="([A-Z]{2,7}|[A-Z](?=\d{7}))(\d{1,9})"[^<>]*(?<!/)>', xml):
+        for cell in re.finditer(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{2,7}|[A-Z](?=\d{7}))(\d{1,9})"[^<>]*(?<!/)>', xml):
             width = max(width, sum((letter - 64) * 26**at for at, letter in enumerate(reversed(cell[1]))))
             rows = max(rows, int(cell[2]))
         if width:
