@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.preprocessing import normalize
 
 from intentry.core.arrays import Floats, Ints
 from intentry.core.neighbours import Vectors, neighbour_graph
@@ -15,12 +14,22 @@ NEIGHBOURS = 15
 
 def unit_rows(vectors: Vectors) -> Any:
     """Scales the rows in place. A row of zeros stays so."""
+    from sklearn.preprocessing import normalize  # scikit-learn takes a second to import, which an export must not pay
+
     return normalize(vectors, copy=False) if min(vectors.shape) else vectors
 
 
 def sample(count: int, most: int) -> Ints:
     """Up to `most` of `count` positions, in order, and the same every time."""
     return np.sort(np.random.default_rng(0).permutation(count)[:most])
+
+
+def commonest_and_sample(counts: Ints, most: int) -> Ints:
+    """Like `sample`, with up to a tenth of the places kept for the rows that were said most often."""
+    commonest = np.argsort(-counts, kind="stable")[: most // 10]
+    commonest = commonest[counts[commonest] > 1]
+    rest = np.delete(np.arange(len(counts)), commonest)
+    return np.union1d(commonest, rest[sample(len(rest), most - len(commonest))])
 
 
 def sums(vectors: Vectors, rows: Ints, groups: Ints, count: int) -> Any:

@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.special import entr
-from sklearn.metrics import adjusted_rand_score
 
 from intentry.core.arrays import Ints
 from intentry.core.neighbours import Vectors
@@ -32,8 +31,12 @@ def choose_count(tree: MergeTree, points: Vectors, labels: Ints | None = None) -
     judged = sample(points.shape[0], _MOST_JUDGED)
     most = min(tree.leaves, _MOST_CLUSTERS, max(len(judged) // 2, _FEW))
     counts = np.unique(np.geomspace(min(2, most), most, _CUTS_TRIED).round().astype(int))
+    if tree.natural_count:
+        counts = np.union1d(counts, [tree.natural_count])
     if labels is not None:
         counts = _agreeing(tree, counts, labels)
+    if tree.natural_count and tree.natural_count in counts:
+        return tree.natural_count
     if len(judged) < 4 or len(counts) == 1:
         return int(counts[-1])
     points, scores = points[judged], []
@@ -79,13 +82,15 @@ def purity(clusters: Ints, labels: Ints) -> float:
 
 def _agreeing(tree: MergeTree, counts: Ints, labels: Ints) -> Ints:
     """The counts that the labels do not speak against. The fewer intents there are, the less they can say."""
+    from sklearn.metrics import adjusted_rand_score
+
     labelled = np.flatnonzero(labels != NO_LABEL)
     labelled = labelled[sample(len(labelled), _MOST_JUDGED)]
     intents = np.count_nonzero(np.bincount(labels[labelled]) > 1)
     if intents < 2:
         return counts
     agreement = np.array([adjusted_rand_score(labels[labelled], tree.cut(count)[labelled]) for count in counts])
-    return counts[agreement >= agreement.max() - 1 / intents]
+    return counts[agreement >= agreement.max() - 0.5 / intents]
 
 
 def _bits(nats: NDArray[np.float64]) -> float:

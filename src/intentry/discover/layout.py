@@ -1,7 +1,6 @@
 """A flat map of the log, on which similar utterances lie together."""
 
 import numpy as np
-from sklearn.decomposition import PCA
 
 from intentry.core.arrays import Bools, Floats
 from intentry.core.neighbours import nearest
@@ -41,6 +40,7 @@ def inside(places: Floats, polygon: Floats) -> Bools:
 
 def _tsne(points: Floats) -> Floats:
     from openTSNE import TSNE
+    from sklearn.decomposition import PCA
 
     # A trace of noise, since t-SNE cannot start from rows that are all alike.
     noisy = points + np.random.default_rng(0).normal(scale=1e-4, size=points.shape)

@@ -13,7 +13,9 @@ _MOST_READ = 250
 _CANDIDATES = 25
 _PHRASES = 5
 # A longer phrase is rarer, but says more: "bill" alone is a topic, and "pay bill" a request.
-_WORTH_BY_LENGTH = np.array([0, 1, 2.6, 3.2])
+_WORTH_BY_LENGTH = np.array([0, 1, 3.6, 4.6])
+_ONE_CALLERS_WORTH = 0.25
+_SECOND_CHOICE = 0.25  # of the best score: below it, a taken name gets a number instead
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Namer:
             yield self._describe(read, self._weights[members].sum(), taken)
 
     def _describe(self, members: Ints, weight: float, taken: set[str]) -> Description:
+        """`members` may be a sample of a group whose whole `weight` is given."""
         index = self._index
         holders, held = index.phrases_in(members)
         phrases, positions = np.unique(held, return_inverse=True)
@@ -56,19 +59,19 @@ class Namer:
         precision = np.minimum(coverage * weight / self._totals[phrases], 1)
         scores = coverage * np.sqrt(precision) * _WORTH_BY_LENGTH[index.lengths[phrases]] * index.fitness[phrases]
         if len(members) > 1:
-            scores[np.bincount(positions) == 1] /= 4  # one caller's turn of phrase
+            scores[np.bincount(positions) == 1] *= _ONE_CALLERS_WORTH
         best = np.argsort(-scores, kind="stable")[:_CANDIDATES]
         ranked = phrases[best].tolist()
 
-        fitting = ranked[: np.count_nonzero(scores[best] >= scores.max(initial=0) / 3)]
-        names = ("-".join(index.wording(phrase).keywords) for phrase in fitting)
-        chosen, name = next(((at, name) for at, name in enumerate(names) if name not in taken), (0, ""))
-        showing = holders[held == ranked[chosen]] if ranked else members
-        example = self._ordinary(showing)
-        if not name:
-            words = index.wording(ranked[0]).keywords if ranked else index.opening(example)
-            name = _numbered("-".join(words) or "no-words", taken)
-        taken.add(name)
+        bare = members[index.lack_keywords(members)]
+        if self._weights[bare].sum() >= self._weights[members].sum() / 2:  # mostly "yes" or "thanks"
+            example = self._ordinary(bare)
+            name = index.opening(example) or "no-words"
+        else:
+            fitting = ranked[: np.count_nonzero(scores[best] >= _SECOND_CHOICE * scores.max())]
+            chosen = next((phrase for phrase in fitting if index.wording(phrase).name not in taken), ranked[0])
+            name, example = index.wording(chosen).name, self._ordinary(holders[held == chosen])
+        taken.add(name := _numbered(name, taken))
         return Description(name, self._varied(ranked), example)
 
     def _ordinary(self, texts: Ints) -> int:

@@ -36,6 +36,9 @@ def non_requests(texts: Sequence[str], language: str) -> list[NonRequest | None]
             for end in range(start + 1, min(start + longest, len(words)) + 1):
                 if kind := kinds.get(words[start:end]):
                     found.setdefault(end, found[start] | {kind})
-        return next((kind for kind in NonRequest if kind in found.get(len(words), ())), None)
+        whole = found.get(len(words), set())
+        if "field" in whole and NonRequest.VALUE not in whole:
+            return None  # "hello, my policy number" may be asking for it
+        return next((kind for kind in NonRequest if kind in whole), None)
 
     return [classify(words) if len(words := tuple(text.split())) <= _MOST_WORDS else None for text in texts]

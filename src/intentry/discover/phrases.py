@@ -1,14 +1,14 @@
 """Every short run of keywords in a log, indexed both ways."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from intentry.core.arrays import Ints
+from intentry.core.arrays import Bools, Ints
 from intentry.discover.vocabulary import vocabulary
 from intentry.text.features import FeatureSettings
 from intentry.text.terms import Reducer, TermSettings
@@ -18,48 +18,46 @@ _SHAPES = ((0, 0, 0), (0, 1, 1), (0, 1, 2), (0, 2, 2))
 _WIDEST = 6  # words from a phrase's first to its last
 _MOST_WORDS = 100  # of one text
 _OCCURRENCES_READ = 12
+_BROKEN_OFF = 0.35
 
 
 @dataclass(frozen=True)
 class Wording:
-    keywords: tuple[str, ...]
+    name: str
     text: str
     """The keywords with the words between them."""
 
 
 class PhraseIndex:
-    """A phrase is one to three keywords in order, whatever their endings and the function words between them."""
+    """A phrase is one to three keywords in order, whatever their endings and the function words between them.
+
+    All texts lie end to end in one stream of word numbers, and a *spot* is one occurrence of a phrase in it.
+    """
 
     def __init__(self, texts: Sequence[str], language: str) -> None:
         numbers: dict[str, int] = {}
         rows = [[numbers.setdefault(word, len(numbers)) for word in text.split()[:_MOST_WORDS]] for text in texts]
+        self._vocabulary, self._words = vocabulary(language), list(numbers)
         self.text_lengths: Ints = np.array([len(row) for row in rows], np.int64)
         self._text_starts = np.cumsum(self.text_lengths) - self.text_lengths
-        self._words = list(numbers)
+        self._text_of = np.repeat(np.arange(len(texts)), self.text_lengths)
         self._stream = np.array([word for row in rows for word in row], np.int64)
         self._stem_of = _stem_numbers(self._words, language)[self._stream]
-        text_of = np.repeat(np.arange(len(texts)), self.text_lengths)
+        self._is_keyword = self._rated(self._vocabulary.is_keyword) > 0
 
-        known = vocabulary(language)
-        self._spots = self._find(text_of, np.array([known.is_keyword(word) for word in self._words], bool))
-        lengths = 1 + np.count_nonzero(np.diff(self._spots), axis=1)
-        base = len(self._words) + 1
-        keys = np.ravel_multi_index(
-            ((self._stem_of[self._spots] + 1) * (np.arange(3) < lengths[:, None])).T, [base] * 3
-        )
-        order = np.argsort(keys, kind="stable")
-        self._spots = self._spots[order]
-        _, first, phrase_of = np.unique(keys[order], return_index=True, return_inverse=True)
-        self._spot_starts = np.append(first, len(keys))
+        spots = self._find_spots()
+        lengths = 1 + np.count_nonzero(np.diff(spots), axis=1)
+        stems = (self._stem_of[spots] + 1) * (np.arange(3) < lengths[:, None])
+        order = np.lexsort(stems.T)
+        is_first = np.diff(stems[order], axis=0, prepend=-1).any(axis=1)
+        phrase_of, count = np.cumsum(is_first) - 1, int(is_first.sum())
+        self._spots, self._spot_starts = spots[order], np.append(np.flatnonzero(is_first), len(spots))
+        self.lengths: Ints = lengths[order][is_first]
+        self.fitness = np.bincount(phrase_of, self._fitness_of_spots()) / np.diff(self._spot_starts)
+        """How well each phrase would do as a name, going by how it starts and ends."""
 
-        self.lengths: Ints = lengths[order][first]
-        opens, closes = (np.array([rate(word) for word in self._words]) for rate in (known.as_first, known.as_last))
-        rated = opens[self._stream[self._spots[:, 0]]] * closes[self._stream[self._spots[:, -1]]]
-        self.fitness: NDArray[np.float64] = np.bincount(phrase_of, rated) / np.diff(self._spot_starts)
-        """How well each phrase would do as a name, going by its first and last word."""
-
-        pairs = np.unique(text_of[self._spots[:, 0]] * len(first) + phrase_of)
-        self._holders, self._held = np.divmod(pairs, max(len(first), 1))
+        pairs = np.unique(self._text_of[self._spots[:, 0]] * count + phrase_of)
+        self._holders, self._held = np.divmod(pairs, max(count, 1))
         self._held_starts = np.searchsorted(self._holders, np.arange(len(texts) + 1))
         self.wording = cache(self._commonest_wording)
 
@@ -73,23 +71,40 @@ class PhraseIndex:
         entries = np.arange(sizes.sum()) + np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
         return self._holders[entries], self._held[entries]
 
+    def lack_keywords(self, texts: Ints) -> Bools:
+        return np.asarray(self._held_starts[texts] == self._held_starts[texts + 1])
+
     def stems(self, phrase: int) -> list[int]:
         stems: list[int] = self._stem_of[self._spots[self._spot_starts[phrase]]].tolist()
         return stems
 
-    def opening(self, text: int) -> list[str]:
-        """The first words of a text, for when it has no keyword."""
+    def opening(self, text: int) -> str:
+        """A name from the first words of a text, for when it has no keyword."""
         words = self._stream[self._text_starts[text] :][: min(self.text_lengths[text], 3)]
-        return [self._words[word].strip("<>") for word in words.tolist()]
+        return _hyphenated(self._words[word] for word in words.tolist())
 
-    def _find(self, text_of: Ints, is_keyword: NDArray[np.bool_]) -> Ints:
-        """Each occurrence of a phrase, as three positions in the stream. A shorter phrase repeats its last."""
-        keywords = np.flatnonzero(is_keyword[self._stream])
+    def _rated(self, rate: Callable[[str], float]) -> NDArray[np.float32]:
+        """For each position in the stream, its word's rating."""
+        return np.array([rate(word) for word in self._words], np.float32)[self._stream]
+
+    def _find_spots(self) -> Ints:
+        """Three positions in the stream for each; a shorter phrase repeats its last."""
+        keywords = np.flatnonzero(self._is_keyword)
         spots = np.concatenate([keywords[np.arange(len(keywords) - shape[-1])[:, None] + shape] for shape in _SHAPES])
         first, last = spots[:, 0], spots[:, -1]
         stems, distinct = self._stem_of[spots], np.diff(spots) > 0
         repeats = ((np.diff(stems) == 0) & distinct).any(axis=1) | ((stems[:, 0] == stems[:, 2]) & (first < last))
-        return spots[(text_of[first] == text_of[last]) & (last - first < _WIDEST) & ~repeats]
+        # "card not working" is no case of "card working", nor "top up card" of "top card".
+        essential = np.cumsum(self._rated(self._vocabulary.is_essential) > 0)
+        skips = (spots[:, 1] == last) & (essential[np.maximum(last - 1, first)] > essential[first])
+        return spots[(self._text_of[first] == self._text_of[last]) & (last - first < _WIDEST) & ~repeats & ~skips]
+
+    def _fitness_of_spots(self) -> NDArray[np.float32]:
+        as_last = self._rated(self._vocabulary.as_last)
+        if self._vocabulary.function:
+            # "cancel automatic" breaks off in the middle of "cancel automatic payments".
+            as_last[:-1][self._is_keyword[1:] & (np.diff(self._text_of) == 0)] *= _BROKEN_OFF
+        return self._rated(self._vocabulary.as_first)[self._spots[:, 0]] * as_last[self._spots[:, -1]]
 
     def _commonest_wording(self, phrase: int) -> Wording:
         spots = self._spots[self._spot_starts[phrase] : self._spot_starts[phrase + 1]]
@@ -97,8 +112,14 @@ class PhraseIndex:
         spans = [tuple(self._stream[first : last + 1].tolist()) for first, _, last in spots]
         counts = Counter(spans)
         best = min(range(len(spans)), key=lambda at: (-counts[spans[at]], len(spans[at])))
-        keywords = (self._words[self._stream[spot]] for spot in dict.fromkeys(spots[best]))
-        return Wording(tuple(keywords), " ".join(self._words[word] for word in spans[best]))
+        words = {spots[best][0] + offset: self._words[word] for offset, word in enumerate(spans[best])}
+        kept = {*spots[best]}
+        kept |= {at for at, word in words.items() if word in self._vocabulary.joiners and {at - 1, at + 1} <= kept}
+        return Wording(_hyphenated(words[at] for at in sorted(kept)), " ".join(words.values()))
+
+
+def _hyphenated(words: Iterable[str]) -> str:
+    return "-".join(word.strip("<>").replace("'", "") for word in words)
 
 
 def _stem_numbers(words: Sequence[str], language: str) -> Ints:

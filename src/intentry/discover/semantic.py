@@ -1,16 +1,15 @@
 """The default clustering: sentence vectors and words, smoothed over their neighbours, then Ward linkage."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
 from intentry.core.arrays import Floats, Ints
 from intentry.core.neighbours import nearest
 from intentry.core.progress import step
-from intentry.discover.geometry import links, sample, unit_rows
+from intentry.discover.geometry import commonest_and_sample, links, sample, sums, unit_rows
 from intentry.discover.granularity import choose_count
 from intentry.discover.tree import MergeTree
 from intentry.discover.ward import ward
@@ -25,6 +24,8 @@ _SMOOTHING_STEPS = 4
 _OWN_WEIGHT = 0.02  # keeps rows that have the same neighbours apart
 _SETTLING_ROUNDS = 6
 _NEIGHBOUR_WEIGHT = 0.3
+_LEAST_FIT, _LEAST_FIT_IF_WEIGHTY = 0.05, 0.35
+_WEIGHTY_SHARE = 0.2  # of a cluster's utterances
 
 
 def meaning_and_words(vectors: Floats, terms: Sequence[Sequence[str]]) -> Floats:
@@ -39,21 +40,27 @@ def meaning_and_words(vectors: Floats, terms: Sequence[Sequence[str]]) -> Floats
     return unit_rows(points)
 
 
-def semantic_tree(points: Floats) -> MergeTree:
-    """The merge tree of unit rows. A merge's height is the share of all variance that has been merged away."""
-    leaves = sample(len(points), MOST_LEAVES)
+def semantic_tree(points: Floats, counts: Ints | None = None) -> MergeTree:
+    """The merge tree of unit rows, each said `counts` times."""
+    counts = np.ones(len(points), np.int64) if counts is None else counts
+    leaves = commonest_and_sample(counts, MOST_LEAVES)
     with step("Clustering"):
         smoothed = _smooth(points)
-        leaf_of = nearest(smoothed, smoothed[leaves], 1).indices[:, 0]
-        leaf_of[leaves] = np.arange(len(leaves))
-        points, smoothed = points[leaves], smoothed[leaves]
-        draft = ward(smoothed)
+        leaf_points, leaf_smoothed = points[leaves], smoothed[leaves]
+        draft = ward(leaf_smoothed)
         # Linkage never takes back an early mistake, so mend the draft's best cut and build the tree around that.
-        tree = ward(smoothed, _settle(points, draft.cut(choose_count(draft, points))))
-    return tree.over(tree.places[leaf_of])
+        clusters = _settle(leaf_points, draft.cut(choose_count(draft, leaf_points)))
+        loners = _loners(leaf_points, clusters, counts[leaves])
+        clusters[loners], leaf_smoothed[loners] = -1 - loners, leaf_points[loners]
+        tree = ward(leaf_smoothed, clusters)
+        leaf_of = nearest(smoothed, leaf_smoothed, 1).indices[:, 0]
+        leaf_of[leaves] = np.arange(len(leaves))
+    return replace(tree, places=tree.places[leaf_of], natural_count=len(np.unique(clusters)))
 
 
 def _word_vectors(terms: Sequence[Sequence[str]]) -> Floats:
+    from sklearn.utils.extmath import randomized_svd
+
     counts = feature_matrix(terms, FeatureSettings(weighting="tfidf"))
     shared = counts[:, counts.getnnz(axis=0) > 1]
     if not shared.nnz:
@@ -75,18 +82,33 @@ def _smooth(points: Floats) -> Floats:
 
 def _settle(points: Floats, clusters: Ints) -> Ints:
     """Move each row to the cluster whose centre it is near and in which its neighbours are."""
-    walk, rows = _walk(points), np.arange(len(points))
+    walk = _walk(points)
     for _ in range(_SETTLING_ROUNDS):
-        membership = np.eye(clusters.max() + 1, dtype=np.float32)[clusters]
-        totals = membership.T @ points
-        fit = points @ unit_rows(totals.copy()).T
-        # A row must not vouch for its own cluster, unless it is all that the cluster has.
-        shared = rows[np.bincount(clusters)[clusters] > 1]
-        others = unit_rows(totals[clusters[shared]] - points[shared])
-        fit[shared, clusters[shared]] = np.einsum("ij,ij->i", points[shared], others)
-        clusters = np.unique((fit + _NEIGHBOUR_WEIGHT * (walk @ membership)).argmax(axis=1), return_inverse=True)[1]
+        votes = walk @ np.eye(clusters.max() + 1, dtype=np.float32)[clusters]
+        best = (_fit(points, clusters) + _NEIGHBOUR_WEIGHT * votes).argmax(axis=1)
+        clusters = np.unique(best, return_inverse=True)[1]
     return clusters
 
 
+def _loners(points: Floats, clusters: Ints, counts: Ints) -> Ints:
+    """Rows that smoothing has forced on a cluster: "agent", said 500 times in just that way, has no true neighbour."""
+    weighty = (counts > 2) & (counts >= _WEIGHTY_SHARE * np.bincount(clusters, counts)[clusters])
+    fit = _fit(points, clusters)[np.arange(len(points)), clusters]
+    unlike = fit < np.where(weighty, _LEAST_FIT_IF_WEIGHTY, _LEAST_FIT)
+    return np.flatnonzero(unlike & points.any(axis=1))
+
+
+def _fit(points: Floats, clusters: Ints) -> Floats:
+    """The cosine of each row with each centre. A row is left out of its own cluster's, unless it is alone there."""
+    rows = np.arange(len(points))
+    totals = sums(points, rows, clusters, clusters.max() + 1)
+    shared = rows[np.bincount(clusters)[clusters] > 1]
+    others = unit_rows(totals[clusters[shared]] - points[shared])
+    fit: Floats = points @ unit_rows(totals).T
+    fit[shared, clusters[shared]] = np.einsum("ij,ij->i", points[shared], others)
+    return fit
+
+
 def _walk(points: Floats) -> csr_array:
-    return csr_array(normalize(links(points), "l1"), dtype=np.float32)
+    graph = links(points)
+    return csr_array(graph / np.maximum(graph.sum(axis=1), 1e-6)[:, None], dtype=np.float32)

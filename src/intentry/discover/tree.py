@@ -19,6 +19,8 @@ class MergeTree:
     """For each gap between two leaves, the number of the merge that closes it."""
     heights: NDArray[np.float64]
     """For each merge, its distance from 0 to 1, in rising order."""
+    natural_count: int | None = None
+    """The number of clusters that the tree was built around, if any."""
 
     @classmethod
     def from_merges(cls, pairs: Ints, heights: NDArray[np.float64]) -> Self:

@@ -16,10 +16,16 @@ class Vocabulary:
     actions: frozenset[str] = frozenset()
     particles: frozenset[str] = frozenset()
     modifiers: frozenset[str] = frozenset()
+    negations: frozenset[str] = frozenset()
+    joiners: frozenset[str] = frozenset()
     courtesies: Mapping[str, list[str]] = field(default_factory=dict)
 
     def is_keyword(self, word: str) -> bool:
         return word not in self.function and not is_entity(word)
+
+    def is_essential(self, word: str) -> bool:
+        """Whether a phrase that passed over it would say something else."""
+        return word in self.negations or word in self.particles
 
     def as_first(self, word: str) -> float:
         """How well a name starts with this word; 1 is neutral."""
@@ -28,7 +34,7 @@ class Vocabulary:
         return 1.5 if word in self.actions else 0.6 if word in self.weak else 1.0
 
     def as_last(self, word: str) -> float:
-        if word in self.modifiers:
+        if word in self.modifiers or word in self.negations:
             return 0.15
         return 0.6 if word in self.weak or word in self.particles else 1.0
 

@@ -15,6 +15,8 @@ from intentry.project.label_state import LabelState
 from intentry.project.stats import traffic_rows
 from intentry.project.workspace import Workspace
 
+_NAMED_TOGETHER = 300  # so many of the largest clusters have names that differ
+
 
 @dataclass(frozen=True, kw_only=True)
 class Cluster:
@@ -35,27 +37,33 @@ class Cluster:
 
 
 class _Names:
-    """Clusters are named largest first and only as far as anyone looks. Labelling does not change a name."""
+    """Clusters are named only as far as anyone looks, and labelling does not change a name."""
 
     def __init__(self, workspace: Workspace, clustering: Clustering) -> None:
         corpus, language = clustering.corpus, workspace.text_settings().language
-        namer = workspace.remember(
+        self._namer = workspace.remember(
             "namer",
             corpus.key,
             lambda: Namer([corpus.tokens[row] for row in corpus.representatives], corpus.sizes, language),
         )
         clusters = clustering.of_families
-        ids = _largest_first(np.bincount(clusters, corpus.sizes, minlength=1).astype(np.int64)).tolist()
-        order, bounds = np.argsort(clusters, kind="stable"), np.cumsum(np.bincount(clusters))
-        self._pending = zip(ids, namer.describe(order[bounds[id_ - 1] : bounds[id_]] for id_ in ids), strict=True)
+        self._order, self._ends = np.argsort(clusters, kind="stable"), np.cumsum(np.bincount(clusters))
+        sizes = np.bincount(clusters, corpus.sizes).astype(np.int64)
+        self._largest = dict.fromkeys(_largest_first(sizes)[:_NAMED_TOGETHER].tolist())
+        self._pending = zip(self._largest, self._namer.describe(map(self._members, self._largest)), strict=True)
         self._known: dict[int, Description] = {}
         self._lock = threading.Lock()
 
     def of(self, cluster: int) -> Description:
+        if cluster not in self._largest:
+            return next(self._namer.describe([self._members(cluster)]))
         with self._lock:
             while cluster not in self._known:
                 self._known.update([next(self._pending)])
             return self._known[cluster]
+
+    def _members(self, cluster: int) -> Ints:
+        return self._order[self._ends[cluster - 1] : self._ends[cluster]]
 
 
 class Census:

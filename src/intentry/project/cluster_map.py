@@ -12,7 +12,7 @@ from intentry.core.arrays import Floats, Ints
 from intentry.core.errors import InputError, NotFoundError
 from intentry.core.files import replacing
 from intentry.core.records import Mark
-from intentry.discover.geometry import sample
+from intentry.discover.geometry import commonest_and_sample
 from intentry.discover.layout import inside, lay_out
 from intentry.project.cluster_vectors import semantic_points
 from intentry.project.corpus import Corpus, short_hash
@@ -55,10 +55,8 @@ def draw(workspace: Workspace) -> None:
 def read(workspace: Workspace, corpus: Corpus, clusters: Ints) -> Map | None:
     if (places := _places(workspace, corpus)) is None:
         return None
-    families = shown = _not_ignored(workspace, corpus)
-    if len(families) > _MOST_POINTS:
-        largest, rest = np.split(families[np.argsort(-corpus.sizes[families], kind="stable")], [_MOST_POINTS // 10])
-        shown = np.union1d(largest, rest[sample(len(rest), _MOST_POINTS - len(largest))])
+    families = _not_ignored(workspace, corpus)
+    shown = families[commonest_and_sample(corpus.sizes[families], _MOST_POINTS)]
     intents = np.zeros(corpus.family_count, np.int64)
     for label, ids in workspace.state().labels.by_label.items():
         np.maximum.at(intents, corpus.family_of[corpus.rows_present(ids)], max(label.intents, default=0))

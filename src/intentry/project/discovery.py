@@ -1,5 +1,7 @@
 """`discover`: cluster the families, or some of them."""
 
+from collections.abc import Callable
+from functools import partial
 from os import PathLike
 
 import numpy as np
@@ -63,14 +65,13 @@ def discover(
             f"No utterance is left to cluster ({scope or 'all are ignored'}), so the clusters are as they were. "
             "Widen the selection, or import more."
         )
-    if encoder is not None:
-        _use_encoder(workspace, encoder)
 
     families = np.unique(corpus.family_of[rows])
+    build = partial(_tree, workspace, corpus, Method(method), encoder)
     if clusters is None and threshold is None:
-        tree, count = _tree_and_count(workspace, corpus, families, Method(method))
+        tree, count = _tree_and_count(build, families, _family_labels(workspace, corpus))
     else:
-        tree, _ = _tree(workspace, corpus, families, Method(method))
+        tree, _ = build(families)
         count = clusters or tree.count_at(threshold or 0)
     if count > tree.leaves:
         note(f"These utterances part into at most {counted(tree.leaves, 'cluster')}.")
@@ -83,26 +84,31 @@ def discover(
         population=None if source is None and column is None else corpus.ids[population],
         chosen_count=min(count, tree.leaves),
     )
+    if encoder is not None:
+        _keep_encoder(workspace, encoder)
     save_discovery(workspace, discovery)
     return Clusters(workspace).list()
 
 
-def _tree(workspace: Workspace, corpus: Corpus, families: Ints, method: Method) -> tuple[MergeTree, Vectors]:
+def _tree(
+    workspace: Workspace, corpus: Corpus, method: Method, encoder: str | None, families: Ints
+) -> tuple[MergeTree, Vectors]:
     if method == Method.SEMANTIC:
-        points = semantic_points(workspace, corpus, families)
-        return semantic_tree(points), points
+        points = semantic_points(workspace, corpus, families, encoder)
+        return semantic_tree(points, corpus.sizes[families]), points
     from intentry.discover.complete_link import complete_link  # numba is slow to import
 
     features = word_features(workspace, corpus)[families]
     return complete_link(features), features
 
 
-def _tree_and_count(workspace: Workspace, corpus: Corpus, families: Ints, method: Method) -> tuple[MergeTree, int]:
+def _tree_and_count(
+    build: Callable[[Ints], tuple[MergeTree, Vectors]], families: Ints, labels: Ints
+) -> tuple[MergeTree, int]:
     """Labelled families from outside the selection are clustered with it, to show how fine an intent is."""
-    labels = _family_labels(workspace, corpus)
     guides = np.setdiff1d(np.flatnonzero(labels != NO_LABEL), families)
     together = np.concatenate([families, guides[sample(len(guides), _MOST_GUIDES)]])
-    tree, points = _tree(workspace, corpus, together, method)
+    tree, points = build(together)
     count = choose_count(tree, points, labels[together])
     return tree.over(tree.places[: len(families)]), len(np.unique(tree.cut(count)[: len(families)]))
 
@@ -130,8 +136,8 @@ def _rejected(workspace: Workspace, corpus: Corpus, rows: Bools, model: str | Pa
     return np.isin(corpus.family_of, families[np.array([not it.intents for it in predictions], bool)])
 
 
-def _use_encoder(workspace: Workspace, name: str) -> None:
-    loaded = load_encoder(name)  # one that cannot be had must not become the project's
+def _keep_encoder(workspace: Workspace, name: str) -> None:
+    loaded = load_encoder(name)
     name = loaded.name if loaded else name
     if name != workspace.setting(ENCODER_SETTING):
         with workspace.action("encoder") as action:

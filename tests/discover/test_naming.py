@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from intentry.discover.naming import Namer
+
+
+def describe(*groups, counts=None, language="en"):
+    texts = [text for group in groups for text in group]
+    positions = np.split(np.arange(len(texts)), np.cumsum([len(group) for group in groups])[:-1])
+    return list(Namer(texts, counts, language).describe(positions))
+
+
+@pytest.mark.parametrize(
+    ("name", "texts"),
+    [
+        ("pay-bill", ["i want to pay my bill", "hi can i pay the bill", "paying my bills please", "pay my bill"]),
+        ("change-address", ["change my mailing address", "i need to change my address", "change the address"]),
+        ("proof-of-insurance", ["i need proof of insurance", "proof of insurance please", "send proof of insurance"]),
+        ("card-not-working", ["my card is not working", "the card is not working", "why is my card not working"]),
+        ("cancel-automatic-payments", ["cancel automatic payments", "please cancel my automatic payments"]),
+        ("transfer", ["transfer <money>", "i want to transfer <money> please"]),
+        ("yes", ["yes", "yes", "ok", "ohh"]),
+    ],
+)
+def test_a_name_reads_as_a_person_would_write_it(name, texts):
+    assert describe(texts, ["i want a human", "hi i need an agent please"])[0].name == name
+
+
+def test_phrases_are_worded_as_callers_say_them_and_the_example_shows_the_name():
+    found, _ = describe(["what do i owe", "pay my bill", "i will pay my bill", "pay the bill"], ["check my bill"])
+    assert found.phrases[0] == "pay my bill"
+    assert found.example in (1, 2, 3)
+
+
+def test_a_wording_that_is_said_often_weighs_more():
+    group = ["close account", "close my account", "cancel service", "cancel the service"]
+    assert describe(group, counts=np.array([1, 1, 50, 9]))[0].name == "cancel-service"
+    assert describe(group, counts=np.array([50, 9, 1, 1]))[0].name == "close-account"
+
+
+def test_other_languages_get_names_too():
+    assert describe(["quiero pagar mi factura", "pagar la factura"], language="es")[0].name == "pagar-factura"
+    assert describe(["오늘 날씨 알려줘", "오늘 날씨 어때"], ["불 켜 줘"], language="ko")[0].name == "오늘-날씨"
+
+
+WORDS = st.sampled_from(["pay", "my", "bill", "not", "up", "<date>", "o'clock", "날씨"])
+
+
+@given(st.lists(st.lists(st.lists(WORDS, max_size=5).map(" ".join), min_size=1, max_size=3), min_size=1, max_size=5))
+def test_every_group_gets_a_name_of_its_own(groups):
+    names = [found.name for found in describe(*groups)]
+    assert len(set(names)) == len(groups)
+    assert all(name.replace("-", "").isalnum() for name in names)
