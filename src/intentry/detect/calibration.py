@@ -20,7 +20,7 @@ _COUNTEREXAMPLE = 4.0
 # What spreading adds to an intent's rank; and to the confidence, from the value of an utterance on the edge of scope.
 _SPREAD_RANK = 2.0
 _SPREAD_CONFIDENCE = 5.0
-_SPREAD_AT_EDGE = 0.45
+_SPREAD_AT_EDGE = 0.47
 
 # Log-odds per unit of score.
 _RIVALRY_SLOPE = 3.3
@@ -61,6 +61,9 @@ class Calibration:
         confidence = (fit + support)[np.arange(len(rank)), rank.argmax(axis=1)] - self.scope_threshold
         further = margins + example - example.max(axis=1, keepdims=True) - self.further_threshold
         return Scores(rank, further, confidence)
+
+    def log_odds(self, scores: Scores) -> Floats:
+        return _SCOPE_SLOPE * (scores.rank - self.scope_threshold)
 
     def stretched(self, cosines: Floats) -> Floats:
         return (cosines - self.unrelated_cosine) / (1 - self.unrelated_cosine)

@@ -3,7 +3,7 @@
 An intent's verifier rests on its examples and on the few negatives that resemble them. So each descends on those rows
 alone, and one matrix product then shows all the verifiers which other rows they get wrong, to be taken in next time.
 
-The bias is fixed rather than learnt, so that an utterance that resembles nothing is a plain no, however few the intents.
+The bias is fixed, not learnt, so that an utterance that resembles nothing is a plain no, however few the intents.
 """
 
 from dataclasses import dataclass

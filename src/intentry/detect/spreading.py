@@ -9,7 +9,7 @@ from intentry.core.arrays import Bools, Floats
 from intentry.core.neighbours import neighbour_graph
 from intentry.detect.exemplars import NEIGHBOURS
 
-LOG_PER_EXAMPLE = 15
+LOG_PER_EXAMPLE = 30
 """The most rows of log to use for each labelled one. Beyond that the labels thin out before they arrive."""
 _REACHED_FROM = 0.1
 _NEGLIGIBLE = 0.01

@@ -28,11 +28,8 @@ class Verifiers:
     costs: Floats
     """Of an error on each row, for each intent. It is 0 for a row that is neither example nor reliable negative."""
     solution: Solution
-
-    def refitted(self, costs: Floats) -> "Verifiers":
-        return Verifiers(
-            self.features, self.positive, costs, solve(self.features, self.positive, costs, self.solution.duals)
-        )
+    held_out_accuracy: float = 0
+    """The share of examples whose highest margin was right, out of fold, before the last refit."""
 
     def held_out_margins(self, folds: Ints, advance: Callable[[int], None]) -> Floats:
         """Each row's margins from verifiers that were fitted without its fold."""
@@ -72,7 +69,10 @@ def fit_verifiers(features: Features, labels: Labels, importance: Floats, folds:
         for floor in floors:
             margins = verifiers.held_out_margins(folds, advance)
             kept = certain | reliable_negatives(margins, positive, floor)
-            verifiers = verifiers.refitted(_balanced(costs * kept, positive))
+            balanced = _balanced(costs * kept, positive)
+            solution = solve(features, positive, balanced, verifiers.solution.duals)
+            right = positive[np.arange(len(margins)), margins.argmax(axis=1)][positive.any(axis=1)]
+            verifiers = Verifiers(features, positive, balanced, solution, float(right.mean()))
             advance(1)
     return verifiers
 

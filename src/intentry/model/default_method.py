@@ -61,7 +61,8 @@ class DefaultMethod:
             Weights(weights.grams, weights.dense * np.float32(fitted.vector_scale)),
             _exemplars(points, fitted.labels[kept], spread.values),
             _centres(fitted.points, fitted.labels == YES),
-            fitted.calibration(unreached=spread.unreached),
+            fitted.calibration(spread.unreached, log_per_example=len(log) / len(kept)),
+            fitted.verifiers.held_out_accuracy,
         )
 
     def out_of_fold(self, training: TrainingSet) -> Floats:
@@ -76,7 +77,7 @@ class DefaultMethod:
         kept = _exemplar_rows(fitted.labels, training.seed)
         exemplars = _exemplars(points[kept], fitted.labels[kept], sparse.csr_array((0, positive.shape[1])))
         likeness = exemplars.likeness(points, (folds, folds[kept]))
-        return probabilities(fitted.calibration(unreached=0).scores(margins, likeness, centre))
+        return probabilities(fitted.calibration().scores(margins, likeness, centre))
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,11 +96,13 @@ class _Fitted:
     def vector_scale(self) -> float:
         return _vector_scale(self.unrelated_cosine)
 
-    def calibration(self, unreached: float) -> Calibration:
+    def calibration(self, unreached: float = 0, log_per_example: float = 0) -> Calibration:
         has_encoder = self.verifiers.features.dense.shape[1] > 0
+        likeness_weight = 1 if has_encoder else 0.5
         return Calibration(
-            scope_threshold=1.35 if has_encoder else 0.05,
-            likeness_weight=1 if has_encoder else 0.5,
+            # A log shows where the unknown intents lie, so less caution is needed everywhere else.
+            scope_threshold=(1.45 if has_encoder else 0.1) - 0.2 * likeness_weight * min(log_per_example, 1),
+            likeness_weight=likeness_weight,
             # Intents that the labels leave unsaid hold their verifiers down, so less is asked of those.
             further_threshold=0.4 - self.overlap.degree * (0.9 - 0.3 * self.overlap.stated),
             # Verifiers that have seen several intents in one utterance seldom need it cut for them.

@@ -30,9 +30,15 @@ class DefaultScorer:
     centres: Floats
     """A column per intent: the direction of its examples' mean."""
     calibration: Calibration
+    held_out_accuracy: float | None = None
+    """A by-product of training, which the model's description records."""
 
     def probabilities(self, batch: Batch) -> Floats:
         return self._with_clauses(batch, self._scores(batch), _MAX_DEPTH)
+
+    def log_odds(self, batch: Batch) -> Floats:
+        """Each intent weighed alone and uncut, so that a small change to a text makes a small change here."""
+        return self.calibration.log_odds(self._scores(batch))
 
     def _scores(self, batch: Batch) -> Scores:
         grams = self.representation.grams(batch.tokens)
@@ -46,12 +52,12 @@ class DefaultScorer:
         """An utterance whose halves are two requests has the answers of both."""
         found = probabilities(whole)
         texts = [utterance.cleaned for utterance in batch.processed]
-        cuts = likely_cuts(texts, self._word_margins) if depth else []
+        cuts = likely_cuts(texts, whole, self._kinship, self._word_margins) if depth else []
         if not cuts:
             return found
         pieces = batch.reader.read(halves(cuts))
         scores = self._scores(pieces)
-        if sound := sound_cuts(cuts, whole, scores, self._kinship, self.calibration.cut_threshold):
+        if sound := sound_cuts(cuts, whole, self._kinship, scores, self.calibration.cut_threshold):
             rows, kept = list(sound), [2 * number + side for number in sound.values() for side in (0, 1)]
             of_halves = self._with_clauses(pieces.take(kept), scores.take(kept), depth - 1)
             found[rows] = joined(whole.take(rows), of_halves[0::2], of_halves[1::2])

@@ -25,6 +25,7 @@ from intentry.text.encoders import load_same_encoder
 from intentry.text.preprocessor import Preprocessor
 
 if TYPE_CHECKING:
+    from intentry.model.report import Report
     from intentry.text.settings import TextSettings
 
 _PARTITION = 512
@@ -50,6 +51,8 @@ class Detector:
     reader: Reader = field(repr=False)
     scorer: Scorer = field(repr=False)
     training_hashes: Ints = field(repr=False)
+    bundled: bool = False
+    """Whether it was loaded from a folder that holds its encoder. If so, it is saved with the encoder too."""
 
     @classmethod
     def train(
@@ -81,11 +84,14 @@ class Detector:
         from intentry.model.preparation import prepare
 
         ready = prepare(records, unlabelled, method, options or {}, level, encoder, text_settings, cache, seed)
+        scorer = ready.method.fit(ready.training)
+        accuracy = getattr(scorer, "held_out_accuracy", None)
+        scores = {} if accuracy is None else {"basis": "out_of_fold", "accuracy": round(accuracy, DECIMALS)}
         return cls(
             intents=ready.training.intents,
-            info=ready.info,
+            info=replace(ready.info, scores=scores),
             reader=ready.training.examples.reader,
-            scorer=ready.method.fit(ready.training),
+            scorer=scorer,
             training_hashes=ready.hashes,
         )
 
@@ -127,15 +133,16 @@ class Detector:
 
     def explain(self, text: str) -> Explanation:
         """The prediction for one text, with the words and entities that drove it."""
-        return explain(
-            self.predict([text])[0], self.intents, lambda texts: self.scorer.probabilities(self.reader.read(texts))
-        )
+        return explain(self.predict([text])[0], self.intents, self.reader, self.scorer)
 
-    def test(self, records: Iterable[Record], **options: Any) -> Any:
-        """Score the detector on labelled records, of which one with no intent is out of scope."""
+    def test(self, records: Iterable[Record], *, complete: bool = True) -> "Report":
+        """Score the detector on labelled records, of which one with no intent is out of scope.
+
+        Pass `complete=False` if a record may have intents that nobody has labelled yet.
+        """
         from intentry.model.evaluation import evaluate
 
-        return evaluate(self, list(records), **options)
+        return evaluate(self, records, complete=complete)
 
     def trained_on(self, texts: Iterable[str]) -> Bools:
         """Whether each text, but for case and spacing, was among the labelled examples."""
@@ -150,7 +157,8 @@ class Detector:
 
         They should be a labelled sample of real traffic that training never saw. One with no intent is out of scope.
         """
-        sample = [record for record in at_level(records, self.info.level) if record.mark is not Mark.IGNORED]
+        leveled = at_level(records, self.info.level, self.info.domains)
+        sample = [record for record in leveled if record.mark is not Mark.IGNORED]
         if not sample:
             raise TooFewExamplesError("Misroutes cannot be counted without utterances. Give a labelled sample.")
         probabilities = self.probabilities(record.text for record in sample)
@@ -178,7 +186,7 @@ class Detector:
             "scorer": {"name": scorer_name(self.scorer), "data": saved.data},
         }
         arrays = {**saved.arrays, "training_hashes": self.training_hashes}
-        folder.write(Path(path), data, arrays, self.reader.encoder if bundle_encoder else None)
+        folder.write(Path(path), data, arrays, self.reader.encoder if bundle_encoder or self.bundled else None)
 
     @classmethod
     def load(cls, path: str | Path, *, encoder: str | None = None) -> Self:
@@ -197,20 +205,25 @@ class Detector:
             preprocessor, load_same_encoder(source, info.encoder_checksum) if info.encoder_checksum else None
         )
         return cls(
-            intents=intents, info=info, strictness=strictness, reader=reader, scorer=scorer, training_hashes=hashes
+            intents=intents,
+            info=info,
+            strictness=strictness,
+            reader=reader,
+            scorer=scorer,
+            training_hashes=hashes,
+            bundled=bool(contents.bundled_encoder),
         )
 
-    def batch_probabilities(self, batch: Batch) -> Floats:
-        """Like `probabilities`, for utterances that `reader` has read already."""
+    def _scores(self, batch: Batch) -> Floats:
         has_words = np.array([bool(utterance.tokens) for utterance in batch.processed])
         return rounded(self.scorer.probabilities(batch)) * has_words[:, None]
 
     def _probabilities_partition(self, texts: list[str]) -> Floats:
-        return self.batch_probabilities(self.reader.read(texts))
+        return self._scores(self.reader.read(texts))
 
     def _predict_partition(self, texts: list[str]) -> list[Prediction]:
         batch = self.reader.read(texts)
-        probabilities = self.batch_probabilities(batch)
+        probabilities = self._scores(batch)
         sizes = self.decide(probabilities).sum(axis=1)
         predictions = []
         for text, utterance, row, size in zip(texts, batch.processed, probabilities, sizes, strict=True):

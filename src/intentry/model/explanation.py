@@ -1,12 +1,15 @@
 """Which words drove an answer, found by leaving each out in turn. That suits every method, and the encoder too."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 import regex
 
 from intentry.core.arrays import Floats
+from intentry.model.methods import Scorer
 from intentry.model.prediction import Evidence, Explanation, Prediction
+from intentry.model.reader import Batch, Reader
 
 _MAX_SPANS = 100  # each costs a prediction
 _SURE = 1e-6
@@ -14,23 +17,34 @@ _SURE = 1e-6
 _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|\w+(?:['’]\w+)*")
 
 
-def explain(
-    prediction: Prediction, intents: Sequence[str], probabilities: Callable[[Sequence[str]], Floats]
-) -> Explanation:
+@runtime_checkable
+class _HasLogOdds(Protocol):
+    """A scorer that has a smoother measure of each intent than its probabilities."""
+
+    def log_odds(self, batch: Batch) -> Floats: ...
+
+
+def explain(prediction: Prediction, intents: Sequence[str], reader: Reader, scorer: Scorer) -> Explanation:
     text, spans = prediction.text, _spans(prediction)
     shortened = [f"{text[:start].rstrip()} {text[end:].lstrip()}".strip() for start, end, _ in spans]
-    chances = probabilities([text, *shortened]).astype(np.float64).clip(_SURE, 1 - _SURE)
-    log_odds = np.log(chances / (1 - chances))
-    weights = (log_odds[0] - log_odds[1:]).round(3)
+    log_odds = _log_odds(scorer, reader.read([text, *shortened]))
+    weights = log_odds[0] - log_odds[1:]
 
     def evidence_for(intent: str) -> tuple[Evidence, ...]:
         found = (
-            Evidence(text[start:end], start, end, float(weight), entity)
+            Evidence(text[start:end], start, end, round(float(weight), 3), entity)
             for (start, end, entity), weight in zip(spans, weights[:, intents.index(intent)], strict=True)
         )
         return tuple(sorted(found, key=lambda evidence: -evidence.weight))
 
     return Explanation(prediction, {intent: evidence_for(intent) for intent in prediction.intents or [prediction.best]})
+
+
+def _log_odds(scorer: Scorer, batch: Batch) -> Floats:
+    if isinstance(scorer, _HasLogOdds):
+        return scorer.log_odds(batch)
+    chances = scorer.probabilities(batch).clip(_SURE, 1 - _SURE)
+    return np.log(chances / (1 - chances))
 
 
 def _spans(prediction: Prediction) -> list[tuple[int, int, str | None]]:

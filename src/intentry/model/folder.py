@@ -9,7 +9,9 @@ import json
 import re
 import secrets
 import shutil
+import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,7 +28,8 @@ FORMAT = "intentry-model"
 FORMAT_VERSION = 1
 MANIFEST = "model.json"
 
-_OPENING = json.dumps({"format": FORMAT}, indent=1).removesuffix("\n}").encode()
+_HEAD = 300  # bytes of the manifest, within which it names its format and its parts
+_ABANDONED_AFTER = 3600  # seconds
 _PART = re.compile(r"arrays-[0-9a-f]{16}\.safetensors|encoder-[0-9a-f]{16}")
 _DRAFT = re.compile(r"\.[0-9a-f]{8}\.draft(\.\w+)?")
 
@@ -43,7 +46,7 @@ def check_target(folder: Path) -> None:
     try:
         if not folder.exists() or _is_model(folder):
             return
-        if folder.is_dir() and all(_PART.fullmatch(p.name) or _DRAFT.fullmatch(p.name) for p in folder.iterdir()):
+        if folder.is_dir() and all(map(_is_ours, folder.iterdir())):
             return
     except OSError as error:
         raise _cannot_write(folder, error) from error
@@ -58,7 +61,7 @@ def write(folder: Path, data: Mapping[str, Any], arrays: Mapping[str, NDArray[An
         if folder.exists():
             _write_into(folder, data, arrays, bundle)
             return
-        draft = _draft_beside(folder)
+        draft = folder.with_name(f".{secrets.token_hex(4)}.draft")
         try:
             _write_into(draft, data, arrays, bundle)
             draft.rename(folder)
@@ -108,14 +111,14 @@ def _is_model(folder: Path) -> bool:
     if not (folder / MANIFEST).is_file():
         return False
     with (folder / MANIFEST).open("rb") as manifest:
-        return b"".join(manifest.read(100).split()).startswith(b"".join(_OPENING.split()))
+        return f'"{FORMAT}"'.encode() in manifest.read(_HEAD)
 
 
 def _write_into(
     folder: Path, data: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]], bundle: Encoder | None
 ) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    earlier = [path for path in folder.iterdir() if _PART.fullmatch(path.name)]
+    earlier = _spent_parts(folder)
     content = save({name: np.ascontiguousarray(array) for name, array in arrays.items()})
     parts = {"arrays": _arrays_name(content), "bundled_encoder": _copy_encoder(bundle, folder) if bundle else None}
     with replacing(folder / str(parts["arrays"])) as draft:
@@ -125,7 +128,31 @@ def _write_into(
         draft.write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
     for path in earlier:
         if path.name not in parts.values():
-            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+            _remove(path)
+
+
+def _spent_parts(folder: Path) -> list[Path]:
+    """What the present model uses, and what killed runs left behind. A recent stranger may be a live run's."""
+    manifest = folder / MANIFEST
+    named = _PART.findall(manifest.read_bytes()[:_HEAD].decode("ascii", "ignore")) if manifest.exists() else []
+    abandoned = time.time() - _ABANDONED_AFTER
+    spent = []
+    for path in filter(_is_ours, folder.iterdir()):
+        with suppress(FileNotFoundError):
+            if path.name in named or path.stat().st_mtime < abandoned:
+                spent.append(path)
+    return spent
+
+
+def _is_ours(path: Path) -> bool:
+    return bool(_PART.fullmatch(path.name) or _DRAFT.fullmatch(path.name))
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
 
 
 def _copy_encoder(encoder: Encoder, folder: Path) -> str:
@@ -138,10 +165,6 @@ def _copy_encoder(encoder: Encoder, folder: Path) -> str:
 
 def _arrays_name(content: bytes) -> str:
     return f"arrays-{hashlib.sha256(content).hexdigest()[:16]}.safetensors"
-
-
-def _draft_beside(folder: Path) -> Path:
-    return folder.with_name(f".{secrets.token_hex(4)}.draft")
 
 
 def _cannot_write(folder: Path, error: OSError) -> StorageError:

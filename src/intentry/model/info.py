@@ -29,8 +29,10 @@ class ModelInfo:
     unlabelled: int
     """Distinct utterances of the log that training saw."""
     examples_per_intent: Mapping[str, int]
+    domains: Mapping[str, str] = field(default_factory=dict)
+    """Intent -> domain, as far as the training data said."""
     scores: Mapping[str, Any] = field(default_factory=dict)
-    """Whatever a test found, as given to `Detector.with_scores`."""
+    """What cross-validation found while training, or what a test found, as given to `Detector.with_scores`."""
 
 
 def text_hashes(texts: Iterable[str]) -> Ints:

@@ -1,6 +1,7 @@
 """Each training example's probabilities from a model that never saw it or its family."""
 
 from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -23,11 +24,16 @@ class OutOfFold:
     """False for a record that is no example (unlabelled, ignored or empty), whose row is all zeros."""
 
 
+@runtime_checkable
+class _HasShortcut(Protocol):
+    """A method that can cross-validate for less than the cost of a fit per fold."""
+
+    def out_of_fold(self, training: TrainingSet) -> Floats: ...
+
+
 def cross_validated(method: Method, training: TrainingSet) -> Floats:
-    """A method that has these as a by-product of fitting offers them as `out_of_fold(training)`."""
-    if shortcut := getattr(method, "out_of_fold", None):
-        found: Floats = shortcut(training)
-        return found
+    if isinstance(method, _HasShortcut):
+        return method.out_of_fold(training)
     folds = stratified_folds(training.labels, training.families, FOLDS, training.seed)
     probabilities = np.zeros(training.labels.shape, np.float32)
     with step("Cross-validating", FOLDS) as advance:

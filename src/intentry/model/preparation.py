@@ -15,7 +15,7 @@ from intentry.model.info import ModelInfo, text_hashes
 from intentry.model.methods import Method, make_method, method_entry
 from intentry.model.out_of_fold import OutOfFold, cross_validated
 from intentry.model.reader import Reader
-from intentry.model.training_set import TrainingSet, at_level, training_set
+from intentry.model.training_set import TrainingSet, at_level, domains_of_intents, training_set
 from intentry.text.encoders import NO_ENCODER, default_encoder, load_encoder
 from intentry.text.languages import detect_language
 from intentry.text.preprocessor import Preprocessor
@@ -49,6 +49,8 @@ def prepare(
     seed: int,
 ) -> Prepared:
     learner = make_method(method, options)
+    records = list(records)
+    domains = domains_of_intents(records)
     records = at_level(records, level)
     settings = text_settings or TextSettings(language=detect_language([record.text for record in records]))
     name = (encoder or default_encoder(settings.language)) if method_entry(method).uses_encoder else NO_ENCODER
@@ -62,6 +64,7 @@ def prepare(
         language=settings.language,
         encoder=reader.encoder.name if reader.encoder else NO_ENCODER,
         encoder_checksum=reader.encoder.checksum if reader.encoder else None,
+        domains=domains,
         seed=seed,
         intentry_version=__version__,
         examples=int(training.counts.sum()),

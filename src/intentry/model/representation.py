@@ -28,7 +28,7 @@ class Representation:
         return self.ngrams.transform(texts, diluted=True) * np.float32(_GRAM_SCALE)
 
     def points(self, batch: Batch, grams: sparse.csr_array) -> Floats:
-        """The sentence vectors or, failing those, a sketch of the n-grams that keeps their cosines but not the words."""
+        """The sentence vectors or, without an encoder, a random projection that keeps the n-grams' cosines."""
         if batch.vectors.shape[1]:
             return batch.vectors
         sketch = (grams @ self._projection).toarray()

@@ -1,6 +1,7 @@
 """Records turned into what a method learns from: distinct utterances, a label matrix, and an unlabelled log."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 from intentry.core.arrays import Ints
 from intentry.core.errors import InputError, TooFewExamplesError
 from intentry.core.progress import note
-from intentry.core.records import Mark, Record, name_key
+from intentry.core.records import LABEL_SEPARATOR, Mark, Record, name_key
 from intentry.core.wording import counted
 from intentry.detect.labels import NO, UNLABELLED, YES, Labels
 from intentry.model.reader import Batch, Reader
@@ -61,25 +62,34 @@ def numbered(keys: Iterable[str]) -> Ints:
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
 
 
-def at_level(records: Iterable[Record], level: str) -> list[Record]:
-    """The records as a detector of this level sees them: for domains, each intent gives way to its domain."""
+def domains_of_intents(records: Iterable[Record]) -> dict[str, str]:
+    """Intent -> domain, for the intents that are only ever seen in one."""
+    seen = defaultdict(set)
+    for record in records:
+        if record.domain and len(record.intents) == 1:
+            seen[record.intents[0]].add(record.domain)
+    return {intent: domains.pop() for intent, domains in sorted(seen.items()) if len(domains) == 1}
+
+
+def at_level(records: Iterable[Record], level: str, domains: Mapping[str, str] | None = None) -> list[Record]:
+    """The records as a detector of this level sees them: for domains, each intent gives way to its domain.
+
+    `domains`, a model's `info.domains`, places the records that name an intent but no domain.
+    """
     records = list(records)
     if level not in tuple(Level):
         raise InputError(f"There is no level {level!r}. Choose 'intent' or 'domain'.")
     if level == Level.INTENT:
         return records
-    if not any(record.domain for record in records):
+    if not domains and not any(record.domain for record in records):
         note("No utterance has a domain, so the labels themselves are taken as the domains.")
         return records
-    domains: dict[str, str] = {}
-    for record in records:
-        if record.domain and len(record.intents) == 1:
-            domains.setdefault(record.intents[0], record.domain)
+    known = {name_key(intent): domain for intent, domain in {**(domains or {}), **domains_of_intents(records)}.items()}
 
     def domains_of(record: Record) -> tuple[str, ...]:
-        if record.domain:
-            return tuple(domain.strip() for domain in record.domain.split(";") if domain.strip())
-        return tuple(dict.fromkeys(domains.get(intent, intent) for intent in record.intents))
+        cells = [record.domain] if record.domain else [known.get(name_key(name), name) for name in record.intents]
+        names = (name.strip() for cell in cells for name in cell.split(LABEL_SEPARATOR))
+        return tuple(dict.fromkeys(filter(None, names)))
 
     # Refusing one intent says nothing of the rest of its domain.
     return [replace(record, intents=domains_of(record), refused=()) for record in records]
