@@ -153,3 +153,9 @@ def test_threads_that_share_a_preprocessor_get_the_same_answers(monkeypatch):
     monkeypatch.setattr("intentry.text.grammars.recogniser._MAX_REMEMBERED", 3_000)
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(Preprocessor.from_settings(TextSettings()).process, texts)) == expected
+
+
+@pytest.mark.parametrize("unit", ["a", "1 ", "1,", "b 1 ", "oh ", "the ", "a@", "$", "(", "e\u0301"])
+def test_a_long_repetitive_text_is_read(unit):
+    text = (unit * 3000)[:3000] + " pay $5"
+    assert default().process(text).entities[-1].text == "$5"

@@ -111,8 +111,7 @@ def test_normalising_twice_equals_normalising_once(text, language):
 @cache
 def without_short_cuts():
     plain = Normaliser([rule for rule in built_in_rules() if TextSettings().is_on(rule)], "en")
-    for mapping in plain._mappings:
-        mapping.needs = frozenset()
+    plain._always = 2 ** len(plain._mappings) - 1
     return plain
 
 

@@ -66,7 +66,7 @@ class EntityFinder:
     ) -> None:
         self._tokeniser, self._language = tokeniser, language
         self._own = [Recogniser(grammar) for grammar in own]
-        self._library = Recogniser(library) if library else None
+        self._library = Recogniser(library, timed=False) if library else None
         self._phrases: dict[str, tuple[str, str] | None] = {}  # None marks the beginning of a longer phrase
         for entity_type, phrases in lists.items():
             for phrase, value in phrases.items():

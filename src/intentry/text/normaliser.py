@@ -18,7 +18,7 @@ from intentry.text.tokens import EMAIL
 FOLDING = "case-and-unicode"
 """The name of the step that always comes first."""
 
-_MAX_PASSES = 50
+_MAX_ROUNDS = 50
 _MAX_GROWTH = 40
 _UNSPACED_LANGUAGES = ("zh", "ja", "th", "lo", "km", "my")
 _DIGITS = frozenset("123456789")
@@ -41,33 +41,38 @@ class Normaliser:
         self._language = language
         self._mappings = [_Mapping(rule, language) for rule in rules]
         self._cleaners = [mapping for mapping in self._mappings if mapping.rule.cleans]
+        self._always = sum(1 << at for at, mapping in enumerate(self._mappings) if not mapping.needs)
+        self._rules_needing: dict[str, int] = {}
+        for at, mapping in enumerate(self._mappings):
+            for mark in mapping.needs | _DIGITS if "0" in mapping.needs else mapping.needs:
+                self._rules_needing[mark] = self._rules_needing.get(mark, 0) | 1 << at
 
     def normalise(self, text: str, listener: Listener | None = None) -> Normalised:
         """One rule's result may be another's input, so the list is gone round until every rule leaves it alone."""
         draft, needs_cleaning = Rewritten(text), False
         longest = _MAX_GROWTH * (len(text) + 100)
-        unchecked = self._mappings  # those that have not seen the text as it now is
-        for _ in range(_MAX_PASSES):
+        relevant = satisfied = 0  # sets of rules, a bit for each; those in `satisfied` have nothing to change
+        for round_number in range(_MAX_ROUNDS):
             before = draft.text
             fold(draft, self._language)
-            if draft.text != before:
-                unchecked = self._mappings
-                if listener:
+            if round_number == 0 or draft.text != before:
+                relevant, satisfied = self._relevant(draft.text), 0
+                if listener and draft.text != before:
                     listener(FOLDING, draft.text)
-            marks = _marks(draft.text)
             fired: list[Rule] = []
-            for at, mapping in enumerate(self._mappings):
-                if not fired and at == len(unchecked):
-                    break
-                if mapping.needs and mapping.needs.isdisjoint(marks):
-                    continue
+            at = 0
+            while waiting := (relevant & ~satisfied) >> at:
+                at += (waiting & -waiting).bit_length()
+                mapping = self._mappings[at - 1]
                 if edits := mapping.edits(draft.text, longest):
                     draft.apply(edits)
-                    marks, unchecked = _marks(draft.text), self._mappings[: at + 1]
+                    relevant, satisfied = self._relevant(draft.text), 0
                     needs_cleaning |= mapping.rule.cleans
                     fired.append(mapping.rule)
                     if listener:
                         listener(mapping.rule.name, draft.text)
+                else:
+                    satisfied |= 1 << (at - 1)
             if not fired and (draft.text == before or draft.text.isascii()):
                 break
         else:
@@ -75,12 +80,18 @@ class Normaliser:
                 raise _endless(restless, text)
         return Normalised(draft, self._clean(text) if needs_cleaning else text)
 
+    def _relevant(self, text: str) -> int:
+        """The rules whose `needs` the text meets. Most texts meet a handful, so most rules are never run."""
+        relevant = self._always
+        for mark in self._rules_needing.keys() & _MARK.findall(text):
+            relevant |= self._rules_needing[mark]
+        return relevant
+
     def _clean(self, text: str) -> str:
         """The text as it was written, less what is not speech. If that is all there is, it stays."""
-        draft, marks = Rewritten(text), _marks(text.lower())
+        draft = Rewritten(text)
         for mapping in self._cleaners:
-            if not mapping.needs or not mapping.needs.isdisjoint(marks):
-                draft.apply(mapping.edits(draft.text, _MAX_GROWTH * (len(text) + 100)))
+            draft.apply(mapping.edits(draft.text, _MAX_GROWTH * (len(text) + 100)))
         if draft.text == text or not any(map(str.isalnum, draft.text)):
             return text
         return " ".join(draft.text.split())
@@ -102,10 +113,12 @@ class _Mapping:
         self._pattern = compile_pattern(pattern, source, flags)
 
     def edits(self, text: str, longest: int) -> list[Edit]:
+        # Watching the clock costs more than a search, and the built-in patterns take linear time.
+        timeout = None if self.rule.built_in else PATTERN_SECONDS
         try:
-            if self._pattern.search(text, timeout=PATTERN_SECONDS) is None:
+            if self._pattern.search(text, timeout=timeout) is None:
                 return []
-            matches = list(self._pattern.finditer(text, timeout=PATTERN_SECONDS))
+            matches = list(self._pattern.finditer(text, timeout=timeout))
         except (TimeoutError, MemoryError) as error:
             raise InputError(
                 f"Rule {self.rule.name!r} takes too long on a text of {len(text):,} characters. "
@@ -168,14 +181,6 @@ def _narrowed(text: str, start: int, end: int, new: str) -> Edit:
 
 def _common_start(these: list[str], those: list[str]) -> list[str]:
     return [word for word, _ in takewhile(lambda pair: pair[0] == pair[1], zip(these, those, strict=False))]
-
-
-def _marks(text: str) -> set[str]:
-    """What a rule's `needs` are looked up in."""
-    marks = set(_MARK.findall(text))
-    if not marks.isdisjoint(_DIGITS):
-        marks.add("0")
-    return marks
 
 
 def _first_words(rule: Rule, language: str) -> frozenset[str]:

@@ -7,7 +7,8 @@ equal states are shared and each step is remembered. After a few utterances, rea
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from time import thread_time
+from math import inf
+from time import monotonic
 from typing import NamedTuple
 
 import regex
@@ -58,7 +59,9 @@ class _State:
 class Recogniser:
     """Safe to share between threads: at worst, two of them work out the same state."""
 
-    def __init__(self, grammar: CompiledGrammar) -> None:
+    def __init__(self, grammar: CompiledGrammar, *, timed: bool = True) -> None:
+        """Only a grammar that is known to be quick should go untimed."""
+        self._seconds, self._pattern_seconds = (_SECONDS_PER_UTTERANCE, PATTERN_SECONDS) if timed else (inf, None)
         self._grammar = grammar
         self.rank = {start: rank for rank, start in enumerate(grammar.starts)}
         self._symbols: list[Symbol | None] = []  # all productions end to end, each closed by None
@@ -82,7 +85,7 @@ class Recogniser:
         if self._remembered > _MAX_REMEMBERED:
             self._forget()
         found: list[Found] = []
-        first_state, seconds_left = self._first, _SECONDS_PER_UTTERANCE
+        first_state, seconds_left = self._first, self._seconds
         for first, token in enumerate(tokens):
             if first_state.steps.get(token, first_state) is None:
                 continue
@@ -93,9 +96,9 @@ class Recogniser:
                 if length > MAX_MATCH_CHARACTERS or (self._spells_words and at > first and self._parts(tokens, at)):
                     break
                 if token not in state.steps:
-                    deadline = thread_time() + seconds_left
+                    deadline = monotonic() + seconds_left
                     state.steps[token] = self._read(state, token, deadline)
-                    seconds_left = deadline - thread_time()
+                    seconds_left = deadline - monotonic()
                 if (following := state.steps[token]) is None:
                     break
                 state = following
@@ -124,7 +127,7 @@ class Recogniser:
         arrivals: dict[int, list[_Item]] = defaultdict(list)
         try:
             for pattern in state.patterns:
-                if self._patterns[pattern].fullmatch(token, timeout=PATTERN_SECONDS):
+                if self._patterns[pattern].fullmatch(token, timeout=self._pattern_seconds):
                     arrivals[len(token)] += state.advanced(pattern)
                     self._check(deadline)
         except (TimeoutError, MemoryError) as error:
@@ -200,7 +203,7 @@ class Recogniser:
         return self._predictions.setdefault(rules, predictions)
 
     def _check(self, deadline: float) -> None:
-        if thread_time() > deadline:
+        if monotonic() > deadline:
             raise self._too_slow()
 
     def _too_slow(self) -> InputError:
