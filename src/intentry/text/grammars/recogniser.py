@@ -61,7 +61,8 @@ class Recogniser:
 
     def __init__(self, grammar: CompiledGrammar, *, timed: bool = True) -> None:
         """Only a grammar that is known to be quick should go untimed."""
-        self._seconds, self._pattern_seconds = (_SECONDS_PER_UTTERANCE, PATTERN_SECONDS) if timed else (inf, None)
+        self._seconds = _SECONDS_PER_UTTERANCE if timed else inf
+        self._pattern_seconds = PATTERN_SECONDS if timed else None
         self._grammar = grammar
         self.rank = {start: rank for rank, start in enumerate(grammar.starts)}
         self._symbols: list[Symbol | None] = []  # all productions end to end, each closed by None
