@@ -11,7 +11,7 @@ def adaboost_mh(present, truth, rounds):
     rows, intents = range(len(truth)), range(len(truth[0]))
     sign = [[1 if true else -1 for true in row] for row in truth]
     weight = {(row, intent): 1 / (len(rows) * len(intents)) for row in rows for intent in intents}
-    epsilon = 0.5 / len(weight)
+    epsilon = 2 / len(weight)
 
     def w(feature, side, intent, b):
         return sum(weight[row, intent] for row in rows if present[row][feature] == side and sign[row][intent] == b)

@@ -23,7 +23,7 @@ class BoosTexter(Estimator[Stumps]):
     """
 
     rounds: int = 1000
-    smoothing: float = 0.5
+    smoothing: float = 2.0
 
     def _learn(self, examples: Examples) -> Stumps:
         check_number("rounds", self.rounds, above=0, at_most=MAX_ROUNDS, whole=True)

@@ -14,7 +14,7 @@ from intentry.model.training_set import TrainingSet
 @dataclass(frozen=True)
 class BoosTexterMethod:
     rounds: int = 1000
-    smoothing: float = 0.5
+    smoothing: float = 2.0
     min_count: int = 2
     """A longer phrase needs this many examples to be tried. Single words always are."""
 
