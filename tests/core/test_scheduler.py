@@ -123,10 +123,10 @@ def test_losing_every_worker_and_then_the_scheduler_are_errors_not_hangs(tmp_pat
         results = map_partitions(sum, itertools.count(), 1)
         assert next(results) == 0
         cluster.workers[0].kill()
-        with pytest.raises(UnavailableError, match="no worker for 3 s. Start some with `dask worker tcp://"):
+        with pytest.raises(UnavailableError, match=r"no worker for 3 s. Start some with `dask worker tcp://"):
             list(results)
         cluster.scheduler.kill()
-        with pytest.raises(UnavailableError, match="connection .* was lost"):
+        with pytest.raises(UnavailableError, match=r"connection .* was lost"):
             list(map_partitions(sum, range(9), 1))
 
 
@@ -140,7 +140,7 @@ def test_an_address_where_nothing_answers_is_an_error():
 
 @pytest.mark.parametrize("address", ["", "gopher://127.0.0.1:1", "tcp://127.0.0.1:port", "127.0.0.1"])
 def test_a_malformed_address_is_an_error(address):
-    with pytest.raises(InputError, match="tcp://10.0.0.5:8786"), on_scheduler(address, patience=1):
+    with pytest.raises(InputError, match=r"tcp://10.0.0.5:8786"), on_scheduler(address, patience=1):
         pass
 
 

@@ -126,7 +126,7 @@ def test_the_api_page_names_each_route_and_loads_nothing(client):
 
 @pytest.mark.parametrize("address", [Address("0.0.0.0"), Address("::"), Address(public_url="https://example.com")])
 def test_beyond_this_machine_it_needs_a_token(detector, address):
-    with pytest.raises(InputError, match="needs a token. Set INTENTRY_TOKEN"):
+    with pytest.raises(InputError, match=r"needs a token. Set INTENTRY_TOKEN"):
         serving_app(detector, address=address)
 
 

@@ -1,11 +1,11 @@
 """`intentry show-rules`."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from intentry.cli.common import JsonFlag, print_json, print_table, suggest, tell
+from intentry.cli.model_options import ModelArgument, load_model
 from intentry.core.records import name_key
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ _INTENTS_SHOWN = 3
 
 @commands.command()
 def show_rules(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model's folder.", show_default=False)],
+    model: ModelArgument,
     intent: Annotated[str | None, typer.Option(help="Only the rules that speak for it, strongest first.")] = None,
     limit: Annotated[
         int | None, typer.Option(min=1, help="How many rules.", show_default=f"{_RULES_SHOWN}, or all with --json")
@@ -31,9 +31,8 @@ def show_rules(
     Example: intentry show-rules model --intent pay_bill
     """
     from intentry.model.boosted_rules import boosted_rules
-    from intentry.model.detector import Detector
 
-    rules = boosted_rules(Detector.load(model), intent)
+    rules = boosted_rules(load_model(model), intent)
     if as_json:
         print_json(rules[:limit])
         return
@@ -41,7 +40,7 @@ def show_rules(
     print_table(["Round", "Phrase", "Effect"], ((rule.round, rule.phrase, _effects(rule, intent)) for rule in shown))
     if len(shown) < len(rules):
         tell(f"These are {len(shown):,} of {len(rules):,} rules. --limit shows more.", "dim")
-    suggest("predict", model, "--text", shown[0].phrase if shown else "hello")
+    suggest("try", model)
 
 
 def _effects(rule: "BoostedRule", intent: str | None) -> str:
