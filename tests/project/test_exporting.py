@@ -111,3 +111,10 @@ def test_the_command_lists_losses_and_changes(project, tmp_path):
     assert "Unlabelled utterances left out: 1." in run("--to", "clu", "-o", tmp_path / "a.json")
     assert "added to pay: pay my bill" in run("--into", tmp_path / "nlu.yml", "-o", tmp_path / "b.yml")
     assert FORMATS.replace(" or ", ", ").split(", ") == list(WRITABLE)
+
+
+def test_a_language_column_reaches_the_platform(project, tmp_path):
+    (tmp_path / "de.csv").write_text("text,intent,language\nzahlen bitte,pay,de\n")
+    project.import_files([tmp_path / "de.csv"])
+    project.export("clu", tmp_path / "a.json")
+    assert [it.columns["language"] for it in read(tmp_path / "a.json")[0].records] == ["en-us", "en-us", "de"]

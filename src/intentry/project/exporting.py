@@ -40,7 +40,7 @@ def export(
         else:
             format = _format(format, path)
             check_not_a_bot(path)
-            dataset = _dataset(workspace, source)
+            dataset = _dataset(workspace, source, every_column=format in TABLES)
             report = write(_with_places(workspace, dataset) if format in TABLES else dataset, format, path)
     if disputed := len(workspace.state().labels.disputed()):
         report = replace(report, losses=report.losses | {"utterances whose disputed labels are left out": disputed})
@@ -68,14 +68,17 @@ def _is_sqlite(path: Path) -> bool:
         return file.read(16) == b"SQLite format 3\0"
 
 
-def _dataset(workspace: Workspace, source: str | int | None) -> Dataset:
+def _dataset(workspace: Workspace, source: str | int | None, *, every_column: bool = False) -> Dataset:
     corpus, state, settings = workspace.corpus(), workspace.state(), workspace.text_settings()
     wanted = set(state.sources if source is None else state.source_ids(source))
     ids = [id_ for id_, origin in zip(corpus.ids.tolist(), corpus.source_ids.tolist(), strict=True) if origin in wanted]
+    # Of the other columns a platform takes only `language`, so most exports need not load them.
+    one_of_each = dict(zip(corpus.source_ids.tolist(), corpus.ids.tolist(), strict=True)).values()
+    has_languages = any("language" in record.columns for record in workspace.records(one_of_each, details=True))
     return Dataset(
         name=workspace.name,
         format="project",
-        records=workspace.records(ids, details=True),
+        records=workspace.records(ids, details=every_column or has_languages),
         intents=sorted((intent.info() for intent in state.intents.values()), key=lambda intent: intent.name),
         value_lists=settings.value_lists,
         language=settings.language,
