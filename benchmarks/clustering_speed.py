@@ -46,11 +46,13 @@ def in_own_process(function: str, path: Path) -> tuple[float, float]:
 
 
 def main(sizes: list[int]) -> None:
-    from intentry.text.features import feature_matrix
+    from intentry.discover.vocabulary import content_terms
+    from intentry.text.features import FeatureSettings, feature_matrix
     from intentry.text.preprocessor import Preprocessor
     from intentry.text.settings import TextSettings
 
-    terms = [it.terms for it in Preprocessor.from_settings(TextSettings()).process_all(pool(max(sizes)))]
+    processed = Preprocessor.from_settings(TextSettings()).process_all(pool(max(sizes)))
+    terms = content_terms((it.terms for it in processed), FeatureSettings(), "en")
     body = []
     with tempfile.TemporaryDirectory() as folder:
         for size in sizes:

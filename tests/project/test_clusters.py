@@ -81,7 +81,7 @@ def test_a_request_that_many_make_in_just_one_wording_is_a_cluster_of_its_own(em
 
 
 def test_the_lexical_threshold_is_the_cosine_distance_between_the_farthest_members(empty):
-    add(empty, ["check claim status", "check claim", "claim status", "order pizza"])
+    add(empty, ["check claim status", "can I check my claim", "claim status", "order pizza"])
     counts = [empty.discover(method="lexical", threshold=threshold).total for threshold in (0.1, 0.2, 0.5, 0.99, 1)]
     assert counts == [4, 3, 2, 2, 1]
 

@@ -8,6 +8,7 @@ At distance 1, where the features say nothing more, the two smallest clusters me
 """
 
 import heapq
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,10 +46,19 @@ class _Forest(NamedTuple):
     """The scaled similarity of that merge."""
 
 
+class _Scratch(NamedTuple):
+    """Room for one search. The first two are all zeros between searches."""
+
+    row: NDArray[np.float64]
+    bounds: NDArray[np.float64]
+    candidates: Ints
+
+
 def complete_link(features: Vectors) -> MergeTree:
     """The whole merge tree of the rows of a sparse matrix with no negative weight."""
     count = features.shape[0]
-    unit = csr_array(features, dtype=np.float64)
+    unit = csr_array(features, dtype=np.float64, copy=True)
+    unit.eliminate_zeros()
     unit = normalize(unit).sorted_indices() if unit.nnz else unit
     forest = _Forest(
         following=np.full(count, _NONE),
@@ -59,9 +69,11 @@ def complete_link(features: Vectors) -> MergeTree:
         merged_at=np.zeros(count, np.int64),
     )
     rows = _arrays(unit)
-    with step("Clustering", count) as advance:
+    _merge_copies(rows, forest)
+    with step("Clustering", int(forest.open.sum())) as advance:
         while len(leaders := np.flatnonzero(forest.open)):
             index = _arrays(unit[leaders].tocsc())
+            index = index._replace(indices=leaders[index.indices])
             advance(_follow_chains(rows, index, leaders, forest, _CLOSED_PER_ROUND))
 
     merged = np.flatnonzero(forest.merged_into != _NONE)
@@ -78,6 +90,16 @@ def _arrays(matrix: Any) -> _Sparse:
     return _Sparse(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64), matrix.data)
 
 
+def _merge_copies(rows: _Sparse, forest: _Forest) -> None:
+    """Equal rows merge first, and stay out of their cluster's list: a copy is never farther than its original."""
+    originals: dict[tuple[bytes, bytes], int] = {}
+    for row, (start, end) in enumerate(pairwise(rows.starts.tolist())):
+        original = originals.setdefault((rows.indices[start:end].tobytes(), rows.weights[start:end].tobytes()), row)
+        if original != row and start < end:
+            forest.size[original] += 1
+            forest.open[row], forest.merged_into[row], forest.merged_at[row] = False, original, _SCALE
+
+
 def _smallest_first(clusters: Ints, sizes: Ints) -> Ints:
     waiting, pairs = sorted(zip(sizes.tolist(), clusters.tolist(), strict=True)), []
     while len(waiting) > 1:
@@ -91,18 +113,19 @@ def _smallest_first(clusters: Ints, sizes: Ints) -> Ints:
 def _follow_chains(rows: _Sparse, index: _Sparse, leaders: Ints, forest: _Forest, quota: int) -> int:
     """Merge until `quota` clusters are closed or none is open, and return how many were closed."""
     chain, depth, closed, start = np.empty(len(leaders), np.int64), 0, 0, 0
-    scratch = np.zeros(len(index.starts))
+    count = len(forest.open)
+    scratch = _Scratch(np.zeros(len(index.starts)), np.zeros(count), np.empty(count + 1, np.int64))
     while closed < min(quota, len(leaders)):
         if depth == 0:
             while not forest.open[leaders[start]]:
                 start += 1
             chain[0], depth = leaders[start], 1
-        tip = chain[depth - 1]
-        nearest, similarity = _nearest_cluster(tip, rows, index, leaders, forest, scratch)
+        tip, previous = chain[depth - 1], chain[depth - 2] if depth > 1 else _NONE
+        nearest, similarity = _nearest_cluster(tip, previous, rows, index, forest, scratch)
         if nearest == _NONE:
             forest.open[tip] = False
             depth, closed = depth - 1, closed + 1
-        elif depth > 1 and nearest == chain[depth - 2]:
+        elif nearest == previous:
             kept, gone = min(tip, nearest), max(tip, nearest)
             forest.following[forest.last[kept]], forest.last[kept] = gone, forest.last[gone]
             forest.size[kept] += forest.size[gone]
@@ -116,23 +139,37 @@ def _follow_chains(rows: _Sparse, index: _Sparse, leaders: Ints, forest: _Forest
 
 @njit(cache=True)  # type: ignore[untyped-decorator]
 def _nearest_cluster(
-    cluster: int, rows: _Sparse, index: _Sparse, leaders: Ints, forest: _Forest, scratch: NDArray[np.float64]
+    cluster: int, previous: int, rows: _Sparse, index: _Sparse, forest: _Forest, scratch: _Scratch
 ) -> tuple[int, int]:
-    """The nearest open cluster below distance 1, if there is one, and the scaled similarity to it."""
+    """The nearest open cluster below distance 1, if there is one, and the scaled similarity to it.
+
+    The `previous` cluster on the chain is known to be near, which rules out more of the others.
+    """
     # Two clusters are at most as similar as their first rows, so the index of first rows rules most of them out.
-    bounds = np.zeros(len(leaders))
+    bounds, candidates, found = scratch.bounds, scratch.candidates, 0
     for entry in range(rows.starts[cluster], rows.starts[cluster + 1]):
         term, weight = rows.indices[entry], rows.weights[entry]
         for posting in range(index.starts[term], index.starts[term + 1]):
-            bounds[index.indices[posting]] += weight * index.weights[posting]
+            other = index.indices[posting]
+            candidates[found] = other
+            found += bounds[other] == 0
+            bounds[other] += weight * index.weights[posting]
 
-    nearest, best, needed = _NONE, 0, 0.0
-    for place in range(len(leaders)):
-        if bounds[place] > needed and forest.open[leaders[place]] and leaders[place] != cluster:
-            similarity = _least_similarity(cluster, leaders[place], best, rows, forest, scratch)
-            if similarity > best:
-                nearest, best, needed = leaders[place], similarity, (similarity + 0.25) / _SCALE
+    nearest = previous
+    best = _least_similarity(cluster, previous, 0, rows, forest, scratch.row) if previous != _NONE else 0
+    for other in candidates[:found]:
+        floor = best - (other < nearest)  # an earlier cluster wins a tie
+        if _scaled(bounds[other]) > floor and forest.open[other] and other != cluster:
+            similarity = _least_similarity(cluster, other, floor, rows, forest, scratch.row)
+            if similarity > floor:
+                nearest, best = other, similarity
+        bounds[other] = 0
     return nearest, best
+
+
+@njit(cache=True, inline="always")  # type: ignore[untyped-decorator]
+def _scaled(similarity: float) -> int:
+    return int(similarity * _SCALE + 0.5)
 
 
 @njit(cache=True, inline="always")  # type: ignore[untyped-decorator]
@@ -149,7 +186,7 @@ def _least_similarity(
             similarity = 0.0
             for entry in range(rows.starts[row], rows.starts[row + 1]):
                 similarity += scratch[rows.indices[entry]] * rows.weights[entry]
-            least, row = min(least, int(similarity * _SCALE + 0.5)), forest.following[row]
+            least, row = min(least, _scaled(similarity)), forest.following[row]
         for entry in range(rows.starts[one], rows.starts[one + 1]):
             scratch[rows.indices[entry]] = 0.0
         one = forest.following[one]

@@ -1,10 +1,13 @@
 """What discovery knows of a language's words. For a language that is not listed, only the log itself speaks."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
+
+from intentry.text.features import FeatureSettings
+from intentry.text.terms import Reducer, TermSettings
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,17 @@ class Vocabulary:
 
 def is_entity(token: str) -> bool:
     return token.startswith("<") and token.endswith(">")
+
+
+def content_terms(terms: Iterable[Sequence[str]], settings: FeatureSettings, language: str) -> list[Sequence[str]]:
+    """Each list of terms without its function words, unless it has no others or the project lists its own noise.
+
+    Families keep these words, since "can you call me" is not "can I call you". Clusters would gather round them.
+    """
+    reducer = Reducer(TermSettings.of(settings, language))
+    words = vocabulary(language).function if settings.noise_words is None else ()
+    dropped = {term for word in words for term in reducer.reduce([word])[0]}
+    return [[term for term in row if term not in dropped] or row for row in terms]
 
 
 @cache
