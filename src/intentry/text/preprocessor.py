@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -100,6 +101,8 @@ class Preprocessor:
         if not "".join(words).isalpha():
             words = without_personal_data(words)
         terms, family = self._reducer.reduce(words)
+        if listed := [entity for entity in entities if entity.type in self._recipe.lists]:
+            family += _telling_values(listed, alone=len(terms) == 1)
         # "uh" and "[noise]" both reduce to nothing, but that does not make them the same.
         family = family or json.dumps(" ".join(words) or " ".join(text.lower().split()))
         return Processed(text, cleaned, reading.text, tuple(words), terms, family, tuple(entities))
@@ -123,3 +126,10 @@ class Preprocessor:
 def _received(data: str) -> Preprocessor:
     """A worker gets the preprocessor with every partition. It builds it once, and keeps what its grammars learn."""
     return Preprocessor.from_data(json.loads(data))
+
+
+def _telling_values(listed: list[Entity], *, alone: bool) -> str:
+    """Values that are part of the request: two of one list give a direction ("from savings to checking"), and one
+    with no other word is all that was said ("yes" or "no", from a bot's list of replies)."""
+    types = Counter(entity_type for entity_type, _ in {(entity.type, entity.value) for entity in listed})
+    return "".join(f" ={entity.value}" for entity in listed if alone or types[entity.type] > 1)
