@@ -19,6 +19,7 @@ from intentry.core.records import LABEL_SEPARATOR, Record
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = Path(os.environ.get("INTENTRY_SHARED", ROOT.parent / "shared"))
 DATA = SHARED / "data"
+INTENTRY = Path(sys.executable).with_name("intentry")
 PAGE = ROOT / "docs" / "benchmarks.md"
 
 
@@ -71,7 +72,7 @@ def measure(command: Sequence[object], **environment: str) -> Run:
 
 
 def intentry(*arguments: object, **environment: str) -> Run:
-    return measure([Path(sys.executable).with_name("intentry"), *arguments], **environment)
+    return measure([INTENTRY, *arguments], **environment)
 
 
 def table(header: Sequence[str], body: Iterable[Sequence[object]]) -> str:

@@ -10,18 +10,39 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 if TYPE_CHECKING:
     from intentry.core.errors import IntentryError
-    from intentry.core.records import Record
+    from intentry.core.records import Dataset, Mark, Record
+    from intentry.formats import ReadOptions
     from intentry.model.detector import Detector
+    from intentry.project.feedback import Query
+    from intentry.project.filters import Filter
     from intentry.project.project import Project
+    from intentry.project.selection import Selection
 
 __version__ = "0.1.0"
-__all__ = ["Detector", "IntentryError", "Project", "Record"]
+__all__ = [
+    "Dataset",
+    "Detector",
+    "Filter",
+    "IntentryError",
+    "Mark",
+    "Project",
+    "Query",
+    "ReadOptions",
+    "Record",
+    "Selection",
+]
 
 _HOMES = {
+    "Dataset": "core.records",
     "Detector": "model.detector",
+    "Filter": "project.filters",
     "IntentryError": "core.errors",
+    "Mark": "core.records",
     "Project": "project.project",
+    "Query": "project.feedback",
+    "ReadOptions": "formats",
     "Record": "core.records",
+    "Selection": "project.selection",
 }
 
 

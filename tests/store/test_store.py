@@ -1,7 +1,5 @@
-import shutil
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -15,27 +13,11 @@ from intentry.store.location import Location
 from intentry.store.store import Store
 from tests.calls import bulk, labelled, one, project_with, run
 from tests.postgres import PASSWORD, free_port
-
-NEXT_MIGRATION = """
-import sqlalchemy as sa
-from alembic import op
-
-revision, down_revision = "9000", {current!r}
-
-
-def upgrade():
-    with op.batch_alter_table("utterances", recreate={recreate!r}) as batch:
-        batch.add_column(sa.Column("audio", sa.Text))
-    {then}
-"""
+from tests.store.migrations import next_migrations
 
 
 def migrations_with(tmp_path, store, then="pass"):
-    folder = Path(shutil.copytree(versions.MIGRATIONS, tmp_path / "migrations"))
-    recreate = "always" if store.location.path else "auto"
-    script = NEXT_MIGRATION.format(current=schema.SCHEMA_VERSION, recreate=recreate, then=then)
-    (folder / "versions" / "9000_next.py").write_text(script)
-    return folder
+    return next_migrations(tmp_path, recreate="always" if store.location.path else "auto", then=then)
 
 
 def contents(store, tables=None):

@@ -1,28 +1,68 @@
-"""The `intentry` command, and how its failures read."""
+"""The `intentry` command: its sections, and how its failures read."""
 
 import gc
 import io
-import pkgutil
 import sys
-from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
-import intentry
+from intentry import __version__
+from intentry.cli import (
+    boosting,
+    discovery,
+    exporting,
+    grammars,
+    history,
+    importing,
+    label_review,
+    models,
+    predicting,
+    reports,
+    rules,
+    searching,
+    serving,
+    team,
+    testing,
+    training,
+    workbench,
+)
 from intentry.cli.common import TerminalReporter, say, tell
 from intentry.core.errors import IntentryError
 from intentry.core.progress import reporting_to
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for found in pkgutil.iter_modules(import_module("intentry.cli").__path__):
-    if found.name != "app" and (commands := getattr(import_module(f"intentry.cli.{found.name}"), "commands", None)):
-        app.add_typer(commands)
+SECTIONS = {
+    "The main job": ["demo", "import", "discover", "open", "train", "test", "predict", "serve", "guide", "export"],
+    "The log": ["stats", "search", "similar", "clusters", "cluster", "merge-clusters", "split-cluster", "ignore"],
+    "Labels": ["intents", "suggestions", "mistakes", "history", "undo"],
+    "Rules": ["explain", "rules", "grammars", "features", "language"],
+    "Models": ["try", "info", "strictness", "compare", "runs", "show-rules"],
+    "Reports and teams": ["report", "compare-sources", "sheet", "agreement", "accounts", "copy"],
+}
+
+
+class _InSections(TyperGroup):
+    """Lists the commands in the order of the work, whichever module they come from."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        section_of = {name: section for section, names in SECTIONS.items() for name in names}
+        for name, command in self.commands.items():
+            command.rich_help_panel = section_of[name]  # type: ignore[attr-defined]
+        return list(section_of)
+
+
+app = typer.Typer(cls=_InSections, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for module in (
+    boosting, discovery, exporting, grammars, history, importing, label_review, models, predicting, reports, rules,
+    searching, serving, team, testing, training, workbench,
+):  # fmt: skip
+    app.add_typer(module.commands)
 
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        say(f"intentry {intentry.__version__}")
+        say(f"intentry {__version__}")
         raise typer.Exit
 
 

@@ -16,7 +16,7 @@ commands = typer.Typer()
 Intent = Annotated[str | None, typer.Option(help="Only utterances with this intent.")]
 Cluster = Annotated[int | None, typer.Option(help="Only this cluster.")]
 Source = Annotated[str | None, typer.Option(help="Only this imported file.")]
-Column = Annotated[str | None, typer.Option("--where", metavar="COLUMN=VALUE", help="Only rows with this value.")]
+Column = Annotated[str | None, typer.Option(metavar="NAME=VALUE", help="Only rows with this value.")]
 Unlabelled = Annotated[bool, typer.Option("--unlabelled", help="Only what is still unlabelled.")]
 _RANKED_LIMIT = 20
 

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from intentry.core.arrays import Bools
-from intentry.core.progress import Reporter, reporting_to, step
+from intentry.core.progress import step, without_notes
 from intentry.core.records import Record
 from intentry.detect.folds import stratified_folds
 from intentry.detect.holdout import held_out_rows
@@ -91,7 +91,7 @@ def _report(
             testable = list(compress(labelled, kept_back & ~truth[:, ~learnt].any(axis=1)))
             if testable and learnt.any():
                 unseen = {record.family for record in compress(labelled, kept_back)}
-                with reporting_to(Reporter()):  # its notes would repeat, and count examples that are only kept back
+                with without_notes():  # its notes would repeat, and count examples that are only kept back
                     detector = train([record for record in (*labelled, *undecided) if record.family not in unseen])
                 answers.append(answers_of(detector, [record.text for record in testable]))
                 tested += testable

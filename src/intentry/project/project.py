@@ -1,31 +1,57 @@
-"""`Project`: every use case, by name."""
+"""`Project`: the table of contents of the use cases."""
 
-from importlib import import_module
-from typing import Any
-
-from intentry.project.workspace import Workspace
-
-_FUNCTIONS = {
-    "import_files": "importing",
-    "import_datasets": "importing",
-    "stats": "stats",
-    "discover": "discovery",
-    "search": "searching",
-    "similar": "feedback",
-    "train": "training",
-    "guide": "guide",
-    "export": "exporting",
-    "copy_to": "copying",
-}
-_AREAS = "intents labels utterances history jobs clusters rules runs suggestions reports feedback queue sample notes agreement accounts"
+from intentry.project import copying, discovery, exporting, importing, searching, training
+from intentry.project.accounts import Accounts
+from intentry.project.agreement import Agreement
+from intentry.project.clusters import Clusters
+from intentry.project.feedback import Feedback, similar
+from intentry.project.guide import guide
+from intentry.project.history import History
+from intentry.project.intents import Intents
+from intentry.project.jobs import Jobs
+from intentry.project.labels import Labels
+from intentry.project.notes import Notes
+from intentry.project.queue import Queue
+from intentry.project.reports import Reports
+from intentry.project.rules import Rules
+from intentry.project.runs import Runs
+from intentry.project.sample import Sample
+from intentry.project.stats import stats
+from intentry.project.suggestions import Suggestions
+from intentry.project.utterances import Utterances
+from intentry.project.workspace import Part, Workspace
 
 
 class Project(Workspace):
-    """One project: a SQLite file or a `postgresql://` URL. With `create`, a missing one is made."""
+    """One project: a SQLite file or a `postgresql://` URL. With `create`, a missing one is made.
 
-    def __getattr__(self, name: str) -> Any:
-        if name in _FUNCTIONS:
-            return getattr(import_module(f"intentry.project.{_FUNCTIONS[name]}"), name).__get__(self)
-        if name in _AREAS.split():
-            return getattr(import_module(f"intentry.project.{name}"), name.title())(self)
-        raise AttributeError(name)
+    Its methods mirror the commands, and its parts hold what the workbench does besides. Threads can share it.
+    """
+
+    import_files = importing.import_files
+    import_datasets = importing.import_datasets
+    stats = stats
+    discover = discovery.discover
+    search = searching.search
+    similar = similar
+    train = training.train
+    guide = guide
+    export = exporting.export
+    copy_to = copying.copy_to
+
+    utterances = Part(Utterances)
+    rules = Part(Rules)
+    clusters = Part(Clusters)
+    intents = Part(Intents)
+    labels = Part(Labels)
+    feedback = Part(Feedback)
+    queue = Part(Queue)
+    sample = Part(Sample)
+    notes = Part(Notes)
+    runs = Part(Runs)
+    suggestions = Part(Suggestions)
+    reports = Part(Reports)
+    history = Part(History)
+    agreement = Part(Agreement)
+    accounts = Part(Accounts)
+    jobs = Part(Jobs)

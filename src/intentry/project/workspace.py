@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from intentry.core.arrays import Floats
 from intentry.core.files import cache_folder
@@ -223,3 +223,13 @@ def _corpus_key(state: State, settings: TextSettings, preprocessor: Preprocessor
 
 def _by_name(ids: Iterable[int], intents: Mapping[int, Intent]) -> list[Intent]:
     return sorted((intents[intent_id] for intent_id in ids), key=lambda intent: intent.name)
+
+
+class Part(Generic[Value]):
+    """A group of use cases as an attribute. It is made at each use, so it acts as the view that it was reached by."""
+
+    def __init__(self, kind: Callable[[Workspace], Value]) -> None:
+        self.kind = kind
+
+    def __get__(self, workspace: Workspace, _: object = None) -> Value:
+        return self.kind(workspace)

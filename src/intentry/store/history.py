@@ -88,7 +88,7 @@ def utterances_changed(connection: Connection, since: int, tables: Collection[st
 
 def is_in_use(action: Action, intent_id: int) -> bool:
     """Whether any utterance that shows has a yes for the intent."""
-    labelled = select(labels).join(utterances).join(sources)
+    labelled = select(labels.c.author).select_from(labels.join(utterances).join(sources))
     query = labelled.where(labels.c.intent_id == intent_id, labels.c.yes, ~sources.c.hidden)
     return action.connection.execute(query.limit(1)).first() is not None
 

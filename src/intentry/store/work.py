@@ -54,7 +54,7 @@ def _shown(connection: Connection, table: Table, utterance_ids: set[int] | None)
     if "hidden" in table.c:
         query = query.where(~table.c.hidden)
     if "utterance_id" in table.c:
-        query = query.join_from(table, utterances).join(sources).where(~sources.c.hidden)
+        query = query.select_from(table.join(utterances).join(sources)).where(~sources.c.hidden)
     if utterance_ids is None:
         return connection.execute(query).all()
     return [

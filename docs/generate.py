@@ -1,0 +1,117 @@
+"""Writes the two reference pages from the code: `python docs/generate.py`. A test fails when they have drifted."""
+
+import inspect
+import re
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from typer.main import get_command
+
+from intentry import Dataset, Detector, Filter, Project, Query, ReadOptions, Record, Selection
+from intentry.cli.app import SECTIONS, app
+from intentry.model.prediction import Prediction
+from intentry.project.workspace import Part
+from intentry.store.actions import Outcome
+
+NOTICE = "<!-- Written by docs/generate.py from the code. -->"
+COMMANDS = """# Commands
+
+`PROJECT` is a SQLite file or a `postgresql://` URL, and `MODEL` is a folder. Results go to standard output; progress and
+notes go to standard error. A mistake exits non-zero with its cause and remedy."""
+API = """# Python API
+
+The library mirrors the commands. Every error that you can act on is an `IntentryError`.
+
+```python
+from intentry import Detector, Project
+
+with Project("calls.intentry", create=True) as project:
+    project.import_files("calls.csv")
+    project.discover()
+    project.train("model")
+
+print(Detector.load("model").predict(["pay my bill and close the account"])[0].intents)
+```"""
+
+
+def commands() -> Iterator[str]:
+    yield COMMANDS
+    known = get_command(app).commands
+    for section, names in SECTIONS.items():
+        yield f"## {section}"
+        for name in names:
+            yield from command(name, known[name])
+
+
+def command(name: str, found: Any) -> Iterator[str]:
+    if hasattr(found, "commands"):
+        for part, subcommand in found.commands.items():
+            yield from command(f"{name} {part}", subcommand)
+        return
+    arguments = [it for it in found.params if it.param_type_name == "argument"]
+    yield f"### `{' '.join(['intentry', name, *map(placeholder, arguments)])}`"
+    yield inspect.cleandoc(found.help)
+    if rows := [row(it) for it in found.params if it.help and it.metavar != "PROJECT"]:
+        yield "\n".join(["| | |", "|---|---|", *rows])
+
+
+def placeholder(argument: Any) -> str:
+    name = argument.metavar or argument.name.upper()
+    return name if argument.required or name.startswith("[") else f"[{name}]"
+
+
+def row(parameter: Any) -> str:
+    usage = placeholder(parameter)
+    if parameter.param_type_name == "option":
+        value = parameter.metavar or "\\|".join(map(str, parameter.type_descriptor.choices or ())) or "VALUE"
+        usage = ", ".join([*parameter.opts, *parameter.secondary_opts]) + ("" if parameter.is_flag else f" {value}")
+    default = parameter.show_default if isinstance(parameter.show_default, str) else parameter.default
+    said = "" if default is None or isinstance(default, bool) else f" Default: {default}."
+    return f"| `{usage}` | {parameter.help}{said} |"
+
+
+def api() -> Iterator[str]:
+    yield API
+    yield from members("Detector", Detector, "detector")
+    yield from members("Project", Project, "project")
+    for name, part in vars(Project).items():
+        if isinstance(part, Part):
+            yield from members(f"project.{name}", part.kind, f"project.{name}")
+    yield "## Values\n\nImport the first six from `intentry`. The last two are results."
+    for kind in (Record, Dataset, ReadOptions, Selection, Filter, Query, Prediction, Outcome):
+        yield f"```python\n{kind.__name__}{signature(kind)}\n```\n\n{inspect.getdoc(kind)}"
+
+
+def members(title: str, kind: type, prefix: str) -> Iterator[str]:
+    yield f"## `{title}`"
+    if kind.__doc__:
+        yield inspect.cleandoc(kind.__doc__)
+    for name, member in vars(kind).items():
+        if name.startswith("_") or (not isinstance(member, classmethod | property) and not inspect.isfunction(member)):
+            continue
+        owner = title if isinstance(member, classmethod) else prefix
+        call = "" if isinstance(member, property) else signature(getattr(member, "__func__", member), skip=1)
+        yield f"- `{owner}.{name}{call}`"
+        if member.__doc__:
+            yield textwrap.indent(inspect.getdoc(member).replace("Args:\n", "Arguments:\n\n"), "  ")
+
+
+def signature(function: Any, skip: int = 0) -> str:
+    """Without the parameters' annotations, which an editor shows better than a page."""
+    full = inspect.signature(function)
+    bare = [it.replace(annotation=it.empty) for it in list(full.parameters.values())[skip:]]
+    text = str(full.replace(parameters=bare)).removesuffix(" -> None")
+    text = re.sub(r"-> numpy.*", "-> array", text).replace("<factory>", "...")
+    return re.sub(r"<(\w+\.\w+): [^>]*>", r"\1", re.sub(r"\b(?:[a-z_]+\.)+(?=[A-Z])", "", text))
+
+
+def pages() -> dict[Path, str]:
+    parts = {"commands.md": commands(), "python.md": api()}
+    return {Path(__file__).with_name(name): "\n\n".join([NOTICE, *blocks]) + "\n" for name, blocks in parts.items()}
+
+
+if __name__ == "__main__":
+    for path, text in pages().items():
+        path.write_text(text, encoding="utf-8")
