@@ -101,12 +101,12 @@ class _Fitted:
         likeness_weight = 1 if has_encoder else 0.5
         return Calibration(
             # A log shows where the unknown intents lie, so less caution is needed everywhere else.
-            scope_threshold=(1.45 if has_encoder else 0.1) - 0.2 * likeness_weight * min(log_per_example, 1),
+            scope_threshold=(1.45 if has_encoder else 0.0) - 0.2 * likeness_weight * min(log_per_example, 1),
             likeness_weight=likeness_weight,
             # Intents that the labels leave unsaid hold their verifiers down, so less is asked of those.
             further_threshold=0.4 - self.overlap.degree * (0.9 - 0.3 * self.overlap.stated),
             # Verifiers that have seen several intents in one utterance seldom need it cut for them.
-            cut_threshold=0.75 + self.overlap.degree * self.overlap.stated,
+            cut_threshold=(0.75 if has_encoder else 1.25) + self.overlap.degree * self.overlap.stated,
             unknown_intents=float(np.interp(unreached, [0.1, 0.3], [0, 1])),
             unrelated_cosine=self.unrelated_cosine,
         )
@@ -130,12 +130,16 @@ def _fit(training: TrainingSet) -> _Fitted:
 
 
 def _pooled(training: TrainingSet) -> Labels:
-    """A text that is listed under several intents has each that it is given at least half as often as its commonest."""
+    """The labels, with each text's rows pooled. An intent given under half as often as the commonest is a slip."""
     texts = numbered(utterance.normalised for utterance in training.examples.processed)
+    positive = training.labels == YES
     votes = np.zeros((texts.max() + 1, len(training.intents)), np.int32)
-    np.add.at(votes, texts, (training.labels == YES) * training.counts[:, None].astype(np.int32))
-    carried = (votes > 0) & (2 * votes >= votes.max(axis=1, keepdims=True))
-    return np.where(carried[texts] & (training.labels == UNLABELLED), np.int8(YES), training.labels)
+    np.add.at(votes, texts, positive * training.counts[:, None].astype(np.int32))
+    carried = ((votes > 0) & (2 * votes >= votes.max(axis=1, keepdims=True)))[texts]
+    # No intent loses its last example to a vote.
+    upheld = (positive & (carried | ~carried.any(axis=0))).any(axis=1)
+    labels = np.where((positive.any(axis=1) & ~upheld)[:, None], np.int8(UNLABELLED), training.labels)
+    return np.where(carried & (labels == UNLABELLED), np.int8(YES), labels)
 
 
 def _exemplar_rows(labels: Labels, seed: int) -> Ints:

@@ -77,7 +77,7 @@ class DefaultScorer:
             "words": ngrams.words,
             "characters": ngrams.characters,
         }
-        arrays = {
+        arrays: dict[str, NDArray[Any]] = {
             "idf": ngrams.idf,
             "vector_weights": self.weights.dense,
             "centres": self.centres,

@@ -216,7 +216,7 @@ class Detector:
 
     def _scores(self, batch: Batch) -> Floats:
         has_words = np.array([bool(utterance.tokens) for utterance in batch.processed])
-        return rounded(self.scorer.probabilities(batch)) * has_words[:, None]
+        return np.where(has_words[:, None], rounded(self.scorer.probabilities(batch)), np.float32(0))
 
     def _probabilities_partition(self, texts: list[str]) -> Floats:
         return self._scores(self.reader.read(texts))

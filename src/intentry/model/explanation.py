@@ -44,7 +44,7 @@ def _log_odds(scorer: Scorer, batch: Batch) -> Floats:
     if isinstance(scorer, _HasLogOdds):
         return scorer.log_odds(batch)
     chances = scorer.probabilities(batch).clip(_SURE, 1 - _SURE)
-    return np.log(chances / (1 - chances))
+    return np.asarray(np.log(chances / (1 - chances)), np.float32)
 
 
 def _spans(prediction: Prediction) -> list[tuple[int, int, str | None]]:

@@ -1,7 +1,7 @@
 """Word and character n-grams weighted by TF-IDF, from a vocabulary that is plain data."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, pairwise
@@ -10,12 +10,14 @@ from typing import Self, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from intentry.core.arrays import Floats
+from intentry.core.arrays import Floats, Ints
+from intentry.core.partitions import partitions
 
 Tokens: TypeAlias = Sequence[str]
 
 MAX_GRAMS = 100_000
 """Of each kind. The rarest go first."""
+_TEXTS_AT_ONCE = 5000
 _CHARACTER_LENGTHS = range(2, 6)
 
 
@@ -48,14 +50,39 @@ class Ngrams:
 
     def transform(self, texts: Sequence[Tokens], *, diluted: bool = False) -> sparse.csr_array:
         """A row per text. If `diluted`, unknown n-grams take their share of its length, which weakens the known."""
+        if len(texts) > _TEXTS_AT_ONCE:
+            parts = [self.transform(part, diluted=diluted) for part in partitions(texts, _TEXTS_AT_ONCE)]
+            return sparse.vstack(parts, format="csr")
+        # In NumPy alone, since building SciPy's matrices step by step would take most of a single prediction's time.
+        rows, columns, counts = self._occurrences(texts)
+        width, known = len(self.idf), columns < len(self.idf)
+        weights = (1 + np.log(counts)) * self._idf_with_unknown[columns]
+        squares = np.where(known, weights**2, diluted * counts * self._idf_with_unknown[-1] ** 2)
+        blocks = 2 * rows + ((columns >= len(self.words)) & (columns != width))
+        values = weights[known] / np.sqrt(np.bincount(blocks, squares))[blocks[known]]
+        starts = np.searchsorted(rows[known], np.arange(len(texts) + 1))
+        entries = values.astype(np.float32), columns[known].astype(np.int32), starts.astype(np.int32)
+        return sparse.csr_array(entries, shape=(len(texts), width))
+
+    def _occurrences(self, texts: Sequence[Tokens]) -> tuple[Ints, Ints, Ints]:
+        """Row, column and count, sorted. Two columns past the last count the unknown n-grams of each kind."""
+        width = len(self.idf)
         # Texts share most of their words, so each word is spelt out once.
-        tokens = {token: column for column, token in enumerate(dict.fromkeys(chain.from_iterable(texts)))}
-        in_texts = _counts(texts, tokens)[:, :-1]
-        words = _counts(map(word_grams, texts), self._word_columns)
-        characters = in_texts @ _counts(map(character_grams, tokens), self._character_columns)
-        idfs = np.split(self.idf, [len(self.words)])
-        blocks = [_weighted(*block, diluted) for block in zip((words, characters), idfs, strict=True)]
-        return sparse.hstack(blocks, format="csr")
+        spellings = {
+            token: [self._character_columns.get(gram, width + 1) for gram in character_grams(token)]
+            for token in set(chain.from_iterable(texts))
+        }
+        found = [[self._word_columns.get(gram, width) for gram in word_grams(tokens)] for tokens in texts]
+        for columns, tokens in zip(found, texts, strict=True):
+            for token in tokens:
+                columns += spellings[token]
+        offsets = np.repeat(np.arange(len(texts)) * (width + 2), np.fromiter(map(len, found), np.int64))
+        cells, counts = np.unique(offsets + np.fromiter(chain.from_iterable(found), np.int64), return_counts=True)
+        return *np.divmod(cells, width + 2), counts
+
+    @cached_property
+    def _idf_with_unknown(self) -> Floats:
+        return np.pad(self.idf, (0, 2), constant_values=self.idf.max(initial=1))
 
     @cached_property
     def _word_columns(self) -> dict[str, int]:
@@ -63,28 +90,10 @@ class Ngrams:
 
     @cached_property
     def _character_columns(self) -> dict[str, int]:
-        return {gram: column for column, gram in enumerate(self.characters)}
+        return {gram: column for column, gram in enumerate(self.characters, len(self.words))}
 
 
 def _commonest(grams_by_text: Iterable[set[str]]) -> dict[str, int]:
     """Gram -> how many texts hold it."""
     frequency = Counter(chain.from_iterable(grams_by_text))
     return dict(sorted(frequency.items(), key=lambda item: (-item[1], item[0]))[:MAX_GRAMS])
-
-
-def _counts(texts: Iterable[Iterable[str]], columns: Mapping[str, int]) -> sparse.csr_array:
-    """One further column, the last, counts whatever `columns` lacks."""
-    unknown = len(columns)
-    found = [[columns.get(gram, unknown) for gram in grams] for grams in texts]
-    starts = np.cumsum([0, *map(len, found)], dtype=np.int32)
-    indices = np.fromiter(chain.from_iterable(found), np.int32)
-    return sparse.csr_array((np.ones(len(indices), np.float32), indices, starts), shape=(len(found), unknown + 1))
-
-
-def _weighted(counts: sparse.csr_array, idf: Floats, diluted: bool) -> sparse.csr_array:
-    counts.sum_duplicates()  # sorts each row too, so that its sums do not depend on the rest of the batch
-    known, unknown = counts[:, :-1], counts[:, -1:].sum(axis=1)
-    known.data = (1 + np.log(known.data)) * idf[known.indices]
-    squares = known.power(2).sum(axis=1) + (unknown * idf.max(initial=1) ** 2 if diluted else 0)
-    known.data /= np.repeat(np.sqrt(squares), np.diff(known.indptr))
-    return known

@@ -40,7 +40,7 @@ def cross_validated(method: Method, training: TrainingSet) -> Floats:
         for fold in np.unique(folds):
             held_out, rest = np.flatnonzero(folds == fold), training.take(np.flatnonzero(folds != fold))
             if rest.intents:
-                columns = [training.intents.index(intent) for intent in rest.intents]
+                columns = np.array([training.intents.index(intent) for intent in rest.intents])
                 scorer = method.fit(rest)
                 probabilities[np.ix_(held_out, columns)] = scorer.probabilities(training.examples.take(held_out))
             advance(1)

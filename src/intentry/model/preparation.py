@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from intentry import __version__
 from intentry.core.arrays import Ints
 from intentry.core.records import Record
 from intentry.detect.labels import NO, YES
@@ -66,7 +66,7 @@ def prepare(
         encoder_checksum=reader.encoder.checksum if reader.encoder else None,
         domains=domains,
         seed=seed,
-        intentry_version=__version__,
+        intentry_version=version("intentry"),
         examples=int(training.counts.sum()),
         out_of_scope=int(training.counts[(training.labels == NO).all(axis=1)].sum()),
         unlabelled=len(training.log),

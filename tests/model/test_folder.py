@@ -1,0 +1,159 @@
+import json
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from intentry import Detector, Record
+from intentry.core.errors import ConflictError, NotFoundError, StorageError, UnavailableError
+from intentry.text.settings import TextSettings
+from tests.model.shop_requests import RECORDS
+
+TEXTS = ["pay my bill and close my account", "i have no signal here", "what is the capital of peru"]
+
+
+def train(records, encoder="none", **settings):
+    return Detector.train(records, encoder=encoder, text_settings=TextSettings(), **settings)
+
+
+@pytest.fixture(scope="module")
+def detector():
+    return train(RECORDS, unlabelled=["the bill please", "hello there"])
+
+
+@pytest.fixture
+def model(detector, tmp_path):
+    detector.save(tmp_path / "model")
+    return tmp_path / "model"
+
+
+def test_a_loaded_detector_is_the_one_that_was_saved(detector, tmp_path):
+    saved = detector.with_strictness("strict").with_scores({"accuracy": 0.5})
+    saved.save(tmp_path / "new" / "model")
+    loaded = Detector.load(tmp_path / "new" / "model")
+    assert (loaded.predict(TEXTS), loaded.info, loaded.strictness) == (saved.predict(TEXTS), saved.info, 0.75)
+
+
+def test_a_model_of_the_first_format_still_gives_its_answers():
+    fixtures = Path(__file__).with_name("fixtures")
+    expected = json.loads((fixtures / "answers-v1.json").read_text())
+    for found, then in zip(Detector.load(fixtures / "model-v1").predict(expected), expected.values(), strict=True):
+        assert list(found.intents) == then["intents"]
+        assert found.scores == pytest.approx(then["scores"], abs=0.001)
+
+
+def test_a_bundled_model_runs_offline_on_few_imports_and_stays_bundled(tmp_path):
+    detector = train(RECORDS, encoder=None)
+    detector.save(tmp_path / "first", bundle_encoder=True)
+    moved = (tmp_path / "first").rename(tmp_path / "moved")
+    script = """
+import sys
+from intentry import Detector
+detector = Detector.load(sys.argv[1])
+detector.with_strictness(0.6).save(sys.argv[1])
+heavy = {"sklearn", "numba", "sqlalchemy", "fastapi", "faiss", "lingua", "huggingface_hub"} & set(sys.modules)
+print(detector.predict(["i have no signal here"])[0].intents, heavy)
+"""
+    empty = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "none"), "HF_HUB_CACHE": str(tmp_path / "none")}
+    output = subprocess.check_output([sys.executable, "-c", script, moved], env=os.environ | empty, text=True)
+    assert output.strip() == "('no_signal',) set()"
+    assert len(list(moved.glob("encoder-*/onnx/model.onnx"))) == 1
+
+
+def test_another_encoder_is_refused(tmp_path):
+    detector = train(RECORDS, encoder=None)
+    replace(detector, info=replace(detector.info, encoder_checksum="0" * 64)).save(tmp_path / "model")
+    with pytest.raises(UnavailableError, match="not the one"):
+        Detector.load(tmp_path / "model")
+
+
+def test_a_newer_format_is_refused(model):
+    manifest = json.loads((model / "model.json").read_text())
+    (model / "model.json").write_text(json.dumps({"format": manifest["format"], "format_version": 2}))
+    with pytest.raises(StorageError, match="newer Intentry"):
+        Detector.load(model)
+
+
+@pytest.mark.parametrize("pattern", ["model.json", "arrays-*"])
+def test_a_model_cut_short_is_refused_and_can_be_trained_over(detector, model, pattern):
+    (path,) = model.glob(pattern)
+    path.write_bytes(path.read_bytes()[:1000])
+    with pytest.raises(StorageError, match="cut short"):
+        Detector.load(model)
+    detector.save(model)
+    assert Detector.load(model).intents == detector.intents
+
+
+def test_what_is_no_model_is_named_as_such(tmp_path):
+    with pytest.raises(NotFoundError, match="intentry train"):
+        Detector.load(tmp_path / "missing")
+    with pytest.raises(StorageError, match="not a model"):
+        Detector.load(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["target", "target/notes.txt", "target/model.json"])
+def test_saving_destroys_nothing_that_is_not_a_model(detector, tmp_path, name):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text('{"mine": true}')
+    with pytest.raises(ConflictError, match="left alone"):
+        detector.save(tmp_path / "target")
+    assert (tmp_path / name).read_text() == '{"mine": true}'
+
+
+def test_saving_over_a_model_clears_its_arrays_and_keeps_other_files(model):
+    (model / "notes.txt").write_text("mine")
+    (model / ".0123abcd.draft.json").touch()
+    os.utime(model / ".0123abcd.draft.json", (0, 0))
+    train(RECORDS[:16]).save(model)
+    assert sorted(path.suffix for path in model.iterdir()) == [".json", ".safetensors", ".txt"]
+
+
+def test_the_folder_holds_a_whole_model_at_every_moment_of_a_save(detector, model):
+    """Whatever a kill could leave is what the folder holds before one of the calls that change the disk."""
+    newer, seen = train(RECORDS[:16]), []
+    changes = {"write", "replace", "rename", "unlink", "fsync", "mkdir"}
+
+    def look(frame, event, function):
+        if event == "c_call" and function.__name__ in changes:
+            seen.append(None)
+            with suppress(StorageError):
+                seen[-1] = Detector.load(model).intents
+
+    sys.setprofile(look)
+    try:
+        newer.save(model)
+    finally:
+        sys.setprofile(None)
+    assert set(seen) == {detector.intents, newer.intents}
+
+
+def test_a_failed_first_save_leaves_nothing(detector, tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(StorageError, match="No space"):
+        detector.save(tmp_path / "model")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("method", ["default", "baseline", "boostexter"])
+def test_the_folder_holds_no_personal_data_and_no_utterance(method, tmp_path):
+    private = [
+        "pay with card 4539 1488 0343 6467",
+        "pay with card 4539148803436467 today",
+        "pay and ring me on 020-7946-0958",
+        "pay and ring (415)555-2671",
+        "pay and write to zelda.quixote@example.org",
+        "pay and write to zelda dot quixote at example dot org",
+    ]
+    records = RECORDS + [Record(f"{text}{ending}", ("pay_bill",)) for text in private for ending in ("", " thanks")]
+    train(records, method=method).save(tmp_path / "model")
+    text = (tmp_path / "model" / "model.json").read_text()
+    vocabulary = json.dumps(json.loads(text)["scorer"]["data"].get("words") or json.loads(text)["scorer"])
+    assert not [secret for secret in ("4539", "6467", "7946", "0958", "2671", "zelda", "quixo") if secret in vocabulary]
+    assert not [record.text for record in records if len(record.text.split()) > 3 and record.text in text]
