@@ -72,7 +72,7 @@ def plot(curves: dict[str, list[float]]) -> str:
         points = " ".join("{},{}".format(*at(n, accuracy)) for n, accuracy in zip(POINTS, curve, strict=True))
         parts.append(f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2.5"/>')
         parts.append(f'<text x="500" y="{50 + 20 * number}" fill="{colour}">{name}</text>')
-    head = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 640 330" width="640" font-family="sans-serif" font-size="13">'
+    head = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 640 330" width="640" style="font: 13px sans-serif">'
     return "\n".join([head, *parts, "</svg>\n"])
 
 

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
+from sklearn.metrics import accuracy_score, adjusted_rand_score, normalized_mutual_info_score
 
 from benchmarks.harness import ROOT, Run, intentry, measure, publish, records, table
 from intentry import Project, Record
@@ -73,7 +73,7 @@ def detection(folder: Path, name: str) -> list[object]:
     return [
         name,
         *(
-            f"{sum(it in record.intents for it, record in zip(said, data, strict=True)) / len(data):.3f} in {seconds:.0f} s"
+            f"{accuracy_score([record.intents[0] for record in data], said):.3f} in {seconds:.0f} s"
             for said, seconds in answers
         ),
     ]

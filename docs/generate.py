@@ -18,8 +18,8 @@ from intentry.store.actions import Outcome
 NOTICE = "<!-- Written by docs/generate.py from the code. -->"
 COMMANDS = """# Commands
 
-`PROJECT` is a SQLite file or a `postgresql://` URL, and `MODEL` is a folder. Results go to standard output; progress and
-notes go to standard error. A mistake exits non-zero with its cause and remedy."""
+`PROJECT` is a SQLite file or a `postgresql://` URL, and `MODEL` is a folder. Results go to standard output; progress
+and notes go to standard error. A mistake exits non-zero with its cause and remedy."""
 API = """# Python API
 
 The library mirrors the commands. Every error that you can act on is an `IntentryError`.

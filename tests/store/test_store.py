@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import select
+from sqlalchemy import event, select
 
 from intentry import Project
 from intentry.core.errors import ConflictError, InputError, NotFoundError, StorageError
@@ -78,7 +78,7 @@ def test_a_migration_that_orphans_rows_is_rolled_back(tmp_path):
 
 def test_a_project_copies_whole_to_postgresql_and_back(postgres, tmp_path):
     with project_with(tmp_path / "first") as project:
-        event = project.intents.create("pay", bulk(1)).event
+        created = project.intents.create("pay", bulk(1)).event
         project.accounts.add("second", "long enough")
         project.copy_to(url := postgres.new_database())
         with pytest.raises(ConflictError):
@@ -88,7 +88,7 @@ def test_a_project_copies_whole_to_postgresql_and_back(postgres, tmp_path):
             shared.labels.add(one(6), "pay")
         with Project(tmp_path / "last", author="first") as last:
             assert contents(last.store) == contents(project.store)
-            last.history.undo(event)
+            last.history.undo(created)
             assert labelled(last) == {}
     assert sorted(path.name for path in tmp_path.iterdir()) == ["first", "last"]
 
@@ -121,8 +121,8 @@ def test_a_truncated_project_says_so(tmp_path):
 def test_a_full_disk_loses_nothing(tmp_path):
     with project_with(tmp_path / "p") as project:
         project.intents.create("pay", bulk(1))
-        with project.store.database.connect() as connection:
-            connection.exec_driver_sql("PRAGMA max_page_count=1")  # SQLite then fails just as on a full disk
+        # A file that may not grow fails just as on a full disk.
+        event.listen(project.store.database.engine, "checkout", lambda it, *_: it.execute("PRAGMA max_page_count=1"))
         with pytest.raises(StorageError, match="disk may be full"):
             project.intents.edit("pay", description="long " * 10_000)
     with Project(tmp_path / "p") as project:

@@ -24,8 +24,8 @@ class Selection:
         return ids
 
     def by_origin(self, corpus: Corpus) -> dict[Origin, list[int]]:
-        """Reading a family means reading its representative; the other members inherit."""
+        """Reading a family means reading the member that it was given by; the others inherit."""
         if not self.read:
             return {Origin.BULK: self.ids(corpus)}
-        seen = {*corpus.ids[corpus.representatives[corpus.families(self.families)]].tolist(), *self.utterances}
+        seen = {*self.families, *self.utterances}
         return {Origin.READ: sorted(seen), Origin.INHERITED: [id_ for id_ in self.ids(corpus) if id_ not in seen]}
