@@ -17,7 +17,7 @@ from intentry.core.files import cache_folder
 from intentry.core.scheduler import on_scheduler
 from intentry.text.vector_cache import cached_vectors
 
-LINES = 12_000
+LINES = 8192
 WORKERS = 2
 
 
