@@ -9,7 +9,7 @@ from intentry.web.running import listen, make_server, url_of
 from intentry.web.security import Address
 from intentry.web.workbench import workbench_app
 
-PATIENCE_MILLISECONDS = 60_000  # only a failing test waits this long
+PATIENCE_MILLISECONDS = 45_000  # only a failing test waits this long
 
 
 class Server:
@@ -54,7 +54,8 @@ class Visitor:
 
     def leave(self):
         self.context.close()
-        assert [fault for fault in self._faults if not any(word in fault for word in self._allowed)] == []
+        unexpected = [fault for fault in self._faults if not any(word in fault for word in self._allowed)]
+        assert not unexpected, unexpected
 
 
 def button(page, name):

@@ -22,7 +22,7 @@ _PACKAGES = {
 }
 # Not left to `mimetypes`, which on Windows asks a registry that often calls JavaScript plain text.
 _MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml", ".woff2": "font/woff2"}
-_GENERAL_STYLES = ("styles/theme.css", "styles/controls.css", "styles/layout.css")
+_CASCADE = ("styles/theme.css", "styles/controls.css", "styles/layout.css", "styles/", "screens/")
 
 
 def page_routes() -> APIRouter:
@@ -38,7 +38,7 @@ def page_routes() -> APIRouter:
     page = templates.get_template("workbench.html").render(
         base=base,
         import_map=import_map,
-        styles=dict.fromkeys([*_GENERAL_STYLES, *(name for name in files if name.endswith(".css"))]),
+        styles=sorted((name for name in files if name.endswith(".css")), key=_place_in_cascade),
         modules=[name for name in files if name.endswith(".js")],
     )
     policy = content_security_policy(inline_script=import_map)
@@ -57,3 +57,8 @@ def page_routes() -> APIRouter:
     for path in SCREEN_PATHS:
         router.add_api_route(path, screen)
     return router
+
+
+def _place_in_cascade(name: str) -> int:
+    """The general before the particular."""
+    return next(place for place, start in enumerate(_CASCADE) if name.startswith(start))

@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from typing import Literal
 
 from fastapi import APIRouter
 
@@ -32,10 +33,11 @@ def start_discovery(
     source: Sent[Id | None] = None,
     unlabelled: Sent[bool] = False,
     rejected: Sent[bool] = False,
+    encoder: Sent[Literal["none"] | None] = None,
 ) -> JobStatus:
-    """Replace the clusters, in the background. No label changes."""
-    job = project.jobs.start("discover", method=method, source=source, unlabelled=unlabelled, rejected=rejected)
-    return JobStatus.of(job)
+    """Replace the clusters, in the background. No label changes. "none" makes the project do without an encoder."""
+    scope = {"source": source, "unlabelled": unlabelled, "rejected": rejected}
+    return JobStatus.of(project.jobs.start("discover", method=method, encoder=encoder, **scope))
 
 
 @router.get("/clusters")

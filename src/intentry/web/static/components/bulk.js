@@ -58,10 +58,13 @@ export function LabelActions({ choice, suggestedName = "", isActive = true, isLe
       New intent
     <//>
     <${Button} command=${isActive && "addToIntent"} onClick=${add}>Add to intent<//>
-    ${withMarks && html`
-      <${Button} command=${isActive && "outOfScope"} onClick=${() => markAs(choice, "out_of_scope")}>Out of scope<//>
-      <${Button} command=${isActive && "ignore"} onClick=${() => markAs(choice, "ignored")}>Ignore<//>
-    `}
+    ${
+      withMarks &&
+      html`
+        <${Button} command=${isActive && "outOfScope"} onClick=${() => markAs(choice, "out_of_scope")}>Out of scope<//>
+        <${Button} command=${isActive && "ignore"} onClick=${() => markAs(choice, "ignored")}>Ignore<//>
+      `
+    }
   `;
 }
 
@@ -92,17 +95,34 @@ export function NewIntentDialog({ choice, suggestedName = "", splitting, onCreat
   }
   return html`
     <${BulkDialog}
-      choice=${choice} title=${splitting ? `Split off ${splitting.name}` : "New intent"} verb=${splitting ? "Move" : "Label"}
-      note="Their other intents stay." ready=${name.trim() !== "" && !problem} onConfirm=${create}
+      choice=${choice}
+      title=${splitting ? `Split off ${splitting.name}` : "New intent"}
+      verb=${splitting ? "Move" : "Label"}
+      note="Their other intents stay."
+      ready=${name.trim() !== "" && !problem}
+      onConfirm=${create}
     >
       <div class="columns">
         <${TextField}
-          label="Name" maxlength="200" autofocus onFocus=${(event) => event.target.select()}
-          value=${name} error=${problem} onChange=${setName}
+          label="Name"
+          maxlength="200"
+          autofocus
+          onFocus=${(event) => event.target.select()}
+          value=${name}
+          error=${problem}
+          onChange=${setName}
         />
-        ${!splitting && html`
-          <${TextField} label="Description" placeholder="What the customer wants" value=${description} onChange=${setDescription} />
-        `}
+        ${
+          !splitting &&
+          html`
+            <${TextField}
+              label="Description"
+              placeholder="What the customer wants"
+              value=${description}
+              onChange=${setDescription}
+            />
+          `
+        }
       </div>
     <//>
   `;
@@ -112,21 +132,37 @@ export function BulkDialog({ choice, title, verb, note, ready = true, onConfirm,
   const answer = useData("families/preview", { body: { selection: { families: choice.families } }, once: true });
   const ticks = useTicks(choice.families, { startTicked: true });
   const doubtful = answer.data?.doubtful ?? [];
-  const count = answer.data?.utterances - sum(doubtful.filter(({ id }) => !ticks.has(id)), ({ size }) => size);
+  const count =
+    answer.data?.utterances -
+    sum(
+      doubtful.filter(({ id }) => !ticks.has(id)),
+      ({ size }) => size,
+    );
   const row = (family) => html`
-    <${FamilyRow} key=${family.id} family=${family} isTicked=${ticks.has(family.id)} onTick=${() => ticks.toggle(family.id)} />
+    <${FamilyRow}
+      key=${family.id}
+      family=${family}
+      isTicked=${ticks.has(family.id)}
+      onTick=${() => ticks.toggle(family.id)}
+    />
   `;
   const draw = ({ families }) => html`
     <section class="stack tight">
       <h3>
-        ${families > doubtful.length ? `The ${doubtful.length} least like the rest. ` : ""}Untick any that do not belong.
+        ${families > doubtful.length ? `The ${doubtful.length} least like the rest. ` : ""}Untick any that do not
+        belong.
       </h3>
-      <ul class="rows boxed">${doubtful.map(row)}</ul>
+      <ul class="rows boxed">
+        ${doubtful.map(row)}
+      </ul>
     </section>
   `;
   return html`
     <${FormDialog}
-      wide title=${title} submit=${answer.data ? `${verb} ${utterances(count)}` : verb} ready=${ready && count > 0}
+      wide
+      title=${title}
+      submit=${answer.data ? `${verb} ${utterances(count)}` : verb}
+      ready=${ready && count > 0}
       footer="${countedFamilies(ticks.ids.length)}. ${note ?? ""}"
       onSubmit=${() => onConfirm({ families: ticks.ids, read: !choice.isBulk })}
     >

@@ -22,8 +22,7 @@ export function Button({ kind, icon, label, command, href, onClick, disabled, ch
   useCommands({ [command]: !disabled && press });
   const shared = { class: classes("button", kind, !children && "square"), "aria-label": label, title: label };
   const content = html`
-    ${icon && html`<${Icon} name=${icon} />`}
-    ${children && html`<span class="truncate">${children}</span>`}
+    ${icon && html`<${Icon} name=${icon} />`} ${children && html`<span class="truncate">${children}</span>`}
     ${command && children && html`<${Keys} binding=${COMMANDS[command].keys[0]} />`}
   `;
   if (href && !disabled) return html`<a href=${href} ...${shared} ...${attributes}>${content}</a>`;
@@ -58,13 +57,15 @@ export const keepFocus = (event) => event.preventDefault();
 export function Tabs({ label, tabs }) {
   return html`
     <nav class="tabs" aria-label=${label}>
-      ${tabs.filter(Boolean).map(
-        (tab) => html`
-          <a href=${tab.href} aria-current=${tab.isCurrent ? "true" : null} onMouseDown=${keepFocus}>
-            ${tab.label}${tab.count > 0 && html`<span class="count">${tab.count}</span>`}
-          </a>
-        `,
-      )}
+      ${tabs
+        .filter(Boolean)
+        .map(
+          (tab) => html`
+            <a href=${tab.href} aria-current=${tab.isCurrent ? "true" : null} onMouseDown=${keepFocus}>
+              ${tab.label}${tab.count > 0 && html`<span class="count">${tab.count}</span>`}
+            </a>
+          `,
+        )}
     </nav>
   `;
 }

@@ -29,9 +29,13 @@ export function Dialog({ title, bare, wide, children }) {
   }, []);
   return html`
     <dialog ref=${element} class=${classes("dialog", wide && "wide")} aria-label=${title} onCancel=${closeDialog}>
-      ${!bare && html`<h2 dir="auto">${title}</h2>`}
-      ${children}
-      ${!bare && html`<div class="dialog-close"><${Button} kind="quiet" icon="close" label="Close" onClick=${closeDialog} /></div>`}
+      ${!bare && html`<h2 dir="auto">${title}</h2>`} ${children}
+      ${
+        !bare &&
+        html`
+          <div class="dialog-close"><${Button} kind="quiet" icon="close" label="Close" onClick=${closeDialog} /></div>
+        `
+      }
     </dialog>
   `;
 }

@@ -36,19 +36,25 @@ export function FamilyList({ name, ids, startTicked = false, isActive = true, in
     setExpanded([]);
   }, [name]);
   useCommands(
-    isActive && rows.length > 0 && {
-      tick: () => ticks.toggle(cursor.id),
-      tickAll: ticks.toggleAll,
-      expand: () => expand(cursor.id),
-      rowMenu: () => openRowMenu(rows[cursor.index]),
-    },
+    isActive &&
+      rows.length > 0 && {
+        tick: () => ticks.toggle(cursor.id),
+        tickAll: ticks.toggleAll,
+        expand: () => expand(cursor.id),
+        rowMenu: () => openRowMenu(rows[cursor.index]),
+      },
   );
 
   const row = (family, index) => html`
     <${FamilyRow}
-      key=${family.id} family=${family} intent=${intent} isCurrent=${isActive && index === cursor.index}
-      isTicked=${ticks.has(family.id)} onTick=${() => ticks.toggle(family.id)}
-      isExpanded=${expanded.includes(family.id)} onExpand=${() => expand(family.id)}
+      key=${family.id}
+      family=${family}
+      intent=${intent}
+      isCurrent=${isActive && index === cursor.index}
+      isTicked=${ticks.has(family.id)}
+      onTick=${() => ticks.toggle(family.id)}
+      isExpanded=${expanded.includes(family.id)}
+      onExpand=${() => expand(family.id)}
       onPoint=${() => cursor.moveTo(index)}
     />
   `;
@@ -63,9 +69,18 @@ export function FamilyList({ name, ids, startTicked = false, isActive = true, in
   return html`
     <${TickAll} ticks=${ticks} total=${ids.length} />
     <div class="scroll" ref=${cursor.ref}>
-      <${Loaded} answer=${answer}>${() => html`<ul class="rows">${rows.map(row)}</ul>`}<//>
+      <${Loaded} answer=${answer}
+        >${() =>
+          html`<ul class="rows">
+            ${rows.map(row)}
+          </ul>`}<//
+      >
       ${hasMore && count < MOST_SHOWN && html`<${WhenNear} key=${count} run=${() => setCount(count + PAGE_SIZE)} />`}
-      ${hasMore && count >= MOST_SHOWN && html`<p class="list-end">These are the first ${number(count)}. Search to narrow the list.</p>`}
+      ${
+        hasMore &&
+        count >= MOST_SHOWN &&
+        html` <p class="list-end">These are the first ${number(count)}. Search to narrow the list.</p> `
+      }
     </div>
     <footer>${actions(choice)}</footer>
   `;
@@ -77,7 +92,9 @@ function TickAll({ ticks, total }) {
   return html`
     <label class="check list-head">
       <input
-        type="checkbox" checked=${count === total} indeterminate=${count > 0 && count < total}
+        type="checkbox"
+        checked=${count === total}
+        indeterminate=${count > 0 && count < total}
         onChange=${ticks.toggleAll}
       />
       ${count ? `${words} ticked` : "Tick rows, or act on the current one"}

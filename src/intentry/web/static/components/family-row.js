@@ -35,8 +35,11 @@ function Size({ size, isExpanded, onExpand }) {
   if (!onExpand) return html`<span class="count">×${number(size)}</span>`;
   return html`
     <button
-      class="size count" aria-expanded=${isExpanded} aria-label="Show its ${utterances(size)}"
-      onClick=${onExpand} onMouseDown=${keepFocus}
+      class="size count"
+      aria-expanded=${isExpanded}
+      aria-label="Show its ${utterances(size)}"
+      onClick=${onExpand}
+      onMouseDown=${keepFocus}
     >
       ${number(size)}<${Icon} name="chevron" />
     </button>
@@ -60,10 +63,18 @@ function Members({ family }) {
   `;
   return html`
     <div class="members">
-      <${Loaded} answer=${answer}>${(members) => html`<ul>${members.map(member)}</ul>`}<//>
-      ${limit < Math.min(family.size, MOST_MEMBERS) && html`
-        <${Button} kind="quiet" onClick=${() => setLimit(limit * 10)}>Show more of the ${number(family.size)}<//>
-      `}
+      <${Loaded} answer=${answer}
+        >${(members) =>
+          html`<ul>
+            ${members.map(member)}
+          </ul>`}<//
+      >
+      ${
+        limit < Math.min(family.size, MOST_MEMBERS) &&
+        html`
+          <${Button} kind="quiet" onClick=${() => setLimit(limit * 10)}>Show more of the ${number(family.size)}<//>
+        `
+      }
     </div>
   `;
 }

@@ -22,11 +22,20 @@ export function TextField({ label, hint, error, value, onChange, suggestions, ..
   return html`
     <${Field} id=${id} label=${label} hint=${hint} error=${error}>
       <${attributes.rows ? "textarea" : "input"}
-        id=${id} dir="auto" autocomplete="off" value=${value} onInput=${(event) => onChange(event.target.value)}
-        aria-invalid=${Boolean(error)} aria-describedby=${error || hint ? `${id}-note` : null}
-        list=${suggestions ? `${id}-list` : null} ...${attributes}
+        id=${id}
+        dir="auto"
+        autocomplete="off"
+        value=${value}
+        onInput=${(event) => onChange(event.target.value)}
+        aria-invalid=${Boolean(error)}
+        aria-describedby=${error || hint ? `${id}-note` : null}
+        list=${suggestions ? `${id}-list` : null}
+        ...${attributes}
       />
-      ${suggestions && html`<datalist id="${id}-list">${suggestions.map((text) => html`<option value=${text} />`)}</datalist>`}
+      ${
+        suggestions &&
+        html` <datalist id="${id}-list">${suggestions.map((text) => html`<option value=${text} />`)}</datalist> `
+      }
     <//>
   `;
 }
@@ -58,7 +67,11 @@ export function Slider({ label, reading, value, onChange, ...range }) {
     <label class="slider">
       <span class="spread"><span class="muted">${label}</span><span>${reading}</span></span>
       <input
-        type="range" aria-label=${label} aria-valuetext=${reading} ...${range} value=${value}
+        type="range"
+        aria-label=${label}
+        aria-valuetext=${reading}
+        ...${range}
+        value=${value}
         onInput=${(event) => onChange(event.target.valueAsNumber)}
       />
     </label>
@@ -78,8 +91,15 @@ export function SearchBox({ label, value, onChange, wide, icon = "search" }) {
     <div class=${classes("search", wide && "wide")}>
       <${Icon} name=${icon} />
       <input
-        id=${id} type="search" aria-label=${label} placeholder=${label} dir="auto" autocomplete="off" value=${value}
-        onInput=${(event) => onChange(event.target.value)} onKeyDown=${leave}
+        id=${id}
+        type="search"
+        aria-label=${label}
+        placeholder=${label}
+        dir="auto"
+        autocomplete="off"
+        value=${value}
+        onInput=${(event) => onChange(event.target.value)}
+        onKeyDown=${leave}
       />
       <${Keys} binding="/" />
     </div>

@@ -21,12 +21,17 @@ export function EditableEntry({ intent }) {
   `;
   return html`
     <${Entry} intent=${intent}>
-      ${pins.length > 0 && html`
-        <details>
-          <summary class="muted">${counted(pins.length, "pin")} for the guide</summary>
-          <ul>${pins.map(pinned)}</ul>
-        </details>
-      `}
+      ${
+        pins.length > 0 &&
+        html`
+          <details>
+            <summary class="muted">${counted(pins.length, "pin")} for the guide</summary>
+            <ul>
+              ${pins.map(pinned)}
+            </ul>
+          </details>
+        `
+      }
     <//>
   `;
 }
@@ -40,7 +45,11 @@ export function GuideEntry({ intent, textInQuestion }) {
   const isOther = ({ text }) => text !== textInQuestion;
   const shown = [...pins.filter(isOther), ...frequent.filter(isOther)].slice(0, Math.max(pins.length, EXAMPLES_SHOWN));
   return html`
-    <${Entry} intent=${intent}><ul class="stack tight">${shown.map((found) => html`<${Example} ...${found} />`)}</ul><//>
+    <${Entry} intent=${intent}
+      ><ul class="stack tight">
+        ${shown.map((found) => html`<${Example} ...${found} />`)}
+      </ul><//
+    >
   `;
 }
 
@@ -49,9 +58,7 @@ function Entry({ intent: { description, includes, excludes }, children }) {
   return html`
     <div class="guide-entry">
       ${description ? html`<p dir="auto">${description}</p>` : html`<p class="muted">No description yet.</p>`}
-      ${rule("Includes", includes)}
-      ${rule("Excludes", excludes)}
-      ${children}
+      ${rule("Includes", includes)} ${rule("Excludes", excludes)} ${children}
     </div>
   `;
 }

@@ -16,14 +16,18 @@ export function IntentDot({ id }) {
 /** An intent's name in its colour. `name` stands in for one that no longer exists. */
 export function IntentChip({ id, name, linked = false }) {
   const intent = useIntents().get(id);
-  const content = html`<${IntentDot} id=${intent?.id} /><bdi class="truncate">${intent?.name ?? name ?? "Deleted"}</bdi>`;
+  const content = html`<${IntentDot} id=${intent?.id} /><bdi class="truncate"
+      >${intent?.name ?? name ?? "Deleted"}</bdi
+    >`;
   if (linked && intent) return html`<a class="chip" href=${intentLink(id)}>${content}</a>`;
   return html`<span class="chip" title=${intent?.name}>${content}</span>`;
 }
 
 /** One part of an answer: an intent's id, or a mark. */
 export function AnswerChip({ value }) {
-  return value in MARK_NAMES ? html`<span class="chip muted">${MARK_NAMES[value]}</span>` : html`<${IntentChip} id=${value} />`;
+  return value in MARK_NAMES
+    ? html`<span class="chip muted">${MARK_NAMES[value]}</span>`
+    : html`<${IntentChip} id=${value} />`;
 }
 
 /** Everything that has been decided about an utterance or a family, but for the intent to `omit`. */

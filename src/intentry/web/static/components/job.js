@@ -12,7 +12,10 @@ export function JobProgress({ job }) {
         <span class="spinner" />
         <strong class="grow truncate">${doing}</strong>
         <${Button}
-          kind="quiet" icon="close" label="Cancel ${doing.toLowerCase()}" disabled=${job.cancelled}
+          kind="quiet"
+          icon="close"
+          label="Cancel ${doing.toLowerCase()}"
+          disabled=${job.cancelled}
           onClick=${() => cancelJob(job)}
         />
       </div>

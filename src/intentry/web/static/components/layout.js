@@ -6,20 +6,28 @@ import { classes, html } from "../lib/html.js";
 /** A screen: its title bar with `tools`, and below it either panes side by side or one scrolling `Page`. */
 export function Screen({ title, tools, children }) {
   return html`
-    <header class="bar"><h1>${title}</h1>${tools}</header>
+    <header class="bar">
+      <h1>${title}</h1>
+      ${tools}
+    </header>
     <div class="panes">${children}</div>
   `;
 }
 
 export function Page({ label, children }) {
-  return html`<div class="scroll" tabindex="0" role="region" aria-label=${label}><div class="page">${children}</div></div>`;
+  return html`<div class="scroll" tabindex="0" role="region" aria-label=${label}>
+    <div class="page">${children}</div>
+  </div>`;
 }
 
 export function Card({ title, note, tools, flush, children }) {
   return html`
     <section class=${classes("card", flush && "flush")}>
       <header>
-        <div class="grow"><h2>${title}</h2>${note && html`<p class="muted">${note}</p>`}</div>
+        <div class="grow">
+          <h2>${title}</h2>
+          ${note && html`<p class="muted">${note}</p>`}
+        </div>
         ${tools}
       </header>
       ${children}
@@ -40,7 +48,9 @@ export function Figure({ label, value, children }) {
 /** A bar that repeats a share given in words beside it. */
 export function Meter({ share, hue }) {
   const style = { width: `${100 * share}%`, "--hue": hue };
-  return html`<span class="meter" aria-hidden="true"><span class=${classes(hue != null && "tinted")} style=${style} /></span>`;
+  return html`<span class="meter" aria-hidden="true"
+    ><span class=${classes(hue != null && "tinted")} style=${style}
+  /></span>`;
 }
 
 /** A figure from 0 to 1, in digits and as a bar. */
@@ -48,17 +58,24 @@ export function Score({ value }) {
   return html`<span class="row scored"><${Meter} share=${Math.max(0, value)} />${score(value)}</span>`;
 }
 
-/** Each column is `{ title, cell(row), kind }`, where `kind` is "number", "wide" or "tools". False ones are left out. */
+/** Each column is `{ title, cell(row), kind }`, where `kind` is a class such as "number". False ones are left out. */
 export function Table({ columns, rows }) {
   const shown = columns.filter(Boolean);
   const heading = ({ title, kind }) => (kind === "tools" ? html`<span class="unseen">${title}</span>` : title);
   return html`
     <table class="table">
       <thead>
-        <tr>${shown.map((column) => html`<th scope="col" class=${column.kind}>${heading(column)}</th>`)}</tr>
+        <tr>
+          ${shown.map((column) => html`<th scope="col" class=${column.kind}>${heading(column)}</th>`)}
+        </tr>
       </thead>
       <tbody>
-        ${rows.map((row) => html`<tr>${shown.map(({ kind, cell }) => html`<td class=${kind}>${cell(row)}</td>`)}</tr>`)}
+        ${rows.map(
+          (row) =>
+            html`<tr>
+              ${shown.map(({ kind, cell }) => html`<td class=${kind}>${cell(row)}</td>`)}
+            </tr>`,
+        )}
       </tbody>
     </table>
   `;

@@ -41,17 +41,36 @@ export function Picker({ title, options, extra = () => [], empty = "Nothing matc
       <div class="picker-query">
         <${Icon} name="search" />
         <input
-          autofocus role="combobox" aria-label=${title} aria-controls="picker-options" aria-expanded=${found.length > 0}
+          autofocus
+          role="combobox"
+          aria-label=${title}
+          aria-controls="picker-options"
+          aria-expanded=${found.length > 0}
           aria-activedescendant=${found.length ? `picker-option-${cursor}` : null}
-          placeholder="${title}…" dir="auto" autocomplete="off" value=${query} onInput=${onInput} onKeyDown=${onKeyDown}
+          placeholder="${title}…"
+          dir="auto"
+          autocomplete="off"
+          value=${query}
+          onInput=${onInput}
+          onKeyDown=${onKeyDown}
         />
       </div>
-      <ul ref=${list} id="picker-options" class="picker-options" role="listbox" aria-label="Choices" hidden=${!found.length}>
+      <ul
+        ref=${list}
+        id="picker-options"
+        class="picker-options"
+        role="listbox"
+        aria-label="Choices"
+        hidden=${!found.length}
+      >
         ${found.map(
           (option, index) => html`
             <li
-              id="picker-option-${index}" role="option" aria-selected=${index === cursor}
-              onPointerMove=${() => setCursor(index)} onClick=${() => pick(option)}
+              id="picker-option-${index}"
+              role="option"
+              aria-selected=${index === cursor}
+              onPointerMove=${() => setCursor(index)}
+              onClick=${() => pick(option)}
             >
               ${option.lead}
               <span class="grow truncate"><bdi>${option.label}</bdi></span>
@@ -74,6 +93,8 @@ function ranked(options, query) {
 
 /** A picker of actions. Each item is `[icon, label, run]`; false ones are left out. */
 export function Menu({ title, items }) {
-  const options = items.filter(Boolean).map(([icon, label, pick]) => ({ label, pick, lead: html`<${Icon} name=${icon} />` }));
+  const options = items
+    .filter(Boolean)
+    .map(([icon, label, pick]) => ({ label, pick, lead: html`<${Icon} name=${icon} />` }));
   return html`<${Picker} title=${title} options=${options} />`;
 }

@@ -40,7 +40,11 @@ function RowMenu({ row }) {
         : ["scope", `Mark as ${name.toLowerCase()}`, () => change("mark", { mark })],
     ),
     ...own.map((intent) => ["pin", `Pin as an example of ${intent.name}`, () => pin(intent, row.id, true)]),
-    ["pin", "Pin as a counter-example of…", choose("Not an example of", (intent) => pin(intent, row.id, false), others)],
+    [
+      "pin",
+      "Pin as a counter-example of…",
+      choose("Not an example of", (intent) => pin(intent, row.id, false), others),
+    ],
     ["find", "Find more like this", () => go(link("/find", { like: row.text }))],
     ["review", "Show its conversation", () => openDialog(Conversation, { utterance: row.id })],
   ];
@@ -50,7 +54,9 @@ function RowMenu({ row }) {
 function Conversation({ utterance }) {
   const answer = useData(`utterances/${utterance}/context`);
   const draw = (turns) =>
-    turns.length ? html`<${Turns} turns=${turns} />` : html`<p class="muted">It was imported without any other turns.</p>`;
+    turns.length
+      ? html`<${Turns} turns=${turns} />`
+      : html`<p class="muted">It was imported without any other turns.</p>`;
   return html`
     <${Dialog} title="Conversation">
       <div class="dialog-body"><${Loaded} answer=${answer}>${draw}<//></div>

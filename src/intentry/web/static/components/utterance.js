@@ -40,5 +40,10 @@ export function Turns({ turns }) {
 /** The entities of a text, each with its type and its value. */
 export function Entities({ entities }) {
   const chip = ({ type, value }) => html`<li class="chip"><span class="muted">${type}</span><bdi>${value}</bdi></li>`;
-  return entities.length > 0 && html`<ul class="row wrap" aria-label="Entities">${entities.map(chip)}</ul>`;
+  return (
+    entities.length > 0 &&
+    html`<ul class="row wrap" aria-label="Entities">
+      ${entities.map(chip)}
+    </ul>`
+  );
 }

@@ -34,7 +34,10 @@ async function request(path, { query, body, headers, signal } = {}) {
   if (response.ok) return response;
   if (response.status === 401) session.update((known) => ({ ...known, user: null }));
   const problem = await response.json().catch(() => ({}));
-  throw new ApiError(response.status, problem.detail ?? `The server answered ${response.status}: ${response.statusText}.`);
+  throw new ApiError(
+    response.status,
+    problem.detail ?? `The server answered ${response.status}: ${response.statusText}.`,
+  );
 }
 
 function unreachable() {

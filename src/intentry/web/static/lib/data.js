@@ -31,7 +31,8 @@ export function useData(path, { query, body, once = false } = {}) {
     call(path, { query, body, signal: abort.signal }).then(
       (result) => abort.signal.aborted || setAnswer({ ...result, request }),
       // A refresh that fails keeps what was read before: it is still the best that we know.
-      (error) => abort.signal.aborted || setAnswer((last) => ({ ...(last.request === request && last), error, request })),
+      (error) =>
+        abort.signal.aborted || setAnswer((last) => ({ ...(last.request === request && last), error, request })),
     );
     return () => abort.abort();
   }, [request, attempts, once && !answer.error?.mayPass ? null : refreshes]);

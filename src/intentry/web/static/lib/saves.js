@@ -111,7 +111,8 @@ async function sendAll() {
         const pause = RETRY_MILLISECONDS[failures++] ?? RETRY_MILLISECONDS.at(-1);
         await new Promise((resume) => setTimeout(resume, pause));
       } else {
-        settle(Object.assign(change, { refusal: error.message, isConflict: error.status === 409 }), null);
+        const isConflict = error.status === 409 && change.seen !== null;
+        settle(Object.assign(change, { refusal: error.message, isConflict }), null);
       }
     }
   }

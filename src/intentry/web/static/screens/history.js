@@ -15,7 +15,10 @@ const COLUMNS = [
     kind: "widest",
     cell: ({ summary, undone }) => (undone ? html`<s class="muted">${summary}</s>` : summary),
   },
-  { title: "Who", cell: ({ author }) => html`<a class="link" href=${link("/history", { author })}><bdi>${author}</bdi></a>` },
+  {
+    title: "Who",
+    cell: ({ author }) => html`<a class="link" href=${link("/history", { author })}><bdi>${author}</bdi></a>`,
+  },
   { title: "From", kind: "muted truncate", cell: ({ tool }) => tool.replace(/^workbench .*/, "workbench") },
   { title: "When", kind: "muted truncate", cell: ({ at }) => html`<span title=${fullDate(at)}>${ago(at)}</span>` },
   { title: "Undo", kind: "tools", cell: (event) => html`<${UndoButton} event=${event} />` },
@@ -26,18 +29,26 @@ export function History() {
   const answer = useData("history", { query: { author, before, limit: PAGE_SIZE } });
   const tools = author && html`<${Button} icon="close" href="/history">Only ${author}<//>`;
   const draw = (events) => {
-    if (!events.length) return html`<${Empty} icon="history" title="No changes" text="Every change is listed here, and can be undone." />`;
+    if (!events.length)
+      return html`<${Empty}
+        icon="history"
+        title="No changes"
+        text="Every change is listed here, and can be undone."
+      />`;
     const older = events.length === PAGE_SIZE && linkHere({ before: events.at(-1).id });
     return html`
       <${Page} label="History">
         <${Card} flush title="Changes" note="Undo takes back any one of them, and leaves alone what has changed since.">
           <${Table} columns=${COLUMNS} rows=${events} />
-          ${(older || before) && html`
-            <footer class="row">
-              <${Button} href=${linkHere({ before: null })} disabled=${!before}>Newest<//>
-              <${Button} href=${older} disabled=${!older}>Older<//>
-            </footer>
-          `}
+          ${
+            (older || before) &&
+            html`
+              <footer class="row">
+                <${Button} href=${linkHere({ before: null })} disabled=${!before}>Newest<//>
+                <${Button} href=${older} disabled=${!older}>Older<//>
+              </footer>
+            `
+          }
         <//>
       <//>
     `;

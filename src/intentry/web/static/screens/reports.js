@@ -12,7 +12,9 @@ export function Reports() {
   const answer = useData("downloads", { once: true });
   const instructions = useData("instructions").data;
   const edit = () => openDialog(InstructionsForm, { instructions });
-  const editButton = html`<${Button} icon="edit" disabled=${instructions === undefined} onClick=${edit}>Instructions for labellers<//>`;
+  const editButton = html`<${Button} icon="edit" disabled=${instructions === undefined} onClick=${edit}
+    >Instructions for labellers<//
+  >`;
   const draw = ({ documents, exports }) => html`
     <${Page} label="Reports">
       <${Card} flush title="Documents" note="For other people to read. Personal data is masked." tools=${editButton}>
@@ -21,7 +23,9 @@ export function Reports() {
       <${Card} flush title="Exports" note="The utterances as they were said, unmasked, with their labels.">
         <${Files} area="exports" files=${exports} />
       <//>
-      <p class="muted">Programs can do all that the workbench does, through its <a href="/docs" target="_blank">API</a>.</p>
+      <p class="muted">
+        Programs can do all that the workbench does, through its <a href="/docs" target="_blank">API</a>.
+      </p>
     <//>
   `;
   return html`<${Screen} title="Reports"><${Loaded} answer=${answer}>${draw}<//><//>`;
@@ -31,11 +35,16 @@ function Files({ area, files }) {
   const file = ({ name, title, description, file_name }) => html`
     <li class="row">
       <span class="suffix">${file_name.split(".").at(-1)}</span>
-      <div class="grow"><strong>${title}</strong><p class="muted">${description}</p></div>
+      <div class="grow">
+        <strong>${title}</strong>
+        <p class="muted">${description}</p>
+      </div>
       <${DownloadButton} path="${area}/${name}" label="Download ${title}" />
     </li>
   `;
-  return html`<ul class="files">${files.map(file)}</ul>`;
+  return html`<ul class="files">
+    ${files.map(file)}
+  </ul>`;
 }
 
 function InstructionsForm({ instructions }) {
@@ -43,8 +52,20 @@ function InstructionsForm({ instructions }) {
   const [seen] = useState(seenRevision);
   const submit = () => save("instructions", { text }, { what: "Edit the instructions", seen });
   return html`
-    <${FormDialog} wide title="Instructions for labellers" submit="Save" footer="They open the guide." onSubmit=${submit}>
-      <${TextField} label="What should a labeller know before starting?" rows="12" autofocus value=${text} onChange=${setText} />
+    <${FormDialog}
+      wide
+      title="Instructions for labellers"
+      submit="Save"
+      footer="They open the guide."
+      onSubmit=${submit}
+    >
+      <${TextField}
+        label="What should a labeller know before starting?"
+        rows="12"
+        autofocus
+        value=${text}
+        onChange=${setText}
+      />
     <//>
   `;
 }

@@ -44,7 +44,9 @@ function Workbench({ isEditor, project }) {
       <${Sidebar} screens=${screens} current=${current} onPalette=${palette} onHelp=${help} />
       <main id="screen" class="screen" tabindex="-1">
         <${SaveNotices} />
-        <${Loaded} answer=${intents}>${() => html`<${Guarded} key=${current.path} Component=${current.Component} />`}<//>
+        <${Loaded} answer=${intents}
+          >${() => html`<${Guarded} key=${current.path} Component=${current.Component} />`}<//
+        >
       </main>
       <${DialogHost} />
       <${Toasts} />

@@ -13,32 +13,32 @@ import { dismiss, toasts } from "../lib/toasts.js";
 export function SaveStatus() {
   const { waiting, refused, trouble } = useStore(saves);
   const connected = useStore(isConnected);
-  const [tone, words] = [
-    [refused.length > 0 || trouble, "failed", `${waiting.length + refused.length} not saved`],
-    [waiting.length > 0, "busy", "Saving…"],
-    [!connected, "failed", "Server not reachable"],
-    [true, "saved", "All changes saved"],
-  ]
-    .find(([holds]) => holds)
-    .slice(1);
-  return html`<p class=${classes("save-status", tone)}>${words}</p>`;
+  const status = (tone, words) => html`<p class="save-status ${tone}">${words}</p>`;
+  if (refused.length || trouble) return status("failed", `${waiting.length + refused.length} not saved`);
+  if (waiting.length) return status("busy", "Saving…");
+  return connected ? status("saved", "All changes saved") : status("failed", "Server not reachable");
 }
 
 export function SaveNotices() {
   const { waiting, refused, trouble } = useStore(saves);
   return html`
-    ${trouble && html`
-      <${Notice} tone="danger">
-        <span>
-          <strong>${counted(waiting.length, "change")} not saved yet.</strong> ${trouble} Your work is kept in this
-          browser, and is sent as soon as that is possible.
-        </span>
-      <//>
-    `}
+    ${
+      trouble &&
+      html`
+        <${Notice} tone="danger">
+          <span>
+            <strong>${counted(waiting.length, "change")} not saved yet.</strong> ${trouble} Your work is kept in this
+            browser, and is sent as soon as that is possible.
+          </span>
+        <//>
+      `
+    }
     ${refused.slice(0, 1).map(
       (change) => html`
         <${Notice} tone="danger">
-          <span class="grow"><strong><bdi>${change.what}</bdi>.</strong> ${change.refusal}</span>
+          <span class="grow"
+            ><strong><bdi>${change.what}</bdi>.</strong> ${change.refusal}</span
+          >
           ${refused.length > 1 && html`<span class="count">1 of ${refused.length}</span>`}
           <${Button} onClick=${() => insist(change)}>${change.isConflict ? "Save mine anyway" : "Try again"}<//>
           <${Button} onClick=${() => discard(change)}>Discard<//>
@@ -49,7 +49,9 @@ export function SaveNotices() {
 }
 
 export function Toasts() {
-  return html`<div class="toasts" role="status">${useStore(toasts).map((toast) => html`<${Toast} key=${toast} toast=${toast} />`)}</div>`;
+  return html`<div class="toasts" role="status">
+    ${useStore(toasts).map((toast) => html`<${Toast} key=${toast} toast=${toast} />`)}
+  </div>`;
 }
 
 function Toast({ toast }) {

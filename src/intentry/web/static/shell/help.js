@@ -12,14 +12,24 @@ import { useIntents } from "../lib/project.js";
 import { go, link } from "../lib/router.js";
 
 export function KeyHelp() {
-  const groups = Object.groupBy(Object.values(COMMANDS).filter(({ keys }) => keys.length), ({ group }) => group);
-  const entry = ({ label, keys, shown = keys[0] }) => html`<li class="spread">${label}<${Keys} binding=${shown} spoken /></li>`;
+  const groups = Object.groupBy(
+    Object.values(COMMANDS).filter(({ keys }) => keys.length),
+    ({ group }) => group,
+  );
+  const entry = ({ label, keys, shown = keys[0] }) =>
+    html`<li class="spread">${label}<${Keys} binding=${shown} spoken /></li>`;
   return html`
     <${Dialog} title="Keyboard" wide>
       <div class="dialog-body" tabindex="0">
         <div class="help">
           ${Object.entries(groups).map(
-            ([group, commands]) => html`<section><h3>${group}</h3><ul>${commands.map(entry)}</ul></section>`,
+            ([group, commands]) =>
+              html`<section>
+                <h3>${group}</h3>
+                <ul>
+                  ${commands.map(entry)}
+                </ul>
+              </section>`,
           )}
         </div>
       </div>

@@ -24,8 +24,12 @@ export function Login() {
         <h1>Sign in to Intentry</h1>
         <${TextField} label="Name" autocomplete="username" autofocus required value=${name} onChange=${setName} />
         <${TextField}
-          label="Password" type="password" autocomplete="current-password" required
-          value=${password} onChange=${setPassword}
+          label="Password"
+          type="password"
+          autocomplete="current-password"
+          required
+          value=${password}
+          onChange=${setPassword}
         />
         ${error && html`<${Notice} tone="danger">${error.message}<//>`}
         <${Button} kind="primary" type="submit">Sign in<//>

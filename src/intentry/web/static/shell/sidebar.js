@@ -19,7 +19,9 @@ export function Sidebar({ screens, current, onPalette, onHelp }) {
   const signOut = () => post("session/end").then(() => location.reload(), notifyError);
   return html`
     <aside class="sidebar" aria-label="Workbench">
-      <div class="brand"><${Logo} /><strong class="truncate" title=${project}><bdi>${project}</bdi></strong></div>
+      <div class="brand">
+        <${Logo} /><strong class="truncate" title=${project}><bdi>${project}</bdi></strong>
+      </div>
       <button class="palette-button" onClick=${onPalette} onMouseDown=${keepFocus}>
         <${Icon} name="search" /><span class="grow">Commands</span><${Keys} binding="mod+k" />
       </button>

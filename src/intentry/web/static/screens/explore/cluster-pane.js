@@ -29,8 +29,10 @@ export function ClusterPane({ id, other, next, clusters, isActive, activate }) {
     const intents = [...nearest_intents.map((intent) => intent.id), ...choice.intents];
     return html`
       <${LabelActions}
-        choice=${{ ...choice, intents, done }} suggestedName=${nameFrom(cluster.name)}
-        isActive=${isActive} withMarks=${!other}
+        choice=${{ ...choice, intents, done }}
+        suggestedName=${nameFrom(cluster.name)}
+        isActive=${isActive}
+        withMarks=${!other}
       />
     `;
   }
@@ -40,9 +42,14 @@ export function ClusterPane({ id, other, next, clusters, isActive, activate }) {
     return html`
       <section class="pane" aria-label=${cluster.name} onPointerDown=${activate}>
         <${Header} cluster=${cluster} other=${other} />
-        ${ids.length > 0 && html`
-          <${FamilyList} name=${cluster.id} ids=${ids} startTicked isActive=${isActive}>${(choice) => actions(choice, view)}<//>
-        `}
+        ${
+          ids.length > 0 &&
+          html`
+            <${FamilyList} name=${cluster.id} ids=${ids} startTicked isActive=${isActive}
+              >${(choice) => actions(choice, view)}<//
+            >
+          `
+        }
         ${ids.length === 0 && html`<${Empty} title="All labelled" text="Shift+J goes to the next cluster." />`}
       </section>
       ${!other && html`<${Neighbours} view=${view} clusters=${clusters} />`}
@@ -73,13 +80,22 @@ function Header({ cluster, other }) {
     <header>
       <div class="row">
         <h2 class="grow truncate" title=${cluster.name}><bdi>${cluster.name}</bdi></h2>
-        ${other ? html`
-          <${Button} icon="merge" onClick=${merge}>Merge<//>
-          <${Button} kind="quiet" icon="close" label="Close this side" href=${linkHere({ cluster: other, with: null })} />
-        ` : html`
-          <${Button} command="split" disabled=${cluster.families < 2} onClick=${split}>Split<//>
-          <${Button} command="findMore" href=${link("/find", { cluster: cluster.id })}>Find more<//>
-        `}
+        ${
+          other
+            ? html`
+                <${Button} icon="merge" onClick=${merge}>Merge<//>
+                <${Button}
+                  kind="quiet"
+                  icon="close"
+                  label="Close this side"
+                  href=${linkHere({ cluster: other, with: null })}
+                />
+              `
+            : html`
+                <${Button} command="split" disabled=${cluster.families < 2} onClick=${split}>Split<//>
+                <${Button} command="findMore" href=${link("/find", { cluster: cluster.id })}>Find more<//>
+              `
+        }
       </div>
       <p class="muted truncate">${facts.filter(Boolean).join(" · ")}</p>
       <ul class="row phrases" aria-label="Its phrases">

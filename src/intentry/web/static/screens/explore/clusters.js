@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { Button } from "../../components/button.js";
 import { FormDialog, openDialog } from "../../components/dialog.js";
-import { SelectField, Slider } from "../../components/fields.js";
+import { CheckField, SelectField, Slider } from "../../components/fields.js";
 import { IntentDot } from "../../components/intent.js";
 import { JobWait } from "../../components/job.js";
 import { SideList } from "../../components/side-list.js";
@@ -54,7 +54,11 @@ function NoClusters() {
     `;
   }
   return html`
-    <${Empty} icon="explore" title="No clusters yet" text="Intentry groups the utterances by meaning and names each group.">
+    <${Empty}
+      icon="explore"
+      title="No clusters yet"
+      text="Intentry groups the utterances by meaning and names each group."
+    >
       <${Button} kind="primary" onClick=${() => startJob("discover", {})}>Find clusters<//>
       <${Button} onClick=${() => openDialog(DiscoverDialog)}>Options<//>
     <//>
@@ -119,7 +123,10 @@ function Granularity({ overview }) {
   }
   return html`
     <${Slider}
-      label="Granularity" min="0" max=${SLIDER_STEPS} onChange=${move}
+      label="Granularity"
+      min="0"
+      max=${SLIDER_STEPS}
+      onChange=${move}
       value=${position ?? (SLIDER_STEPS * Math.log(overview.count)) / Math.log(most)}
       reading=${counted(position === null ? overview.total : countAt(position), "cluster")}
     />
@@ -133,7 +140,7 @@ function useLatestOnly(send) {
     state.wanted = value;
     if (state.isBusy) return;
     state.isBusy = true;
-    for (let sent = null; sent !== state.wanted; ) await send((sent = state.wanted));
+    for (let sent = null; sent !== state.wanted;) await send((sent = state.wanted));
     state.isBusy = false;
   };
 }
@@ -141,6 +148,7 @@ function useLatestOnly(send) {
 function DiscoverDialog() {
   const [method, setMethod] = useState("semantic");
   const [scope, setScope] = useState("all");
+  const [isWordsOnly, setWordsOnly] = useState(false);
   const hasModel = useData("runs").data?.length > 0;
   const scopes = [
     ["all", "Everything that is not ignored"],
@@ -153,12 +161,18 @@ function DiscoverDialog() {
   ];
   function start() {
     adjustQuery({ cluster: null, with: null });
-    startJob("discover", { method, unlabelled: scope === "unlabelled", rejected: scope === "rejected" });
+    const encoder = isWordsOnly ? "none" : null;
+    startJob("discover", { method, encoder, unlabelled: scope === "unlabelled", rejected: scope === "rejected" });
   }
   return html`
     <${FormDialog} title="Find clusters" submit="Find clusters" footer="No label changes." onSubmit=${start}>
       <${SelectField} label="Cluster" value=${scope} choices=${scopes} onChange=${setScope} />
       <${SelectField} label="Group by" value=${method} choices=${methods} onChange=${setMethod} />
+      <${CheckField}
+        label="From now on, do without the sentence encoder: no download, but less accurate"
+        value=${isWordsOnly}
+        onChange=${setWordsOnly}
+      />
     <//>
   `;
 }

@@ -11,24 +11,40 @@ import { NonRequests, OneFamily, Results } from "./results.js";
 
 export function Explore() {
   const query = useQuery();
-  const { view, unlabelled } = query;
-  const isSearch = Boolean(query.q || query.source);
-  const View = isSearch ? Results : query.family ? OneFamily : ({ map: MapView, aside: NonRequests }[view] ?? ClusterView);
+  const { unlabelled } = query;
+  const View = viewFor(query);
   const tab = (label, name, Component) => ({
     label,
     href: link("/explore", { view: name, unlabelled }),
     isCurrent: View === Component,
   });
-  const tabs = [tab("Clusters", null, ClusterView), tab("Map", "map", MapView), tab("Not requests", "aside", NonRequests)];
+  const tabs = [
+    tab("Clusters", null, ClusterView),
+    tab("Map", "map", MapView),
+    tab("Not requests", "aside", NonRequests),
+  ];
   const tools = html`
     <${Tabs} label="Views" tabs=${tabs} />
     <span class="grow" />
-    ${(View === ClusterView || isSearch) && html`
-      <${CheckField} label="Hide labelled" value=${Boolean(unlabelled)} onChange=${(on) => adjustQuery({ unlabelled: on })} />
-    `}
+    ${
+      (View === ClusterView || View === Results) &&
+      html`
+        <${CheckField}
+          label="Hide labelled"
+          value=${Boolean(unlabelled)}
+          onChange=${(on) => adjustQuery({ unlabelled: on })}
+        />
+      `
+    }
     <${Search} words=${query.q ?? ""} />
   `;
   return html`<${Screen} title="Explore" tools=${tools}><${View} /><//>`;
+}
+
+function viewFor({ q, source, family, view }) {
+  if (q || source) return Results;
+  if (family) return OneFamily;
+  return { map: MapView, aside: NonRequests }[view] ?? ClusterView;
 }
 
 /** The box answers each key at once; the URL, and so the results, follow when the typing pauses. */

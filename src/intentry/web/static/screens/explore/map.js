@@ -16,7 +16,9 @@ import { Scatter } from "./scatter.js";
 
 export function MapView() {
   const answer = useData("map");
-  return html`<${Loaded} answer=${answer}>${(map) => (map ? html`<${DrawnMap} map=${map} />` : html`<${NoMap} />`)}<//>`;
+  return html`<${Loaded} answer=${answer}
+    >${(map) => (map ? html`<${DrawnMap} map=${map} />` : html`<${NoMap} />`)}<//
+  >`;
 }
 
 function NoMap() {
@@ -48,8 +50,11 @@ function DrawnMap({ map }) {
   return html`
     <section class="pane" aria-label="Map">
       <${Scatter}
-        label="A map of ${shown}. The Clusters view lists the same families." points=${points} captions=${captions}
-        onLasso=${lasso} onPick=${(point) => setSelected([point.family])}
+        label="A map of ${shown}. The Clusters view lists the same families."
+        points=${points}
+        captions=${captions}
+        onLasso=${lasso}
+        onPick=${(point) => setSelected([point.family])}
       />
       <footer>
         <small class="grow muted">${shown}. Scroll to zoom, and hold Shift to move.</small>
@@ -57,11 +62,19 @@ function DrawnMap({ map }) {
       </footer>
     </section>
     <section class="pane map-selection" aria-label="Selection">
-      ${selected.length ? html`
-        <${FamilyList} name=${selected} ids=${selected} startTicked>
-          ${(choice) => html`<${LabelActions} choice=${{ ...choice, done: () => setSelected([]) }} />`}
-        <//>
-      ` : html`<${Empty} icon="explore" title="Draw around some points" text="What you enclose is listed here, to read and label." />`}
+      ${
+        selected.length
+          ? html`
+              <${FamilyList} name=${selected} ids=${selected} startTicked>
+                ${(choice) => html`<${LabelActions} choice=${{ ...choice, done: () => setSelected([]) }} />`}
+              <//>
+            `
+          : html`<${Empty}
+              icon="explore"
+              title="Draw around some points"
+              text="What you enclose is listed here, to read and label."
+            />`
+      }
     </section>
   `;
 }

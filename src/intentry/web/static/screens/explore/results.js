@@ -43,11 +43,16 @@ export function Results() {
       <header>
         <div class="row">
           <h2 class="truncate"><bdi>${words ? `“${words}”` : "One source"}</bdi></h2>
-          <span class="grow muted">${byMeaning ? "nearest first" : answer.data && utterances(answer.data.utterances)}</span>
-          ${words && html`
-            <${Tabs} label="Kind of search" tabs=${tabs} />
-            <${Button} command="findMore" href=${link("/find", { like: words })}>Find more<//>
-          `}
+          <span class="grow muted"
+            >${byMeaning ? "nearest first" : answer.data && utterances(answer.data.utterances)}</span
+          >
+          ${
+            words &&
+            html`
+              <${Tabs} label="Kind of search" tabs=${tabs} />
+              <${Button} command="findMore" href=${link("/find", { like: words })}>Find more<//>
+            `
+          }
         </div>
       </header>
       <${Loaded} answer=${answer}>${({ ids }) => (ids.length ? list(ids) : nothing)}<//>
@@ -61,11 +66,16 @@ export function OneFamily() {
   return html`
     <section class="pane" aria-label="One family">
       <header>
-        <div class="spread"><h2>One family</h2><${Button} onClick=${() => history.back()}>Back<//></div>
+        <div class="spread">
+          <h2>One family</h2>
+          <${Button} onClick=${() => history.back()}>Back<//>
+        </div>
         <p class="muted">Correct its labels here. The menu at the end of its row shows its conversation.</p>
       </header>
       <${FamilyList} name=${family} ids=${[Number(family)]}>
-        ${(choice) => html`<${OneIntentButton} choice=${choice} /><${LabelActions} choice=${choice} isLeading=${false} />`}
+        ${(choice) => html`
+          <${OneIntentButton} choice=${choice} /><${LabelActions} choice=${choice} isLeading=${false} />
+        `}
       <//>
     </section>
   `;
@@ -76,18 +86,25 @@ export function NonRequests() {
   const answer = useData("non-requests");
   function draw(proposals) {
     const current = proposals.find((proposal) => proposal.kind === kind) ?? proposals[0];
-    if (!current) return html`<${Empty} title="Nothing to set aside" text="No unlabelled turn is a bare greeting, thanks, yes, no or number." />`;
+    if (!current)
+      return html`<${Empty}
+        title="Nothing to set aside"
+        text="No unlabelled turn is a bare greeting, thanks, yes, no or number."
+      />`;
     const entries = proposals.map((proposal) => ({
       href: linkHere({ kind: proposal.kind }),
       isCurrent: proposal === current,
-      content: html`<span class="grow">${NON_REQUESTS[proposal.kind]}</span><span class="count">${number(proposal.utterances)}</span>`,
+      content: html`<span class="grow">${NON_REQUESTS[proposal.kind]}</span
+        ><span class="count">${number(proposal.utterances)}</span>`,
     }));
     return html`
       <div class="pane side"><${SideList} label="Kinds of turn" entries=${entries} /></div>
       <section class="pane" aria-label="Turns that ask for nothing">
         <header>
           <h2>${NON_REQUESTS[current.kind]}</h2>
-          <p class="muted">These seem to ask for nothing. Once ignored, they are left out of clusters, training and shares.</p>
+          <p class="muted">
+            These seem to ask for nothing. Once ignored, they are left out of clusters, training and shares.
+          </p>
         </header>
         <${FamilyList} name=${current.kind} ids=${current.family_ids} startTicked>
           ${(choice) => html`

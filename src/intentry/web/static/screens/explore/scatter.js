@@ -50,8 +50,14 @@ export function Scatter({ label, points, captions, onLasso, onPick }) {
   return html`
     <div class="scatter">
       <canvas
-        ref=${canvas} role="img" aria-label=${label} onWheel=${onWheel} onPointerDown=${onPointerDown}
-        onPointerMove=${onPointerMove} onPointerUp=${onPointerUp} onPointerLeave=${() => setHovered(null)}
+        ref=${canvas}
+        role="img"
+        aria-label=${label}
+        onWheel=${onWheel}
+        onPointerDown=${onPointerDown}
+        onPointerMove=${onPointerMove}
+        onPointerUp=${onPointerUp}
+        onPointerLeave=${() => setHovered(null)}
       />
       ${shownCaptions.map((caption) => html`<bdi class="caption truncate" style=${at(caption)}>${caption.text}</bdi>`)}
       ${lasso && html`<svg aria-hidden="true"><polygon points=${lasso.join(" ")} /></svg>`}
@@ -96,7 +102,8 @@ function draw(canvas, points, frame, { width, height }) {
   const context = canvas.getContext("2d");
   context.scale(devicePixelRatio, devicePixelRatio);
   const unit = clamp(90 / Math.sqrt(points.length), 1.1, 3.5) * frame.zoom ** 0.4;
-  const colourOf = ({ hue, isDimmed }) => `oklch(0.68 ${hue === null ? "0.01 270" : `0.15 ${hue}`} / ${isDimmed ? 0.22 : 0.8})`;
+  const colourOf = ({ hue, isDimmed }) =>
+    `oklch(0.68 ${hue === null ? "0.01 270" : `0.15 ${hue}`} / ${isDimmed ? 0.22 : 0.8})`;
   for (const [colour, alike] of Map.groupBy(points, colourOf)) {
     context.fillStyle = colour;
     for (const point of alike) {

@@ -15,7 +15,7 @@ import { useMarks } from "./marks.js";
 import { Round } from "./round.js";
 import { Tally } from "./tally.js";
 
-const USUAL_THRESHOLD = 0.8;
+const USUAL_THRESHOLD = 0.5;
 
 const chooseIntent = () =>
   openDialog(IntentPicker, { title: "Find more of", onPick: ({ id }) => go(link("/find", { intent: id })) });
@@ -23,22 +23,30 @@ const chooseIntent = () =>
 export function FindMore() {
   const query = useQuery();
   const intent = useIntents().get(query.intent);
-  const seed = { intent: intent?.id, cluster: Number(query.cluster) || undefined, like: query.like ? [query.like] : [] };
+  const seed = {
+    intent: intent?.id,
+    cluster: Number(query.cluster) || undefined,
+    like: query.like ? [query.like] : [],
+  };
   const canRank = Boolean(intent?.utterances || seed.cluster || query.like);
   const order = query.order === "uncertain" ? "uncertain" : "relevant";
   const tabs = [
     { label: "Best first", href: linkHere({ order: null }), isCurrent: order === "relevant" },
     { label: "Near the threshold", href: linkHere({ order: "uncertain" }), isCurrent: order === "uncertain" },
   ];
-  const tools = canRank && html`
-    ${intent && html`<${IntentChip} id=${intent.id} linked />`}
-    <span class="grow truncate muted"><bdi>${query.like ? `like “${query.like}”` : seed.cluster && "like a cluster"}</bdi></span>
-    <${Tabs} label="Order" tabs=${tabs} />
-    <${Button} href="/find">Start another<//>
-  `;
+  const tools =
+    canRank &&
+    html`
+      ${intent && html`<${IntentChip} id=${intent.id} linked />`}
+      <span class="grow truncate muted"
+        ><bdi>${query.like ? `like “${query.like}”` : seed.cluster && "like a cluster"}</bdi></span
+      >
+      <${Tabs} label="Order" tabs=${tabs} />
+      <${Button} href="/find">Start another<//>
+    `;
   return html`
     <${Screen} title="Find more" tools=${tools}>
-      ${canRank ? html`<${Loop} key=${JSON.stringify(seed)} ...${{ seed, intent, order }} />` : html`<${Start} intent=${intent} />`}
+      <${canRank ? Loop : Start} key=${JSON.stringify(seed)} seed=${seed} intent=${intent} order=${order} />
     <//>
   `;
 }
@@ -52,14 +60,19 @@ function Start({ intent }) {
   }
   return html`
     <${Empty}
-      icon="find" title=${intent ? `Find utterances for ${intent.name}` : "Find every way that it is said"}
+      icon="find"
+      title=${intent ? `Find utterances for ${intent.name}` : "Find every way that it is said"}
       text="Give one example. Accept or reject what comes back, and each round is ranked better than the last."
     >
       <form class="stack find-start" onSubmit=${start}>
         <${TextField} label="Something a customer might say" value=${like} onChange=${setLike} />
         <div class="row">
           <${Button} kind="primary" type="submit">Find<//>
-          ${hasIntents && !intent && html`<${Button} command="addToIntent" onClick=${chooseIntent}>Start from an intent<//>`}
+          ${
+            hasIntents &&
+            !intent &&
+            html` <${Button} command="addToIntent" onClick=${chooseIntent}>Start from an intent<//> `
+          }
         </div>
       </form>
     <//>

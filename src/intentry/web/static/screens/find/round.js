@@ -26,12 +26,19 @@ export function Round({ round, marks, threshold, rankAgain }) {
     if (ids.includes(marks.last.id)) cursor.moveTo(ids.indexOf(marks.last.id));
   }
   useCommands({ undo: marks.last && takeBack });
-  if (!ids.length) return html`<${Empty} title="Nothing is left to mark" text="Every family has had a yes, a no or a skip." />`;
+  if (!ids.length)
+    return html`<${Empty} title="Nothing is left to mark" text="Every family has had a yes, a no or a skip." />`;
 
   function row(family, index) {
     const verdict = marks.verdictOn(family.id);
     const button = (value, icon, label) => html`
-      <${Button} kind="quiet" icon=${icon} label=${label} aria-pressed=${verdict === value} onClick=${() => give(value, index)} />
+      <${Button}
+        kind="quiet"
+        icon=${icon}
+        label=${label}
+        aria-pressed=${verdict === value}
+        onClick=${() => give(value, index)}
+      />
     `;
     return html`
       <li key=${family.id} class=${classes("candidate", verdict, index === cursor.index && "current")}>
@@ -46,7 +53,11 @@ export function Round({ round, marks, threshold, rankAgain }) {
     `;
   }
   return html`
-    <div class="scroll" ref=${cursor.ref}><ul class="rows">${families.map(row)}</ul></div>
+    <div class="scroll" ref=${cursor.ref}>
+      <ul class="rows">
+        ${families.map(row)}
+      </ul>
+    </div>
     <footer>
       <${Button} command="accept" onClick=${() => give("yes")}>Accept<//>
       <${Button} command="reject" onClick=${() => give("no")}>Reject<//>

@@ -9,7 +9,7 @@ import { post } from "../../lib/api.js";
 import { useData } from "../../lib/data.js";
 import { families, number, score, utterances } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
-import { adjustQuery, go, link } from "../../lib/router.js";
+import { adjustQuery, go, link, route, useQuery } from "../../lib/router.js";
 import { save } from "../../lib/saves.js";
 import { notifyError } from "../../lib/toasts.js";
 
@@ -31,11 +31,25 @@ export function Tally({ seed, query, intent, marks, threshold, settled, setThres
       <//>
       <div class="stack">
         <${Slider}
-          label="Threshold" min="0.05" max="0.99" step="0.01" value=${threshold} reading=${score(threshold)}
+          label="Threshold"
+          min="0.05"
+          max="0.99"
+          step="0.01"
+          value=${threshold}
+          reading=${score(threshold)}
           onChange=${setThreshold}
         />
-        <p class="muted">${counts.data ? `${utterances(utterances_above)} in ${families(above)} score at least this.` : "…"}</p>
-        ${intent && html`<${Button} kind="primary" command="acceptAbove" disabled=${!above} onClick=${acceptAbove}>Accept them all<//>`}
+        <p class="muted">
+          ${counts.data ? `${utterances(utterances_above)} in ${families(above)} score at least this.` : "…"}
+        </p>
+        ${
+          intent &&
+          html`
+            <${Button} kind="primary" command="acceptAbove" disabled=${!above} onClick=${acceptAbove}
+              >Accept them all<//
+            >
+          `
+        }
       </div>
       ${!intent && html`<${Keep} marks=${marks} />`}
     </aside>
@@ -46,17 +60,21 @@ export function Tally({ seed, query, intent, marks, threshold, settled, setThres
 function Keep({ marks }) {
   const { yes, no } = marks.ids;
   const read = (ids) => ({ families: ids, read: true });
-  function goOnWith(id, judgement) {
-    if (Object.values(judgement).some((selection) => selection.families.length)) {
-      save("labels/judge", { intent: id, ...judgement }, { what: "Save the marks of a search" });
-    }
+  const { like } = useQuery();
+  async function goOnWith(id, judgement) {
+    const isNeeded = Object.values(judgement).some((selection) => selection.families.length);
+    const receipt = isNeeded && save("labels/judge", { intent: id, ...judgement }, { what: "Save a search's marks" });
     marks.clear();
-    go(link("/find", { intent: id, like: new URLSearchParams(location.search).get("like") }));
+    await receipt.done; // Or the next round would offer these rows again.
+    if (route.value.path === "/find") go(link("/find", { intent: id, like }));
   }
   const create = () =>
     openDialog(NewIntentDialog, { choice: { families: yes }, onCreated: (id) => goOnWith(id, { no: read(no) }) });
   const add = () =>
-    openDialog(IntentPicker, { title: "Add to an intent", onPick: ({ id }) => goOnWith(id, { yes: read(yes), no: read(no) }) });
+    openDialog(IntentPicker, {
+      title: "Add to an intent",
+      onPick: ({ id }) => goOnWith(id, { yes: read(yes), no: read(no) }),
+    });
   return html`
     <div class="stack">
       <p class="muted">Give your marks an intent. Then you can accept everything above the threshold.</p>

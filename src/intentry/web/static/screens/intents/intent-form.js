@@ -16,8 +16,17 @@ export function IntentForm({ intent }) {
   const [seen] = useState(seenRevision);
   const [draft, setDraft] = useState(original);
   const problem = useNameProblem(draft.name, intent?.id);
-  const domains = [...new Set(useIntents().all.map(({ domain }) => domain).filter(Boolean))];
-  const field = (name) => ({ value: draft[name], onChange: (value) => setDraft((last) => ({ ...last, [name]: value })) });
+  const domains = [
+    ...new Set(
+      useIntents()
+        .all.map(({ domain }) => domain)
+        .filter(Boolean),
+    ),
+  ];
+  const field = (name) => ({
+    value: draft[name],
+    onChange: (value) => setDraft((last) => ({ ...last, [name]: value })),
+  });
 
   function edit() {
     const changes = Object.fromEntries(Object.entries(draft).filter(([name, value]) => value !== original[name]));
@@ -31,8 +40,11 @@ export function IntentForm({ intent }) {
 
   return html`
     <${FormDialog}
-      title=${intent ? `Edit ${intent.name}` : "New intent"} submit=${intent ? "Save" : "Create"}
-      ready=${draft.name.trim() !== "" && !problem} onSubmit=${intent ? edit : create} footer="Labellers read this in the guide."
+      title=${intent ? `Edit ${intent.name}` : "New intent"}
+      submit=${intent ? "Save" : "Create"}
+      ready=${draft.name.trim() !== "" && !problem}
+      onSubmit=${intent ? edit : create}
+      footer="Labellers read this in the guide."
     >
       <div class="columns">
         <${TextField} label="Name" maxlength="200" autofocus error=${problem} ...${field("name")} />
@@ -40,7 +52,12 @@ export function IntentForm({ intent }) {
       </div>
       <${TextField} label="Description" rows="2" placeholder="What the customer wants" ...${field("description")} />
       <${TextField} label="Includes" rows="2" placeholder="Borderline cases that belong here" ...${field("includes")} />
-      <${TextField} label="Excludes" rows="2" placeholder="What looks alike, and where it goes" ...${field("excludes")} />
+      <${TextField}
+        label="Excludes"
+        rows="2"
+        placeholder="What looks alike, and where it goes"
+        ...${field("excludes")}
+      />
     <//>
   `;
 }

@@ -17,6 +17,7 @@ import { IntentForm } from "./intent-form.js";
 export function IntentPane({ intent, other, isActive, activate }) {
   const answer = useData("listing", { query: { intent: intent.id } });
   const findMore = link("/find", { intent: intent.id });
+  const facts = [intent.domain, utterances(intent.utterances), `${percent(intent.share)} of traffic`];
   const draw = ({ ids }) =>
     ids.length
       ? html`
@@ -37,9 +38,7 @@ export function IntentPane({ intent, other, isActive, activate }) {
           <h2 class="grow truncate"><bdi>${intent.name}</bdi></h2>
           <${Tools} ...${{ intent, other, isActive, findMore }} />
         </div>
-        <p class="muted">
-          ${[intent.domain, utterances(intent.utterances), `${percent(intent.share)} of traffic`].filter(Boolean).join(" · ")}
-        </p>
+        <p class="muted truncate">${facts.filter(Boolean).join(" · ")}</p>
         <${EditableEntry} intent=${intent} />
       </header>
       <${Loaded} answer=${answer}>${draw}<//>
@@ -65,12 +64,18 @@ function Tools({ intent, other, isActive, findMore }) {
   ];
   const menu = () => openDialog(Menu, { title: intent.name, items });
   return html`
-    ${!other && html`
-      <${Button} command="editIntent" onClick=${edit}>Edit<//>
-      <${Button} command="compare" onClick=${compare}>Side by side<//>
-      <${Button} command="findMore" href=${findMore}>Find more<//>
-    `}
-    ${other && html`<${Button} kind="quiet" icon="edit" label="Edit" command=${isActive && "editIntent"} onClick=${edit} />`}
+    ${
+      !other &&
+      html`
+        <${Button} command="editIntent" onClick=${edit}>Edit<//>
+        <${Button} command="compare" onClick=${compare}>Side by side<//>
+        <${Button} command="findMore" href=${findMore}>Find more<//>
+      `
+    }
+    ${
+      other &&
+      html` <${Button} kind="quiet" icon="edit" label="Edit" command=${isActive && "editIntent"} onClick=${edit} /> `
+    }
     <${Button} kind="quiet" icon="more" label="Merge, delete and more" onClick=${menu} />
     ${other && html`<${Button} kind="quiet" icon="close" label="Close this side" href=${intentLink(other.id)} />`}
   `;
@@ -87,16 +92,26 @@ function Actions({ choice, intent, other, isActive }) {
       verb: "Move",
     });
   const remove = () =>
-    applyTo(choice, { path: "labels/remove", body: { intent: intent.id }, what: `Remove ${intent.name}`, verb: "Unlabel" });
+    applyTo(choice, {
+      path: "labels/remove",
+      body: { intent: intent.id },
+      what: `Remove ${intent.name}`,
+      verb: "Unlabel",
+    });
   const key = (command) => isActive && command;
   return html`
     <${Button} command=${key("move")} onClick=${withTarget("Move to", moveTo)}>${other ? "Move over" : "Move to"}<//>
     <${Button} command=${key("copy")} onClick=${withTarget("Copy to", (target) => addTo(choice, target))}>
       ${other ? "Copy over" : "Copy to"}
     <//>
-    ${!other && html`
-      <${Button} command="newIntent" onClick=${() => openDialog(NewIntentDialog, { choice, splitting: intent })}>Split off<//>
-    `}
+    ${
+      !other &&
+      html`
+        <${Button} command="newIntent" onClick=${() => openDialog(NewIntentDialog, { choice, splitting: intent })}
+          >Split off<//
+        >
+      `
+    }
     <${Button} command=${key("remove")} onClick=${remove}>Remove<//>
   `;
 }

@@ -39,11 +39,19 @@ export function Intents() {
       ${view && html`<${ViewPane} view=${view} />`}
       ${intent && html`<${IntentPane} intent=${intent} other=${other} ...${side(0)} />`}
       ${other && html`<${IntentPane} intent=${other} other=${intent} ...${side(1)} />`}
-      ${!view && !intent && html`
-        <${Empty} icon="intents" title="No intents yet" text="The quickest way to one is to read a cluster and name it.">
-          <${Button} kind="primary" href="/explore">Explore the clusters<//>
-        <//>
-      `}
+      ${
+        !view &&
+        !intent &&
+        html`
+          <${Empty}
+            icon="intents"
+            title="No intents yet"
+            text="The quickest way to one is to read a cluster and name it."
+          >
+            <${Button} kind="primary" href="/explore">Explore the clusters<//>
+          <//>
+        `
+      }
     <//>
   `;
 }
@@ -60,7 +68,8 @@ function IntentList({ ordered, current, view }) {
   const hasDomains = ordered.some(({ domain }) => domain);
   const shown = ordered.filter(({ name, domain }) => matches(`${name} ${domain ?? ""}`, filter));
   const entry = (lead, name, count) => html`
-    ${lead}<span class="grow truncate"><bdi>${name}</bdi></span><span class="count">${count != null && number(count)}</span>
+    ${lead}<span class="grow truncate"><bdi>${name}</bdi></span
+    ><span class="count">${count != null && number(count)}</span>
   `;
   const intents = shown.map((intent, index) => ({
     href: intentLink(intent.id),

@@ -43,7 +43,10 @@ export function ViewPane({ view }) {
       : html`<${Empty} title="Nothing here" text=${whenEmpty} />`;
   return html`
     <section class="pane" aria-label=${title}>
-      <header><h2>${title}</h2><p class="muted">${about}</p></header>
+      <header>
+        <h2>${title}</h2>
+        <p class="muted">${about}</p>
+      </header>
       <${Loaded} answer=${answer}>${draw}<//>
     </section>
   `;

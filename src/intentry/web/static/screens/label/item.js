@@ -40,20 +40,26 @@ export function Item({ item, isSample, onConsult, onDecide }) {
   }
   function finish(values) {
     const body = isMark(values[0]) ? { mark: values[0] } : { intents: values };
-    const [path, target] = isSample ? ["sample/answer", { utterance: family.id }] : ["labels/answer", { family: family.id }];
+    const [path, target] = isSample
+      ? ["sample/answer", { utterance: family.id }]
+      : ["labels/answer", { family: family.id }];
     const what = `Label “${family.text}” as ${values.map(nameOf).join(" and ")}`;
     onDecide({ answer: values, receipt: save(path, { ...target, ...body }, { what, seen, quiet: true }) });
   }
   function passOn(kind, text) {
     const note = { utterance: family.id, kind, text };
-    onDecide({ words: NOTE_KINDS[kind], receipt: save("notes", note, { what: `Pass on “${family.text}”`, seen, quiet: true }) });
+    onDecide({
+      words: NOTE_KINDS[kind],
+      receipt: save("notes", note, { what: `Pass on “${family.text}”`, seen, quiet: true }),
+    });
   }
   const askNote = (kind) => () => openDialog(NoteDialog, { kind, onSubmit: (text) => passOn(kind, text) });
   function create(name) {
     save("intents", { name }, { what: `Make the intent ${name}` }).done.then((made) => made && toggle(made.intent));
   }
   const onNew = session.value.user.is_editor && create;
-  const pickOther = () => openDialog(IntentPicker, { title: "Choose an intent", onPick: ({ id }) => toggle(id), onNew });
+  const pickOther = () =>
+    openDialog(IntentPicker, { title: "Choose an intent", onPick: ({ id }) => toggle(id), onNew });
   useCommands({ toggleIntent: (digit) => options[digit - 1] && toggle(options[digit - 1].value) });
 
   const option = ({ value, score }, index) => html`
@@ -74,12 +80,17 @@ export function Item({ item, isSample, onConsult, onDecide }) {
         <ul class="options" aria-label="Intents">
           ${options.map(option)}
           <li>
-            <button class="muted" onClick=${pickOther} onMouseDown=${keepFocus}><${Keys} binding="/" />Another intent…</button>
+            <button class="muted" onClick=${pickOther} onMouseDown=${keepFocus}>
+              <${Keys} binding="/" />Another intent…
+            </button>
           </li>
         </ul>
       </div>
     </div>
-    <${Decisions} ...${{ answer, chosen, nameOf, finish, askNote, pickOther }} skip=${() => onDecide({ words: "Skipped" })} />
+    <${Decisions}
+      ...${{ answer, chosen, nameOf, finish, askNote, pickOther }}
+      skip=${() => onDecide({ words: "Skipped" })}
+    />
   `;
 }
 
@@ -132,7 +143,12 @@ function Decisions({ answer, chosen, nameOf, finish, askNote, pickOther, skip })
 function NoteDialog({ kind, onSubmit }) {
   const [text, setText] = useState("");
   return html`
-    <${FormDialog} title=${NOTE_KINDS[kind]} submit="Pass it on" footer="It goes to the editor's Review." onSubmit=${() => onSubmit(text)}>
+    <${FormDialog}
+      title=${NOTE_KINDS[kind]}
+      submit="Pass it on"
+      footer="It goes to the editor's Review."
+      onSubmit=${() => onSubmit(text)}
+    >
       <${TextField} label="Note, if you like" autofocus value=${text} onChange=${setText} />
     <//>
   `;

@@ -29,11 +29,18 @@ export function Label() {
   ];
   const tools = html`
     <${Tabs} label="What to label" tabs=${tabs} />
-    <span class="grow muted">${isSample && sample?.size > 0 && `${number(sample.answered)} of ${number(sample.size)} labelled`}</span>
-    ${instructions && html`<${Button} kind="quiet" onClick=${() => openDialog(Instructions, { instructions })}>Instructions<//>`}
+    <span class="grow muted"
+      >${isSample && sample?.size > 0 && `${number(sample.answered)} of ${number(sample.size)} labelled`}</span
+    >
+    ${
+      instructions &&
+      html` <${Button} kind="quiet" onClick=${() => openDialog(Instructions, { instructions })}>Instructions<//> `
+    }
     <${DownloadButton} kind="quiet" path="guide">Guide<//>
   `;
-  return html`<${Screen} title="Label" tools=${tools}><${Work} key=${isSample} isSample=${isSample} sample=${sample} /><//>`;
+  return html`<${Screen} title="Label" tools=${tools}
+    ><${Work} key=${isSample} isSample=${isSample} sample=${sample}
+  /><//>`;
 }
 
 function Instructions({ instructions }) {
@@ -51,12 +58,19 @@ function Work({ isSample, sample }) {
     <//>`;
   return html`
     <section class="pane" aria-label="The item to label">
-      ${item ? html`
-        <${Item}
-          key=${item.family.id} item=${item} isSample=${isSample} onConsult=${consult}
-          onDecide=${(decision) => queue.decide(item, decision)}
-        />
-      ` : waiting()}
+      ${
+        item
+          ? html`
+              <${Item}
+                key=${item.family.id}
+                item=${item}
+                isSample=${isSample}
+                onConsult=${consult}
+                onDecide=${(decision) => queue.decide(item, decision)}
+              />
+            `
+          : waiting()
+      }
     </section>
     <aside class="pane side label-side" aria-label="Guide and recent decisions">
       <${Guide} id=${item && consulted} text=${item?.family.text} />
@@ -70,31 +84,41 @@ function Guide({ id, text }) {
   return html`
     <div class="scroll stack tight" tabindex="0" role="region" aria-label="From the guide">
       <h2 class="nav-heading">From the guide</h2>
-      ${intent ? html`
-        <p class="row"><${IntentDot} id=${intent.id} /><strong class="truncate"><bdi>${intent.name}</bdi></strong></p>
-        <${GuideEntry} intent=${intent} textInQuestion=${text} />
-      ` : html`<p class="muted">Choose an intent, or point at one, to read its entry.</p>`}
+      ${
+        intent
+          ? html`
+              <p class="row">
+                <${IntentDot} id=${intent.id} /><strong class="truncate"><bdi>${intent.name}</bdi></strong>
+              </p>
+              <${GuideEntry} intent=${intent} textInQuestion=${text} />
+            `
+          : html`<p class="muted">Choose an intent, or point at one, to read its entry.</p>`
+      }
     </div>
   `;
 }
 
 function Recent({ decided, onRevisit }) {
+  const chipsOf = ({ answer, words }) =>
+    answer?.map((value) => html`<${AnswerChip} value=${value} />`) ?? html`<span class="chip muted">${words}</span>`;
   const entry = (decision) => html`
     <li key=${decision.item.family.id}>
       <button title="Take it back and look again" onClick=${() => onRevisit(decision)} onMouseDown=${keepFocus}>
         <bdi class="truncate">${decision.item.family.text}</bdi>
-        <span class="row">
-          ${decision.answer?.map((value) => html`<${AnswerChip} value=${value} />`) ?? html`<span class="chip muted">${decision.words}</span>`}
-        </span>
+        <span class="row"> ${chipsOf(decision)} </span>
       </button>
     </li>
   `;
   return html`
     <div class="recent">
       <h2 class="nav-heading spread">Just decided<span>${decided.length > 0 && number(decided.length)}</span></h2>
-      ${decided.length ? html`<ul>${decided.slice(0, RECENT_SHOWN).map(entry)}</ul>` : html`
-        <p class="muted">U takes back the last decision.</p>
-      `}
+      ${
+        decided.length
+          ? html`<ul>
+              ${decided.slice(0, RECENT_SHOWN).map(entry)}
+            </ul>`
+          : html` <p class="muted">U takes back the last decision.</p> `
+      }
     </div>
   `;
 }
@@ -111,12 +135,18 @@ function SampleEnd({ sample }) {
   const draw = () => save("sample/draw", { size: SAMPLE_SIZE }, { what: "Draw a traffic sample" });
   const [title, text] = sample?.size
     ? ["Nothing more to label here", "The next training is scored on what has been answered."]
-    : ["No traffic sample yet", "A random sample, labelled without suggestions and never trained on, gives the honest score."];
+    : [
+        "No traffic sample yet",
+        "A random sample, labelled without suggestions and never trained on, gives the honest score.",
+      ];
   return html`
     <${Empty} icon="label" title=${title} text=${text}>
-      ${session.value.user.is_editor && html`
-        <${Button} kind="primary" onClick=${draw}>Draw ${SAMPLE_SIZE} ${sample?.size ? "more" : "utterances"}<//>
-      `}
+      ${
+        session.value.user.is_editor &&
+        html`
+          <${Button} kind="primary" onClick=${draw}>Draw ${SAMPLE_SIZE} ${sample?.size ? "more" : "utterances"}<//>
+        `
+      }
     <//>
   `;
 }

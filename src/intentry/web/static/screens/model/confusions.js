@@ -18,10 +18,13 @@ export function Confusions({ run }) {
 function Pair({ run, pair }) {
   const intents = useIntents();
   const [first, second] = [pair.first, pair.second].map((name) => intents.get(run.intent_ids[name]));
-  const tools = first && second && html`
-    ${pair.advice === "add_examples" && html`<${Button} href=${link("/find", { intent: first.id })}>Find more<//>`}
-    <${Button} icon="compare" href=${intentLink(first.id, { with: second.id })}>Side by side<//>
-  `;
+  const tools =
+    first &&
+    second &&
+    html`
+      ${pair.advice === "add_examples" && html`<${Button} href=${link("/find", { intent: first.id })}>Find more<//>`}
+      <${Button} icon="compare" href=${intentLink(first.id, { with: second.id })}>Side by side<//>
+    `;
   const title = html`<bdi>${pair.first}</bdi> and <bdi>${pair.second}</bdi>`;
   return html`
     <${Card} flush title=${title} note=${pair.suggestion} tools=${tools}>

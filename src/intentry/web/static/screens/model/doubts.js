@@ -47,7 +47,10 @@ export function Mistakes({ run }) {
   ];
   return html`
     <${Doubts}
-      path="mistakes" columns=${columns} title="Likely label mistakes" whenNone="No label looks wrong"
+      path="mistakes"
+      columns=${columns}
+      title="Likely label mistakes"
+      whenNone="No label looks wrong"
       note="A model that had not seen these utterances gave them another intent."
     />
   `;
@@ -73,7 +76,10 @@ export function Suggestions({ run }) {
   ];
   return html`
     <${Doubts}
-      path="suggestions" columns=${columns} title="Missing labels" whenNone="No label seems to be missing"
+      path="suggestions"
+      columns=${columns}
+      title="Missing labels"
+      whenNone="No label seems to be missing"
       note="These seem to hold a second request. A suggestion trains nothing until you add it."
     />
   `;

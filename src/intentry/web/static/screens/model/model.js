@@ -66,16 +66,23 @@ function RunView({ id, runs, view }) {
   const answer = useData(`runs/${id}`, { once: true });
   const draw = (run) => html`
     <${Page} key=${view} label="The model">
-      ${run.id !== runs[0].id && html`
-        <${Notice}>
-          <span class="grow">This is run ${run.id}, from ${ago(run.at)}.</span>
-          <${Button} href=${linkHere({ run: null })}>Show the latest<//>
-        <//>
-      `}
-      ${run.report ? html`<${VIEWS[view].Component} run=${run} runs=${runs} />` : html`
-        <${Notice} tone="warning">There are too few examples to test on. Label more, then train again.<//>
-        <${TryIt} run=${run} />
-      `}
+      ${
+        run.id !== runs[0].id &&
+        html`
+          <${Notice}>
+            <span class="grow">This is run ${run.id}, from ${ago(run.at)}.</span>
+            <${Button} href=${linkHere({ run: null })}>Show the latest<//>
+          <//>
+        `
+      }
+      ${
+        run.report
+          ? html`<${VIEWS[view].Component} run=${run} runs=${runs} />`
+          : html`
+              <${Notice} tone="warning">There are too few examples to test on. Label more, then train again.<//>
+              <${TryIt} run=${run} />
+            `
+      }
     <//>
   `;
   return html`<${Loaded} answer=${answer}>${draw}<//>`;
@@ -92,7 +99,8 @@ function TrainDialog() {
   return html`
     <${FormDialog} title="Train with options" submit="Train" onSubmit=${() => void startJob("train", options)}>
       <${SelectField}
-        label="Strictness" hint="A stricter model misroutes less and rejects more."
+        label="Strictness"
+        hint="A stricter model misroutes less and rejects more."
         ...${field("strictness", ["lenient", "normal", "strict", "strictest"])}
       />
       <${SelectField} label="Detect each" ...${field("level", ["intent", "domain"])} />

@@ -17,7 +17,9 @@ export function Change({ change }) {
 /** Intents by the names that they had in a run. None means out of scope. */
 export function Answer({ run, names }) {
   const chips = names.map((name) => html`<${IntentChip} id=${run.intent_ids[name]} name=${name} linked />`);
-  return html`<span class="row wrap">${chips.length ? chips : html`<span class="chip muted">Out of scope</span>`}</span>`;
+  return html`<span class="row wrap"
+    >${chips.length ? chips : html`<span class="chip muted">Out of scope</span>`}</span
+  >`;
 }
 
 /** An utterance that leads to the place where its labels are changed. */

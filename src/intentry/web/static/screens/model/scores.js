@@ -43,9 +43,10 @@ function IntentScores({ run }) {
   const tools = ({ intent }) => html`
     <span class="row">
       <${Button} kind="quiet" href=${link("/model", { run: run.id, view: "log", intent })}>Errors<//>
-      ${run.intent_ids[intent] && html`
-        <${Button} kind="quiet" href=${link("/find", { intent: run.intent_ids[intent] })}>Find more<//>
-      `}
+      ${
+        run.intent_ids[intent] &&
+        html` <${Button} kind="quiet" href=${link("/find", { intent: run.intent_ids[intent] })}>Find more<//> `
+      }
     </span>
   `;
   const columns = [
@@ -60,7 +61,8 @@ function IntentScores({ run }) {
   ];
   return html`
     <${Card}
-      flush title="Each intent, worst first"
+      flush
+      title="Each intent, worst first"
       note="Low recall asks for more examples; low precision, for a look at its errors."
     >
       <${Table} columns=${columns} rows=${run.report.intents} />

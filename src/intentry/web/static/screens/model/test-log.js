@@ -18,13 +18,20 @@ export function TestLog({ run }) {
   const filter = (changes) => adjustQuery({ ...changes, from: null });
   const tools = html`
     ${intent && html`<${Button} icon="close" onClick=${() => filter({ intent: null })}>Only ${intent}<//>`}
-    ${run.traffic && html`<${CheckField} label="Traffic sample" value=${Boolean(traffic)} onChange=${(on) => filter({ traffic: on })} />`}
+    ${
+      run.traffic &&
+      html`
+        <${CheckField} label="Traffic sample" value=${Boolean(traffic)} onChange=${(on) => filter({ traffic: on })} />
+      `
+    }
     <${CheckField} label="Errors only" value=${!all} onChange=${(on) => filter({ all: !on })} />
   `;
   const draw = ({ total, rows }) => html`
     ${rows.length > 0 && html`<${LogTable} run=${run} rows=${rows} />`}
     <footer class="row">
-      <span class="grow muted">${total ? `${number(offset + 1)} to ${number(offset + rows.length)} of ${utterances(total)}` : "None."}</span>
+      <span class="grow muted"
+        >${total ? `${number(offset + 1)} to ${number(offset + rows.length)} of ${utterances(total)}` : "None."}</span
+      >
       <${Button} href=${linkHere({ from: offset - PAGE_SIZE })} disabled=${offset < PAGE_SIZE}>Previous<//>
       <${Button} href=${linkHere({ from: offset + PAGE_SIZE })} disabled=${offset + PAGE_SIZE >= total}>Next<//>
     </footer>

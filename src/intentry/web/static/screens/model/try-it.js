@@ -29,6 +29,8 @@ function Explanation({ run, prediction: { text, intents, scores, entities }, evi
   const words = intents.length ? Object.values(evidence).flat() : [];
   const strongest = Math.max(0, ...words.map(({ weight }) => weight));
   const telling = words.filter(({ weight }) => weight > TELLING * strongest);
+  const underlined = ({ piece, span }) => (span ? html`<strong class="telling">${piece}</strong>` : piece);
+  const ranked = Object.entries(scores).sort(([, one], [, other]) => other - one);
   const bar = ([name, probability]) => html`
     <li>
       <span class="row"><${IntentDot} id=${run.intent_ids[name]} /><bdi class="truncate">${name}</bdi></span>
@@ -40,12 +42,12 @@ function Explanation({ run, prediction: { text, intents, scores, entities }, evi
     <div class="columns" role="status">
       <div class="stack">
         <${Answer} run=${run} names=${intents} />
-        <p class="utterance" dir="auto">
-          ${cut(text, telling).map(({ piece, span }) => (span ? html`<strong class="telling">${piece}</strong>` : piece))}
-        </p>
+        <p class="utterance" dir="auto">${cut(text, telling).map(underlined)}</p>
         <${Entities} entities=${entities} />
       </div>
-      <ul class="bars">${Object.entries(scores).sort(([, one], [, other]) => other - one).slice(0, SCORES_SHOWN).map(bar)}</ul>
+      <ul class="bars">
+        ${ranked.slice(0, SCORES_SHOWN).map(bar)}
+      </ul>
     </div>
   `;
 }

@@ -19,7 +19,10 @@ export function NextStep({ stats }) {
   return html`
     <section class="next-step" aria-label="Next step">
       <span class="empty-icon"><${Icon} name=${icon} /></span>
-      <div class="grow"><h2>Next: ${title}</h2><p class="muted">${text}</p></div>
+      <div class="grow">
+        <h2>Next: ${title}</h2>
+        <p class="muted">${text}</p>
+      </div>
       <${Button} kind="primary" href=${href} onClick=${onClick}>${action}<//>
     </section>
   `;
@@ -38,7 +41,13 @@ function nextStep({ share_labelled, intents, unlabelled, conflicts, disputed }, 
   }
   if (disputed) {
     const text = `People disagree about ${utterances(disputed)}, which train nothing until you decide.`;
-    return { icon: "review", title: "settle disagreements", text, action: "Review", href: "/review?view=disagreements" };
+    return {
+      icon: "review",
+      title: "settle disagreements",
+      text,
+      action: "Review",
+      href: "/review?view=disagreements",
+    };
   }
   if (!runs.length) {
     const text = "Its test shows which intents are confused, and which labels look wrong.";

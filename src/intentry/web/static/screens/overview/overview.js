@@ -39,8 +39,9 @@ function Welcome() {
   return html`
     <div class="welcome">
       <${Empty}
-        icon="upload" title="Drop a log of what customers said"
-        text="A spreadsheet, a text file with an utterance a line, call transcripts or a bot's export, with labels or without."
+        icon="upload"
+        title="Drop a log of what customers said"
+        text="A spreadsheet, a text file, call transcripts or a bot's export, with labels or without."
       >
         <${AddFilesButton} kind="primary" />
       <//>
@@ -53,7 +54,9 @@ function Summary({ stats }) {
     <${Page} label="Overview">
       <${NextStep} stats=${stats} />
       <div class="figures">
-        <${Figure} label="Utterances" value=${number(stats.utterances)}>from ${counted(stats.sources.length, "source")}<//>
+        <${Figure} label="Utterances" value=${number(stats.utterances)}
+          >from ${counted(stats.sources.length, "source")}<//
+        >
         <${Figure} label="Families" value=${number(stats.families)}>${percent(stats.redundancy)} fewer to read<//>
         <${Figure} label="Intents" value=${number(stats.intents)}>${number(stats.labelled)} utterances have one<//>
         <${Figure} label="Traffic labelled" value=${stats.traffic ? percent(stats.share_labelled) : "–"}>
@@ -82,9 +85,13 @@ function LargestIntents() {
   `;
   return html`
     <${Card} title="Largest intents" note="Each one's share of the traffic.">
-      ${largest.length ? html`<ul class="bars">${largest.map(bar)}</ul>` : html`
-        <p class="muted">None yet. Read a cluster in <a href="/explore">Explore</a> and give it a name.</p>
-      `}
+      ${
+        largest.length
+          ? html`<ul class="bars">
+              ${largest.map(bar)}
+            </ul>`
+          : html` <p class="muted">None yet. Read a cluster in <a href="/explore">Explore</a> and give it a name.</p> `
+      }
     <//>
   `;
 }
@@ -99,7 +106,9 @@ function Reduction({ reduction }) {
   `;
   return html`
     <${Card} title="Reduction" note="Utterances that differ only in form are labelled once.">
-      <ul class="bars">${Object.entries(STAGES).map(bar)}</ul>
+      <ul class="bars">
+        ${Object.entries(STAGES).map(bar)}
+      </ul>
     <//>
   `;
 }

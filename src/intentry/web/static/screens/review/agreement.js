@@ -17,7 +17,11 @@ function reading(alpha) {
 }
 
 const COLUMNS = [
-  { title: "Intent", kind: "wide", cell: ({ intent, name }) => html`<${IntentChip} id=${intent} name=${name} linked />` },
+  {
+    title: "Intent",
+    kind: "wide",
+    cell: ({ intent, name }) => html`<${IntentChip} id=${intent} name=${name} linked />`,
+  },
   { title: "Items", kind: "number", cell: ({ items }) => number(items) },
   { title: "Alpha", kind: "number", cell: ({ alpha }) => html`<${Score} value=${alpha} />` },
   { title: "Reading", cell: ({ alpha }) => alpha !== null && reading(alpha) },
@@ -29,15 +33,25 @@ export function Agreement() {
   const shares = [...new Set([...USUAL_SHARES, share])].sort((one, other) => one - other);
   const setShare = (chosen) => save("queue/share-twice", { share: chosen }, { what: "Set the share labelled twice" });
   const setting = html`
-    <${SelectField} label="Share of the queue" value=${share} choices=${shares.map((it) => [it, percent(it)])} onChange=${setShare} />
+    <${SelectField}
+      label="Share of the queue"
+      value=${share}
+      choices=${shares.map((it) => [it, percent(it)])}
+      onChange=${setShare}
+    />
   `;
   const draw = ({ items, intents }) => html`
     <${Page} label="Agreement">
       <${Card}
-        title="Label some items twice" tools=${setting}
+        title="Label some items twice"
+        tools=${setting}
         note="Two people answer these, without suggestions and without seeing each other's answer."
       />
-      <${Card} flush title="Agreement on each intent" note="Krippendorff's alpha, on ${counted(items, 'item')} that two or more people finished.">
+      <${Card}
+        flush
+        title="Agreement on each intent"
+        note="Krippendorff's alpha, on ${counted(items, "item")} that two or more people finished."
+      >
         ${intents.length > 0 && html`<${Table} columns=${COLUMNS} rows=${intents} />`}
       <//>
     <//>

@@ -13,11 +13,15 @@ import { useCursor } from "../../lib/lists.js";
 import { NOTE_KINDS, useIntents } from "../../lib/project.js";
 import { save } from "../../lib/saves.js";
 
-/** Each case has an `id` and a `family`. `details(case)` draws the rest of it, and `actions(case)` the current one's buttons. */
+/** Each case has an `id` and a `family`. `details` draws the rest of one, and `actions` the current one's buttons. */
 function Cases({ label, cases, details, actions }) {
   const cursor = useCursor(cases.map(({ id }) => id));
   const row = (found, index) => html`
-    <li key=${found.id} class=${classes("case", index === cursor.index && "current")} onClick=${() => cursor.moveTo(index)}>
+    <li
+      key=${found.id}
+      class=${classes("case", index === cursor.index && "current")}
+      onClick=${() => cursor.moveTo(index)}
+    >
       <div class="spread">
         <strong><${UtteranceText} text=${found.family.text} entities=${found.family.entities} /></strong>
         ${found.family.size > 1 && html`<span class="count">${countedUtterances(found.family.size)}</span>`}
@@ -27,7 +31,11 @@ function Cases({ label, cases, details, actions }) {
   `;
   return html`
     <section class="pane" aria-label=${label}>
-      <div class="scroll" ref=${cursor.ref} tabindex="0"><ul class="rows">${cases.map(row)}</ul></div>
+      <div class="scroll" ref=${cursor.ref} tabindex="0">
+        <ul class="rows">
+          ${cases.map(row)}
+        </ul>
+      </div>
       <footer>${actions(cases[cursor.index])}</footer>
     </section>
   `;
@@ -43,11 +51,15 @@ function Rulings({ title, settle }) {
   `;
 }
 
-const settle = ({ text }, selection, ruling) => save("labels/settle", { selection, ...ruling }, { what: `Settle “${text}”` });
+const settle = ({ text }, selection, ruling) =>
+  save("labels/settle", { selection, ...ruling }, { what: `Settle “${text}”` });
 
 export function Notes({ notes }) {
   if (!notes.length) {
-    return html`<${Empty} title="Nothing has been passed on" text="What anyone marks in Label as unsure, or as needing a new intent, waits here." />`;
+    return html`<${Empty}
+      title="Nothing has been passed on"
+      text="What anyone marks in Label as unsure, or as needing a new intent, waits here."
+    />`;
   }
   const details = ({ kind, author, text, family }) => html`
     <p class="row wrap">
@@ -56,12 +68,14 @@ export function Notes({ notes }) {
     </p>
   `;
   function actions({ utterance, family }) {
-    const resolve = (quiet) => save("notes/resolve", { utterance }, { what: `Close the note on “${family.text}”`, quiet });
+    const resolve = (quiet) =>
+      save("notes/resolve", { utterance }, { what: `Close the note on “${family.text}”`, quiet });
     function rule(ruling) {
       resolve(true);
       settle(family, { families: [utterance] }, ruling);
     }
-    const create = () => openDialog(NewIntentDialog, { choice: { families: [utterance] }, onCreated: () => resolve(true) });
+    const create = () =>
+      openDialog(NewIntentDialog, { choice: { families: [utterance] }, onCreated: () => resolve(true) });
     return html`
       <${Button} kind="primary" command="newIntent" onClick=${create}>New intent<//>
       <${Rulings} title="Give it an intent" settle=${rule} />
@@ -74,7 +88,10 @@ export function Notes({ notes }) {
 
 export function Disagreements({ disagreements }) {
   if (!disagreements.length) {
-    return html`<${Empty} title="No disagreements" text="When two people answer differently, neither answer trains until you settle it here." />`;
+    return html`<${Empty}
+      title="No disagreements"
+      text="When two people answer differently, neither answer trains until you settle it here."
+    />`;
   }
   const details = (found, isCurrent) => html`<${Answers} found=${found} isCurrent=${isCurrent} />`;
   const actions = ({ family, utterances }) => html`
@@ -98,5 +115,7 @@ function Answers({ found: { family, utterances, answers }, isCurrent }) {
       ${answer.refused.map((id) => html`<span class="chip danger">not <bdi>${known.get(id)?.name}</bdi></span>`)}
     </li>
   `;
-  return html`<ul class="stack tight">${answers.map(line)}</ul>`;
+  return html`<ul class="stack tight">
+    ${answers.map(line)}
+  </ul>`;
 }

@@ -7,7 +7,13 @@ export function CodeField({ problem, value, ...field }) {
   const place = problem?.line ? `Line ${problem.line}${problem.column ? `, column ${problem.column}` : ""}: ` : "";
   return html`
     <div class="stack tight code-field">
-      <${TextField} dir="ltr" spellcheck=${false} value=${value} error=${problem && place + problem.cause} ...${field} />
+      <${TextField}
+        dir="ltr"
+        spellcheck=${false}
+        value=${value}
+        error=${problem && place + problem.cause}
+        ...${field}
+      />
       ${line && problem.column && html`<${Place} characters=${[...line]} at=${problem.column - 1} />`}
     </div>
   `;

@@ -18,7 +18,8 @@ export function EffectDialog({ draft, onSaved }) {
   const isOtherRunning = !job && isRunning(latest);
   const answer = useData(job?.state === "done" && `rules/preview/${job.id}`, { once: true });
   useEffect(() => {
-    if (!isOtherRunning && !startedId) startJob("rules/preview", { draft }).then((started) => setStartedId(started?.id));
+    if (!isOtherRunning && !startedId)
+      startJob("rules/preview", { draft }).then((started) => setStartedId(started?.id));
   }, [isOtherRunning]);
 
   function saveDraft() {
@@ -26,12 +27,19 @@ export function EffectDialog({ draft, onSaved }) {
   }
   return html`
     <${FormDialog}
-      wide title="What would change" submit="Save the rules" ready=${Boolean(answer.data)} onSubmit=${saveDraft}
+      wide
+      title="What would change"
+      submit="Save the rules"
+      ready=${Boolean(answer.data)}
+      onSubmit=${saveDraft}
       footer="Families are regrouped. No label moves."
     >
       ${isRunning(latest) && html`<${JobProgress} job=${latest} />`}
       ${job?.error && html`<${Notice} tone="danger">${job.error}<//>`}
-      ${job?.state === "done" && html`<${Loaded} answer=${answer}>${(effect) => html`<${Effect} effect=${effect} />`}<//>`}
+      ${
+        job?.state === "done" &&
+        html` <${Loaded} answer=${answer}>${(effect) => html`<${Effect} effect=${effect} />`}<//> `
+      }
     <//>
   `;
 }
@@ -56,7 +64,15 @@ function Groups({ title, groups }) {
   const group = ({ parts, conflict }) => html`
     <li>${parts.map(part)}${conflict && html`<span class="chip warning">Their labels differ</span>`}</li>
   `;
-  return groups.length > 0 && html`
-    <section class="stack tight" tabindex="0"><h3>${title}</h3><ul class="rows boxed regrouped">${groups.map(group)}</ul></section>
-  `;
+  return (
+    groups.length > 0 &&
+    html`
+      <section class="stack tight" tabindex="0">
+        <h3>${title}</h3>
+        <ul class="rows boxed regrouped">
+          ${groups.map(group)}
+        </ul>
+      </section>
+    `
+  );
 }

@@ -29,15 +29,30 @@ export function EntityEditor({ draft, change, problems }) {
     <${RowList} label="Entities" list=${list} problems=${problems}>
       <${Button} icon="plus" onClick=${() => openDialog(Menu, { title: "New entity", items })}>New entity<//>
     <//>
-    ${entity ? html`
-      <${RowEditor} list=${list} about=${ABOUT}>
-        ${entity.origin === "own" && html`<${TextField} label="Name" value=${entity.name} onChange=${(name) => list.edit({ name })} />`}
-        <${CodeField}
-          rows="16" wrap="off" ...${KINDS[entity.kind]} problem=${problems.find(({ name }) => name === entity.name)}
-          value=${entity.text} onChange=${(text) => list.edit({ text })}
-        />
-      <//>
-    ` : html`<${Empty} icon="rules" title="No entities yet" text="Add a list of values, such as your products. ${ABOUT}" />`}
+    ${
+      entity
+        ? html`
+            <${RowEditor} list=${list} about=${ABOUT}>
+              ${
+                entity.origin === "own" &&
+                html` <${TextField} label="Name" value=${entity.name} onChange=${(name) => list.edit({ name })} /> `
+              }
+              <${CodeField}
+                rows="16"
+                wrap="off"
+                ...${KINDS[entity.kind]}
+                problem=${problems.find(({ name }) => name === entity.name)}
+                value=${entity.text}
+                onChange=${(text) => list.edit({ text })}
+              />
+            <//>
+          `
+        : html`<${Empty}
+            icon="rules"
+            title="No entities yet"
+            text="Add a list of values, such as your products. ${ABOUT}"
+          />`
+    }
   `;
 }
 

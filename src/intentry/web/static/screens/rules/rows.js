@@ -13,7 +13,11 @@ export function useRows(rows, setRows) {
   const { name } = useQuery();
   // While a name is being typed it may be empty or another row's, so the row is remembered by its place.
   const place = useRef(0);
-  if (rows[place.current]?.name !== (name ?? "")) place.current = Math.max(0, rows.findIndex((row) => row.name === name));
+  if (rows[place.current]?.name !== (name ?? ""))
+    place.current = Math.max(
+      0,
+      rows.findIndex((row) => row.name === name),
+    );
   const index = place.current;
   function set(changed, current) {
     place.current = Math.max(0, changed.indexOf(current));
@@ -46,13 +50,17 @@ export function RowList({ label, list, problems, children }) {
     isCurrent: row === list.current,
     content: html`
       <span class=${classes("grow truncate", !row.on && "muted")}>${row.name || "Unnamed"}</span>
-      ${problems.some(({ name }) => name === row.name) && html`
-        <span class="row error" role="img" aria-label="Has a mistake"><${Icon} name="alert" /></span>
-      `}
+      ${
+        problems.some(({ name }) => name === row.name) &&
+        html` <span class="row error" role="img" aria-label="Has a mistake"><${Icon} name="alert" /></span> `
+      }
       <span class="count">${row.on ? row.origin === "own" && "yours" : "off"}</span>
     `,
   }));
-  return html`<div class="pane side narrow"><${SideList} label=${label} entries=${entries} /><footer>${children}</footer></div>`;
+  return html`<div class="pane side narrow">
+    <${SideList} label=${label} entries=${entries} />
+    <footer>${children}</footer>
+  </div>`;
 }
 
 export function RowEditor({ list, about, tools, children }) {

@@ -42,7 +42,8 @@ export function Rules() {
   `;
   const draw = () => html`
     <${PARTS[part].Editor}
-      draft=${draft} change=${(changes) => setEdited({ ...draft, ...changes })}
+      draft=${draft}
+      change=${(changes) => setEdited({ ...draft, ...changes })}
       problems=${problems.filter((problem) => problem.part === part)}
     />
     <${Trial} draft=${edited} isSound=${isSound} problem=${problems[0]} />
@@ -65,11 +66,14 @@ function Trial({ draft, isSound, problem }) {
   const [typed, setTyped] = useState("uh I'd like to pay forty two dollars on march third");
   const text = useSettled(typed);
   const answer = useData(isSound && "rules/try", { body: { text, draft } });
-  const stage = (name, value) => html`<div><dt class="muted">${name}</dt><dd dir="auto">${value}</dd></div>`;
+  const stage = (name, value) =>
+    html`<div>
+      <dt class="muted">${name}</dt>
+      <dd dir="auto">${value}</dd>
+    </div>`;
   const draw = ({ rules, result }) => html`
     <dl class="stack stages">
-      ${rules.map((rule) => stage(`After ${rule.name}`, rule.text))}
-      ${stage("Normalised", result.normalised)}
+      ${rules.map((rule) => stage(`After ${rule.name}`, rule.text))} ${stage("Normalised", result.normalised)}
       ${stage("With entities", result.tokens.join(" "))}
       ${stage("Features, which decide its family", result.terms.join(" "))}
     </dl>
@@ -79,11 +83,17 @@ function Trial({ draft, isSound, problem }) {
     <aside class="pane side trial scroll" aria-label="Try the rules">
       <${TextField} label="Try a sentence" rows="3" value=${typed} onChange=${setTyped} />
       ${isSound && html`<${Loaded} answer=${answer}>${draw}<//>`}
-      ${problem && html`
-        <${Notice} tone="warning">
-          <p>This waits for <a href=${link("/rules", { part: problem.part, name: problem.name })}>a mistake</a> to be fixed.</p>
-        <//>
-      `}
+      ${
+        problem &&
+        html`
+          <${Notice} tone="warning">
+            <p>
+              This waits for <a href=${link("/rules", { part: problem.part, name: problem.name })}>a mistake</a> to be
+              fixed.
+            </p>
+          <//>
+        `
+      }
     </aside>
   `;
 }

@@ -20,7 +20,10 @@ const REPRESENTATIVES = [
 function Editor({ title, about, children }) {
   return html`
     <section class="pane" aria-label=${title}>
-      <header><h2>${title}</h2><p class="muted">${about}</p></header>
+      <header>
+        <h2>${title}</h2>
+        <p class="muted">${about}</p>
+      </header>
       <div class="scroll stack editor">${children}</div>
     </section>
   `;
@@ -30,8 +33,12 @@ export function SynonymEditor({ draft, change, problems }) {
   return html`
     <${Editor} title="Synonyms" about="Words that mean the same in your business are read as one.">
       <${CodeField}
-        label="A word on each line, then after commas the words that are read as it" placeholder="bill, invoice, statement"
-        rows="16" problem=${problems[0]} value=${draft.synonyms} onChange=${(synonyms) => change({ synonyms })}
+        label="A word on each line, then after commas the words that are read as it"
+        placeholder="bill, invoice, statement"
+        rows="16"
+        problem=${problems[0]}
+        value=${draft.synonyms}
+        onChange=${(synonyms) => change({ synonyms })}
       />
     <//>
   `;
@@ -44,7 +51,12 @@ export function SettingsEditor({ draft, change, problems }) {
   return html`
     <${Editor} title="Settings" about="The language, and the features that decide which utterances are one family.">
       <div class="columns">
-        <${TextField} label="Language" hint="A code such as en, de or ko." error=${problems[0]?.cause} ...${setting("language")} />
+        <${TextField}
+          label="Language"
+          hint="A code such as en, de or ko."
+          error=${problems[0]?.cause}
+          ...${setting("language")}
+        />
         <${SelectField} label="A family is shown by" choices=${REPRESENTATIVES} ...${setting("representative")} />
       </div>
       <div class="columns">
@@ -53,7 +65,9 @@ export function SettingsEditor({ draft, change, problems }) {
       </div>
       <${CheckField} label="Reduce words to their stems" ...${feature("stemming")} />
       <${TextField}
-        label="Noise words" rows="4" hint="Words to pass over, parted by spaces. Empty means the language's own list."
+        label="Noise words"
+        rows="4"
+        hint="Words to pass over, parted by spaces. Empty means the language's own list."
         value=${draft.features.noise_words?.join(" ") ?? ""}
         onChange=${(text) => setFeature("noise_words", text ? text.split(/\s/) : null)}
       />
