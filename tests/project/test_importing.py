@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from intentry import Project, Record
+from intentry import Project, Record, Selection
 from intentry.core.errors import ConflictError, InputError
 from intentry.core.progress import Reporter, reporting_to
 from intentry.core.records import Mark, SourceKind
@@ -178,3 +178,74 @@ def test_one_bad_file_imports_none_and_leaves_no_new_project(tmp_path):
     done = run("import", "new.intentry", "good.txt", "bad.csv", cwd=tmp_path)
     assert done.returncode == 1 and "--text-column" in done.stderr and "Traceback" not in done.stderr
     assert sorted(path.name for path in tmp_path.iterdir()) == ["bad.csv", "good.txt"]
+
+
+def test_a_short_log_may_grow_at_its_start(project):
+    for rows in ("cba", "edcba", "gfedcba"):
+        add(project, list(rows))
+    assert project.stats().utterances == len(CALLS) + 7
+
+
+def test_a_corrected_row_or_a_moved_window_does_not_double_a_file(project):
+    add(project, LONG[:90])
+    assert add(project, [*LONG[:40], "corrected", *LONG[41:90]]).files[0].added == 1
+    assert add(project, LONG[60:]).files[0].added == len(LONG) - 90
+
+
+def test_an_id_column_finds_rows_imported_without_it(project):
+    add(project, [Record("yes", columns={"ref": ref}) for ref in "12"])
+    assert add(project, [Record("yes", columns={"ref": ref}, external_id=ref) for ref in "23"]).files[0].added == 1
+
+
+def test_the_same_texts_in_other_calls_are_new(project):
+    for month in "12":
+        rows = [Record(text, columns={"call": month + text}, conversation=month + text) for text in LONG]
+        assert add(project, rows).files[0].added == len(LONG)
+
+
+def test_a_file_never_gives_back_what_a_person_took_off(project, tmp_path):
+    rows = [Record(text, (name,)) for text, name in {"one": "a", "two": "a", "three": "gone", "four": "b"}.items()]
+    add(project, rows)
+    project.export("csv", stale := tmp_path / "stale.csv")
+    project.labels.answer(one(11), ["b"])
+    project.labels.remove(one(12), "a")
+    project.intents.delete("gone")
+    assert add(project, rows).overruled == project.import_files(stale).overruled == 2
+    assert labelled(project) == {11: "b", 14: "b"} and project.stats().intents == 2
+
+
+def test_two_sheets_that_differ_are_a_disagreement(project):
+    for name in ("pay", "close"):
+        add(project, [Record("[masked]", (name,), id=2)], name="sheet.xlsx", sheet_of=project.id)
+    assert project.stats().disputed == 3 and project.agreement.report().items == 1
+
+
+def test_an_inherited_label_is_still_its_authors_to_correct(project):
+    second = project.acting(author="second")
+    second.intents.create("pay", bulk(1))
+    second.intents.create("close")
+    add(project, ["PAY MY BILL"])
+    second.labels.answer(Selection(families=[1], read=True), ["close"])
+    assert labelled(project) == dict.fromkeys([1, 2, 3, 11], "close")
+
+
+def test_undoing_an_import_leaves_no_file_half_there_or_there_twice(project):
+    extension = add(project, [*CALLS, "new"]).outcome.event
+    with pytest.raises(ConflictError, match="holds these rows too"):
+        project.history.undo(1)
+    project.history.undo(extension)
+    project.intents.create("pay", bulk(1))
+    undo = project.history.undo(1)
+    assert "labels given to 3" in undo.summary
+    add(project, CALLS)
+    with pytest.raises(ConflictError, match="imported again"):
+        project.history.undo(undo.event)
+
+
+def test_an_undone_import_comes_back_under_a_merged_intent(project):
+    project.intents.create("a")
+    project.intents.create("b")
+    undo = project.history.undo(add(project, [Record("new", ("a",))]).outcome.event)
+    project.intents.merge("a", into="b")
+    project.history.undo(undo.event)
+    assert labelled(project) == {11: "b"}

@@ -138,3 +138,36 @@ def test_a_mistake_changes_nothing(tmp_path, act, error):
         with pytest.raises(error):
             act(project)
         assert project.revision == revision
+
+
+def test_an_answer_disputes_another_persons_label_instead_of_joining_it(project):
+    project.labels.add(bulk(6), "pay")
+    project.acting(author="second").labels.answer(one(6), ["close"])
+    assert project.stats().disputed == 1
+
+
+def test_a_bulk_label_on_an_agreed_item_is_no_disagreement(project):
+    for author in ("first", "second"):
+        project.acting(author=author).labels.answer(one(6), ["pay"])
+    project.labels.add(bulk(6), "close")
+    assert labelled(project) == {6: "close;pay"} and [it.name for it in project.agreement.report().intents] == ["pay"]
+
+
+def test_a_ruling_for_a_deleted_intent_gives_way(project):
+    project.acting(author="second").labels.add(one(6), "pay")
+    project.labels.settle(one(6), ["pay"])
+    project.intents.delete("pay")
+    project.acting(author="second", editor=False).labels.answer(one(6), ["close"])
+    assert labelled(project) == {6: "close"}
+
+
+def test_undo_never_leaves_a_label_that_nobody_gave(project):
+    project.intents.create("balance", one(6, 9))
+    moved = project.labels.move(one(6, 9), "balance", "pay").event
+    project.labels.move(one(6), "pay", "close")
+    project.history.undo(moved)
+    assert labelled(project) == {6: "close", 9: "balance"}
+    removed = project.labels.remove(one(9), "balance").event
+    project.labels.mark(one(9), Mark.IGNORED)
+    with pytest.raises(ConflictError):
+        project.history.undo(removed)

@@ -115,3 +115,14 @@ def test_accounts_refuse_twins_short_passwords_and_guessing(tmp_path):
         with pytest.raises(TooManyAttemptsError):
             project.accounts.log_in("second", "long enough")
     assert b"long enough" not in (tmp_path / "p").read_bytes()
+
+
+def test_the_rest_of_a_sampled_family_is_queued_and_leaves_the_sample_alone(tmp_path):
+    with project_with(tmp_path / "p", ["pay my bill"] * 5) as project:
+        project.intents.create("pay")
+        project.sample.draw(4)
+        for utterance in (sampled := ids(project.sample.next(4))):
+            project.sample.answer(utterance, mark=Mark.OUT_OF_SCOPE)
+        [queued] = ids(project.queue.next())
+        answer(project, queued, "pay")
+        assert queued not in sampled and [it.mark for it in answered_records(project)] == [Mark.OUT_OF_SCOPE] * 4

@@ -80,6 +80,9 @@ def test_a_project_copies_whole_to_postgresql_and_back(postgres, tmp_path):
     with project_with(tmp_path / "first") as project:
         created = project.intents.create("pay", bulk(1)).event
         project.accounts.add("second", "long enough")
+        (tmp_path / "first").chmod(0o600)
+        project.copy_to(private := tmp_path / "private")
+        assert private.stat().st_mode & 0o777 == 0o600
         project.copy_to(url := postgres.new_database())
         with pytest.raises(ConflictError):
             project.copy_to(url)
@@ -90,7 +93,7 @@ def test_a_project_copies_whole_to_postgresql_and_back(postgres, tmp_path):
             assert contents(last.store) == contents(project.store)
             last.history.undo(created)
             assert labelled(last) == {}
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["first", "last"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["first", "last", "private"]
 
 
 @pytest.mark.parametrize("create", [False, True])
@@ -155,7 +158,14 @@ def test_no_output_holds_the_password(postgres, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "url", ["postgresql://me:se@cret@host/x", "postgresql://me:secret/x", "mysql://me:secret@host/x"]
+    "url",
+    [
+        "postgresql://me:se@cret@host/x",
+        "postgresql://me:secret/x",
+        "mysql://me:secret@host/x",
+        "postgresql:/me:secret@host/x",
+        "host=h password=secret",
+    ],
 )
 def test_a_malformed_url_is_refused_without_repeating_it(url):
     with pytest.raises(InputError) as refusal:

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,8 +20,9 @@ def cache_folder(beside: Path | None = None) -> Path:
 
 
 @contextmanager
-def replacing(target: Path) -> Iterator[Path]:
-    """Yield a path to write to, and move it over `target` once the block has ended well."""
+def replacing(target: Path, *, permissions_of: Path | None = None) -> Iterator[Path]:
+    """Yield a path to write to, and move it over `target` once the block has ended well. It is as private as
+    the file that it replaces, or as `permissions_of`."""
     if target.exists() and not target.is_file():
         raise InputError(f"{target} is a folder or a device. Give the name of a file to write.")
     draft = target.with_name(f".{secrets.token_hex(4)}.draft{target.suffix}")
@@ -30,6 +32,8 @@ def replacing(target: Path) -> Iterator[Path]:
             yield draft
             with draft.open("rb+") as written:
                 os.fsync(written.fileno())
+            if (model := permissions_of or target).exists():
+                shutil.copymode(model, draft)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)

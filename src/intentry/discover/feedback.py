@@ -12,9 +12,11 @@ from intentry.core.neighbours import nearest
 _BACKGROUND = 200
 _BACKGROUND_WEIGHT = 0.05
 _MOST_MARKS = 300  # of each kind; a large cluster as a start says no more than a sample of it
+_FEWEST_ACCEPTED = 5
 _CONTENDERS = 1000
 _NEIGHBOURS = 10
 _FEWEST_FOR_NEIGHBOURS = 300  # in a smaller log, ten neighbours reach into other intents
+_NEAR, _SAME = 0.5, 0.999  # cosines
 _HOPS = 5
 _FAINT = 0.05
 _OWN_SHARE = 0.2
@@ -39,13 +41,14 @@ class RelevanceRanker:
             raise TooFewExamplesError(
                 "Nothing is marked yes yet. Mark one utterance or type a sentence, then try again."
             )
+        accepted = _padded(accepted, rejected, log)
         random = np.random.default_rng(self.seed)
         accepted, rejected, background = (
             rows[np.sort(random.choice(len(rows), min(len(rows), most), replace=False))]
             for rows, most in ((accepted, _MOST_MARKS), (rejected, _MOST_MARKS), (log, _BACKGROUND))
         )
         # What is marked is no longer background, and the origin is there for a log that holds nothing else.
-        background = background[(background @ accepted.T).max(axis=1) < 0.999]
+        background = background[(background @ accepted.T).max(axis=1) < _SAME]
         rows = np.vstack([accepted, rejected, background, np.zeros_like(accepted[:1])])
         weights = np.where(np.arange(len(rows)) < len(accepted) + len(rejected), 1, _BACKGROUND_WEIGHT)
         svm = SVC(kernel="precomputed", C=self.cost)
@@ -70,6 +73,17 @@ class RelevanceRanker:
         log_odds = _PER_SCORE * scores + _PER_TYPICAL * float(np.median(typical)) + _BIAS
         relevance: Floats = 1 / (1 + np.exp(-log_odds.clip(-60, 60)))
         return relevance
+
+
+def _padded(accepted: Floats, rejected: Floats, log: Floats) -> Floats:
+    """A lone yes makes all else look irrelevant, so its nearest rows stand in until there are a few."""
+    if len(accepted) >= _FEWEST_ACCEPTED:
+        return accepted
+    closeness = (log @ accepted.T).max(axis=1)
+    near = np.argsort(-closeness, kind="stable")[: 2 * _FEWEST_ACCEPTED]
+    rival = (log[near] @ rejected.T).max(axis=1, initial=_NEAR)
+    near = near[(closeness[near] > rival) & (closeness[near] < _SAME)]
+    return np.vstack([accepted, log[near[: _FEWEST_ACCEPTED - len(accepted)]]])
 
 
 def expected_relevant(relevance: Floats) -> int:

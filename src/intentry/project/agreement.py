@@ -65,7 +65,7 @@ class Agreement:
         found = []
         for answer, name in (names | {Mark.OUT_OF_SCOPE: "out of scope", Mark.IGNORED: "ignored"}).items():
             yes = np.array(
-                [sum(answer in it.yes or answer == it.mark for it in opinions) for opinions in items], np.int64
+                [sum(answer in it.answered or answer == it.mark for it in opinions) for opinions in items], np.int64
             )
             if yes.any():
                 intent, alpha = None if isinstance(answer, Mark) else answer, krippendorff_alpha(yes, raters)

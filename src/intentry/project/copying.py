@@ -18,7 +18,7 @@ def copy_to(workspace: Workspace, target: str | PathLike[str]) -> str:
     elif location.path.exists():
         raise ConflictError(f"{location} already exists. Copy to a new file.")
     else:
-        with replacing(location.path) as draft:
+        with replacing(location.path, permissions_of=workspace.store.location.path) as draft:
             _copy(workspace, draft)
     return str(location)
 

@@ -90,9 +90,10 @@ class Corpus:
 
     def shown_among(self, rows: Bools) -> Ints:
         """Like `representatives`, but a family whose own is not among `rows` is shown by its first member that is."""
-        families, first = np.unique(self.family_of[rows], return_index=True)
+        stand_ins = np.flatnonzero(rows & ~rows[self.representatives][self.family_of])
+        families, first = np.unique(self.family_of[stand_ins], return_index=True)
         shown = self.representatives.copy()
-        shown[families] = np.where(rows[shown[families]], shown[families], np.flatnonzero(rows)[first])
+        shown[families] = stand_ins[first]
         return shown
 
     def rows(self, ids: Iterable[int]) -> Ints:

@@ -59,10 +59,11 @@ class Feedback:
         ranked, relevance = self._rank(corpus, query)
         above = ranked[relevance[ranked] >= (threshold or 0)]
         offered = above
+        shown_by = corpus.shown_among(query.where.rows(self._workspace, corpus)) if query.where else None
         if order == "uncertain":
             offered = ranked[np.argsort(np.abs(relevance[ranked] - (threshold or 0.5)), kind="stable")]
         return Round(
-            families=describe(self._workspace, corpus, offered[:limit], relevance),
+            families=describe(self._workspace, corpus, offered[:limit], relevance, shown_by),
             above=len(above),
             utterances_above=int(corpus.sizes[above].sum()),
             remaining=expected_relevant(np.repeat(relevance[ranked], corpus.sizes[ranked])),

@@ -1,19 +1,21 @@
 """What the labels in a file mean for a project, above all for the utterances that it already has."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from intentry.core.errors import InputError
 from intentry.core.records import Dataset, IntentInfo, Mark, Record, name_key
-from intentry.project.corpus import Corpus
+from intentry.project.corpus import Corpus, short_hash
 from intentry.project.intents import check_name
-from intentry.project.opinions import Label, Opinion, Origin
+from intentry.project.labels import answering
+from intentry.project.opinions import Label, Opinion, Opinions, Origin
 from intentry.project.overlap import Overlap
 from intentry.project.revising import Revision
+from intentry.project.selection import Selection
 from intentry.project.state import State
 from intentry.store.actions import Action
+from intentry.store.history import Withdrawn
 
 
 @dataclass(frozen=True)
@@ -22,80 +24,84 @@ class _Heard:
 
     utterance_id: int
     record: Record
-    by_id: bool
-    on_sheet: bool
+    exported: bool
     spoken_of: frozenset[str]
     """The keys of every intent that the file names."""
+    sheet: str | None
+    """The author, if it is a labeller's sheet."""
 
 
 class ImportedLabels:
     def __init__(self, *, correcting: bool) -> None:
         self.intent_ids: dict[str, int] = {}
         """By `name_key`."""
+        self.staged: dict[int, Record] = {}
+        self.heard: list[_Heard] = []
         self._correcting = correcting
-        self._heard: list[_Heard] = []
         self._described: list[IntentInfo] = []
 
     def opinion(self, record: Record) -> Opinion:
-        yes, no = (frozenset(self.intent_ids[name_key(name)] for name in it) for it in (record.intents, record.refused))
-        return _imported(yes, no, record.mark)
+        return _imported(self._ids(record.intents), self._ids(record.refused), record.mark)
 
-    def hear(self, dataset: Dataset, overlap: Overlap) -> None:
-        declared = declared_intents(dataset)
+    def hear(self, dataset: Dataset, declared: list[IntentInfo], overlap: Overlap) -> None:
         self._described += declared
-        spoken_of = frozenset(name_key(info.name) for info in declared)
+        spoken_of, sheet = frozenset(name_key(info.name) for info in declared), None
+        if dataset.sheet_of:  # two labellers may send a sheet back under one name, so its answers name it too
+            answers = repr([(record.id, record.intents, record.mark) for record in dataset.records])
+            sheet = f"{dataset.name} ({short_hash(answers) % 16**4:04x})"
         for position, utterance_id in overlap.known.items():
             record = dataset.records[position]
             if record.intents or record.refused or record.mark:
-                by_id = position in overlap.by_id
-                self._heard.append(_Heard(utterance_id, record, by_id, bool(dataset.sheet_of), spoken_of))
+                self.heard.append(_Heard(utterance_id, record, position in overlap.by_id, spoken_of, sheet))
 
-    def apply(
-        self, action: Action, corpus: Corpus, state: State, staged: Mapping[int | None, Record]
-    ) -> tuple[int, int]:
+    def apply(self, action: Action, corpus: Corpus, state: State, withdrawn: Withdrawn) -> tuple[int, int]:
         """Returns how many known utterances changed, and how many kept a decision that the file contradicts."""
         self._fill_descriptions(action)
         revision, overruled = Revision(action, state.labels), 0
-        for heard in self._heard:
-            said, label = self.opinion(heard.record), state.labels.of(heard.utterance_id)
-            if heard.utterance_id in staged:  # two files of this import share the row
-                revision.own([heard.utterance_id], partial(_adding, self.opinion(staged[heard.utterance_id])))
-                revision.own([heard.utterance_id], partial(_adding, said))
-            elif heard.on_sheet and not label.decided:
-                members = corpus.ids[corpus.members(corpus.families([heard.utterance_id])[0])].tolist()
-                revision.own([id_ for id_ in members if not state.labels.of(id_).decided], partial(_adding, said))
-            elif _contradicts(said, label) and not self._only_imported(state, heard.utterance_id, action.actor.author):
+        for heard in self.heard:
+            id_, said = heard.utterance_id, self.opinion(heard.record)
+            label = state.labels.of(id_)
+            if id_ in self.staged:  # two files of this import share the row
+                revision.own([id_], partial(_adding, self.opinion(self.staged[id_])))
+                revision.own([id_], partial(_adding, said))
+            elif heard.sheet:
+                for origin, ids in Selection(families=[id_], read=True).by_origin(corpus, state).items():
+                    answering(revision, ids, said.yes, said.mark if said.dismisses else None, origin, heard.sheet)
+            elif not _is_news(said, label):
+                # The export may only be older than the label that it lacks.
+                overruled += heard.exported and bool(said.yes) and said.yes < label.intents
+            elif any((id_, answer) in withdrawn for answer in (*said.yes - label.intents, said.mark)) or (
+                _contradicts(heard, said, label) and not _only_imported(state.labels.opinions.get(id_, ()))
+            ):
                 overruled += 1
-            elif _is_news(said, label):
-                revision.own([heard.utterance_id], partial(self._correcting_with, heard, said))
+            else:
+                revision.everyones([id_], partial(self._making_room, heard, said, label))
+                revision.own([id_], partial(_adding, said))
         return revision.write(), overruled
 
-    def _correcting_with(self, heard: _Heard, said: Opinion, opinion: Opinion) -> Opinion:
-        """A row that brings a new intent has been corrected, and no longer has those that it dropped."""
-        if self._correcting and said.yes - opinion.yes and not heard.on_sheet:
-            spoken_of = {self.intent_ids[key] for key in heard.spoken_of}
-            opinion = opinion.without(
-                vote.intent
-                for vote in opinion.votes
-                if vote.yes
-                and vote.intent not in said.yes
-                and (heard.by_id or (vote.origin in (Origin.IMPORTED, Origin.INHERITED) and vote.intent in spoken_of))
-            )
-        return _adding(said, opinion)
+    def _ids(self, names: tuple[str, ...] | frozenset[str]) -> frozenset[int]:
+        return frozenset(self.intent_ids[key] for key in map(name_key, names) if key in self.intent_ids)
 
-    def _only_imported(self, state: State, utterance_id: int, author: str) -> bool:
-        """Whether all that stands against a file is what an earlier version of it said."""
-        said = state.labels.opinions[utterance_id]
-        origins = {vote.origin for _, it in said for vote in it.votes} | {it.mark_origin for _, it in said if it.mark}
-        return (
-            [who for who, _ in said] == [author]
-            and origins <= {Origin.IMPORTED, Origin.INHERITED}
-            and not said[0][1].no
+    def _making_room(self, heard: _Heard, said: Opinion, label: Label, opinion: Opinion) -> Opinion:
+        """A row that brings a new answer has been corrected, and no longer has those that it dropped."""
+        if said.dismisses:
+            return opinion.without(opinion.yes).marked(None, "")
+        if said.yes and opinion.dismisses:
+            return opinion.marked(None, "")
+        if not self._correcting or said.yes <= label.intents:
+            return opinion
+        spoken_of = self._ids(heard.spoken_of)
+        return opinion.without(
+            vote.intent
+            for vote in opinion.votes
+            if vote.yes
+            and vote.intent not in said.yes
+            and (heard.exported or (vote.origin == Origin.IMPORTED and vote.intent in spoken_of))
         )
 
     def _fill_descriptions(self, action: Action) -> None:
         """A file completes an intent's description, and never rewrites it."""
-        for info in self._described:
+        for info in dict.fromkeys(self._described):
             key = (self.intent_ids[name_key(info.name)],)
             row = action.current("intents", [key])[key]
             blank = [field for field in ("description", "includes", "excludes", "domain") if not row[field]]
@@ -131,11 +137,19 @@ def _adding(said: Opinion, opinion: Opinion) -> Opinion:
     return opinion.marked(said.mark, Origin.IMPORTED) if said.mark else opinion
 
 
-def _contradicts(said: Opinion, label: Label) -> bool:
-    if said.dismisses:
-        return label.decided and label.mark != said.mark
-    return bool(said.yes & label.refused or said.no & label.intents or (said.yes and label.dismissed))
-
-
 def _is_news(said: Opinion, label: Label) -> bool:
-    return bool(said.yes - label.intents or said.no - label.refused or (said.dismisses and not label.dismissed))
+    return bool(said.yes - label.intents or said.no - label.refused or (said.dismisses and said.mark != label.mark))
+
+
+def _contradicts(heard: _Heard, said: Opinion, label: Label) -> bool:
+    if said.dismisses:
+        return label.decided
+    finished = label.mark == Mark.COMPLETE and not heard.exported
+    closed = label.dismissed or label.disputed or finished
+    return bool(said.yes & label.refused or said.no & label.intents or (said.yes - label.intents and closed))
+
+
+def _only_imported(said: Opinions) -> bool:
+    """Whether all that stands against a file is what an earlier version of it said."""
+    origins = {vote.origin for _, it in said for vote in it.votes} | {it.mark_origin for _, it in said if it.mark}
+    return origins <= {Origin.IMPORTED} and not any(it.no for _, it in said)

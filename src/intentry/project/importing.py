@@ -1,12 +1,11 @@
 """Adding files to a project: all of them or none, with nothing counted twice."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from intentry.core.errors import ConflictError, InputError
-from intentry.core.partitions import partitions
 from intentry.core.progress import step
 from intentry.core.records import MAX_UTTERANCE_LENGTH, Dataset, IntentInfo, Record, SourceKind, name_key
 from intentry.core.wording import counted
@@ -15,11 +14,11 @@ from intentry.project.corpus import analyse, short_hash
 from intentry.project.imported_labels import ImportedLabels, declared_intents
 from intentry.project.inheritance import inherit_labels
 from intentry.project.intents import intent_row
-from intentry.project.overlap import Overlap, find_overlap
+from intentry.project.overlap import KnownRows, Overlap
 from intentry.project.revising import rows_for
 from intentry.project.state import Source
 from intentry.project.workspace import TEXT_SETTING, Workspace
-from intentry.store.actions import Action, Outcome
+from intentry.store.actions import Action, Outcome, Row
 from intentry.store.utterances import ROWS_PER_WRITE
 from intentry.text.languages import check_language, detect_language
 from intentry.text.preprocessor import Preprocessor
@@ -107,44 +106,44 @@ class _Import:
         self.before = workspace.state()
         self.preprocessor = Preprocessor.from_settings(settings)
         self.staging = workspace.store.staging()
-        self.sources = dict(self.before.sources)
-        self.stored = _stored_by_source(workspace)
+        self.known = KnownRows(workspace.corpus(), self.before.sources, workspace.store.utterances.details)
+        self.deleted = set(map(name_key, workspace.store.events.deleted_intents()))
         self.staged_intents: dict[int, IntentInfo] = {}
         self.labels = ImportedLabels(correcting=correcting)
 
     def stage(self, dataset: Dataset) -> ImportedFile:
-        overlap = self._sheet_rows(dataset) if dataset.sheet_of else find_overlap(dataset, self.sources, self.stored)
+        overlap = self._sheet_rows(dataset) if dataset.sheet_of else self.known.overlap(dataset)
         new = [record for position, record in enumerate(dataset.records) if position not in overlap.known]
         analyses = analyse(self.preprocessor, [record.text for record in new])
-        source_id = self._begin(dataset, overlap)
+        declared = self._wanted_intents(dataset, new)
+        source = self._begin(dataset, declared, overlap)
 
-        def label_rows(utterance_id: int, record: Record) -> tuple[list[dict[str, object]], list[dict[str, object]]]:
+        def label_rows(utterance_id: int, record: Record) -> tuple[list[Row], list[Row]]:
             return rows_for(utterance_id, self.workspace.actor.author, self.labels.opinion(record))
 
-        fingerprint, ids = short_hash(self.preprocessor.fingerprint), list[int]()
+        fingerprint, staged = short_hash(self.preprocessor.fingerprint), dict[int, Record]()
         with step("Saving", len(new)) as advance:
-            for records, made in zip(
-                partitions(new, ROWS_PER_WRITE), partitions(analyses, ROWS_PER_WRITE), strict=True
-            ):
-                ids += self.staging.add(records, fingerprint, made, label_rows)
+            for start in range(0, len(new), ROWS_PER_WRITE):
+                records, made = new[start : start + ROWS_PER_WRITE], analyses[start : start + ROWS_PER_WRITE]
+                staged |= zip(self.staging.add(records, fingerprint, made, label_rows), records, strict=True)
                 advance(len(records))
-        self.stored[source_id] = [replace(record, id=id_) for record, id_ in zip(new, ids, strict=True)]
-        self.labels.hear(dataset, overlap)
+        self.known.add(source, staged)
+        self.labels.staged |= staged
+        self.labels.hear(dataset, declared, overlap)
         return ImportedFile(
             name=dataset.name,
             format=dataset.format,
             kind=dataset.kind,
             added=len(new),
             known=len(overlap.known),
-            known_from=list(
-                dict.fromkeys(self.sources[id_].name for id_ in sorted(overlap.sources) if self.stored[id_])
-            ),
+            known_from=list(dict.fromkeys(self.known.sources[id_].name for id_ in sorted(overlap.sources))),
             labelled=sum(bool(record.intents or record.mark) for record in new),
             skipped=dict(dataset.skipped),
         )
 
     def publish(self, files: Sequence[ImportedFile]) -> tuple[Outcome, int, int]:
         corpus = self.workspace.corpus()
+        withdrawn = self.workspace.store.events.withdrawn() if self.labels.heard else set()
         with self.workspace.acting(seen=None).action("import") as action:
             state = self.workspace.state()
             if state.sources != self.before.sources or state.settings.get(TEXT_SETTING) != self.before.settings.get(
@@ -154,7 +153,7 @@ class _Import:
             self.staging.publish(action)
             self._publish_intents(action)
             action.set(TEXT_SETTING, self.settings.to_data())
-            relabelled, overruled = self.labels.apply(action, corpus, state, staged=self._staged_records())
+            relabelled, overruled = self.labels.apply(action, corpus, state, withdrawn)
             added = sum(file.added for file in files)
             names = files[0].name if len(files) == 1 else counted(len(files), "file")
             also = f", and new labels for {relabelled:,} already here" if relabelled else ""
@@ -163,9 +162,18 @@ class _Import:
             )
         return outcome, relabelled, overruled
 
-    def _begin(self, dataset: Dataset, overlap: Overlap) -> int:
+    def _wanted_intents(self, dataset: Dataset, new: Sequence[Record]) -> list[IntentInfo]:
+        """An intent that someone deleted comes back only for a new utterance."""
+        needed = {name_key(name) for record in new for name in record.intents}
+        return [
+            info
+            for info in declared_intents(dataset)
+            if name_key(info.name) not in self.deleted - needed or self.before.find_intent(info.name)
+        ]
+
+    def _begin(self, dataset: Dataset, declared: Sequence[IntentInfo], overlap: Overlap) -> Source:
         unknown = []
-        for info in declared_intents(dataset):
+        for info in declared:
             if existing := self.before.find_intent(info.name):
                 self.labels.intent_ids[name_key(info.name)] = existing.id
             elif name_key(info.name) not in self.labels.intent_ids:
@@ -174,7 +182,7 @@ class _Import:
         source_id, intent_ids = self.staging.begin(dataset, extends, [intent_row(info) for info in unknown])
         self.staged_intents |= zip(intent_ids, unknown, strict=True)
         self.labels.intent_ids |= zip((name_key(info.name) for info in unknown), intent_ids, strict=True)
-        self.sources[source_id] = Source(
+        return Source(
             id=source_id,
             name=dataset.name,
             format=dataset.format,
@@ -182,7 +190,6 @@ class _Import:
             imported_at=0,
             extends=tuple(extends),
         )
-        return source_id
 
     def _publish_intents(self, action: Action) -> None:
         state = self.workspace.state()
@@ -196,9 +203,6 @@ class _Import:
         for key, intent_id in self.labels.intent_ids.items():
             if intent_id not in state.intents and intent_id not in self.staged_intents:
                 raise ConflictError(f"The intent {key!r} was merged or deleted while this import ran. Run it again.")
-
-    def _staged_records(self) -> dict[int | None, Record]:
-        return {record.id: record for id_ in self.staging.source_ids for record in self.stored[id_]}
 
     def _sheet_rows(self, dataset: Dataset) -> Overlap:
         """A sheet's texts are masked, so its ids alone say which utterances it labels."""
@@ -245,11 +249,3 @@ def _settings(workspace: Workspace, datasets: Sequence[Dataset], language: str |
         if dataset.value_lists:
             settings = settings.with_value_lists(dataset.value_lists)
     return settings
-
-
-def _stored_by_source(workspace: Workspace) -> dict[int, list[Record]]:
-    corpus, by_source = workspace.corpus(), defaultdict(list)
-    details = workspace.store.utterances.details(corpus.ids.tolist())
-    for utterance_id, source_id in zip(corpus.ids.tolist(), corpus.source_ids.tolist(), strict=True):
-        by_source[source_id].append(details[utterance_id])
-    return by_source

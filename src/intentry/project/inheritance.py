@@ -25,16 +25,17 @@ def inherit_labels(workspace: Workspace, source_ids: list[int]) -> Outcome | Non
         revision = Revision(action, state.labels)
         heirs = new & ~state.labels.decided(corpus)
         voices = ~new & state.labels.decided(corpus)
-        by_label: dict[Label, list[int]] = {}
+        by_label: dict[tuple[str, Label], list[int]] = {}
         for family in np.flatnonzero(corpus.per_family(heirs) * corpus.per_family(voices)).tolist():
-            if label := _one_voice(corpus, state, family, new):
+            if voice := _one_voice(corpus, state, family, new):
+                label = voice[1]
                 members = corpus.members(family)
                 ids = corpus.ids[members[heirs[members]]].tolist()
-                by_label.setdefault(label, []).extend(
+                by_label.setdefault(voice, []).extend(
                     id_ for id_ in ids if not label.intents & state.labels.of(id_).refused
                 )
-        for label, ids in by_label.items():
-            revision.own(ids, partial(_inheriting, label))
+        for (author, label), ids in by_label.items():
+            revision.by(author, ids, partial(_inheriting, label))
         changed = revision.write()
         outcome = action.done(f"{counted(changed, 'new utterance')} inherited their families' labels.", changed=changed)
     return outcome if changed else None
@@ -44,8 +45,9 @@ def _inheriting(label: Label, opinion: Opinion) -> Opinion:
     return opinion.voting(label.intents, True, Origin.INHERITED).marked(label.mark, Origin.INHERITED)
 
 
-def _one_voice(corpus: Corpus, state: State, family: int, new: Bools) -> Label | None:
-    """The label that a family's labelled members share. One that was labelled alone does not speak for the rest."""
+def _one_voice(corpus: Corpus, state: State, family: int, new: Bools) -> tuple[str, Label] | None:
+    """The label that a family's labelled members share, and who gave it, so that it stays theirs to correct.
+    A member that was labelled alone does not speak for the rest."""
     members = corpus.members(family)
     labels = {id_: state.labels.of(id_) for id_ in corpus.ids[members].tolist()}
     decided = [label for label in labels.values() if label.decided]
@@ -57,7 +59,8 @@ def _one_voice(corpus: Corpus, state: State, family: int, new: Bools) -> Label |
     singled_out = 2 * len(voices) < len(older) and all(_was_read(state, id_) for id_ in voices)
     if not voices or singled_out or any(intents & label.refused for label in labels.values()):
         return None
-    return Label(intents, mark=mark)
+    author, _ = max(state.labels.opinions[voices[0]], key=lambda said: (said[1].yes == intents, said[1].mark == mark))
+    return author, Label(intents, mark=mark)
 
 
 def _was_read(state: State, utterance_id: int) -> bool:

@@ -65,7 +65,7 @@ class Intents:
         with self._workspace.action("create intent") as action:
             state = self._workspace.state()
             intent_id = _create(action, state, IntentInfo(name, description, includes, excludes, domain))
-            changed, skipped = add_intent(action, corpus, state.labels, selection or Selection(), intent_id)
+            changed, skipped = add_intent(action, corpus, state, selection or Selection(), intent_id)
             summary = f"Created {name.strip()} with {counted(changed, 'utterance')}.{left_alone(skipped)}"
             return action.done(summary, changed=changed, skipped=skipped, intent=intent_id)
 
@@ -118,6 +118,9 @@ class Intents:
                 merge,
             )
             revision.write()
+            # An import that is undone for now must come back with its labels.
+            out_of_sight = action.rows("labels", intent_id=source.id, yes=True)
+            action.put("labels", [row | {"intent_id": target.id} for row in out_of_sight])
             examples = [id_ for (id_, pinned_to), example in state.pins.items() if pinned_to == source.id and example]
             action.put("pins", [{"utterance_id": id_, "intent_id": target.id, "yes": True} for id_ in examples])
             action.update("intents", (source.id,), hidden=True)

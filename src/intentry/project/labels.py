@@ -1,5 +1,6 @@
 """Labelling: each method is one event, which `project.history.undo` takes back."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 
@@ -8,7 +9,7 @@ from intentry.core.records import Mark
 from intentry.core.wording import counted
 from intentry.project.corpus import Corpus
 from intentry.project.label_state import LabelState
-from intentry.project.opinions import Label, Opinion, Origin
+from intentry.project.opinions import SETTLED, Label, Opinion, Origin
 from intentry.project.revising import Revision
 from intentry.project.selection import Selection
 from intentry.project.state import Intent, State
@@ -30,7 +31,7 @@ class Labels:
         with self._workspace.action("label") as action:
             state = self._workspace.state()
             found = state.intent(intent)
-            changed, skipped = add_intent(action, corpus, state.labels, selection, found.id)
+            changed, skipped = add_intent(action, corpus, state, selection, found.id)
             summary = f"Labelled {counted(changed, 'utterance')} as {found.name}.{left_alone(skipped)}"
             return action.done(summary, changed=changed, skipped=skipped, intent=found.id)
 
@@ -43,11 +44,11 @@ class Labels:
             yes, no = yes or Selection(), no or Selection()
             if set(yes.ids(corpus)) & set(no.ids(corpus)):
                 raise InputError("An utterance cannot get both a yes and a no. Take it out of one of the two.")
-            accepted, kept_out = add_intent(action, corpus, state.labels, yes, found.id)
+            accepted, kept_out = add_intent(action, corpus, state, yes, found.id)
             refused, kept_in = _apply(
                 action,
                 state.labels,
-                no.by_origin(corpus),
+                no.by_origin(corpus, state),
                 lambda origin, opinion: opinion.voting([found.id], False, origin),
                 yields_to=lambda label: found.id in label.intents,
             )
@@ -86,16 +87,16 @@ class Labels:
             raise InputError("An utterance is finished by answering it with its intents.")
         corpus = self._workspace.corpus()
         with self._workspace.action("mark") as action:
-            labels = self._workspace.state().labels
+            state = self._workspace.state()
             if mark is None:
-                revision = Revision(action, labels)
+                revision = Revision(action, state.labels)
                 revision.everyones(selection.ids(corpus), lambda it: it.marked(None, "") if it.dismisses else it)
                 changed = revision.write()
                 return action.done(f"Unmarked {counted(changed, 'utterance')}.{_including(revision)}", changed=changed)
             changed, skipped = _apply(
                 action,
-                labels,
-                selection.by_origin(corpus),
+                state.labels,
+                selection.by_origin(corpus, state),
                 lambda origin, opinion: opinion.marked(mark, origin),
                 yields_to=lambda label: label.decided and label.mark != mark,
             )
@@ -113,27 +114,21 @@ class Labels:
         ids = selection.ids(self._workspace.corpus())
         with self._workspace.action("settle") as action:
             state = self._workspace.state()
-            answer, words = _answer(state, intents, mark)
-            revision = Revision(action, state.labels)
-            shared = {
-                id_
-                for id_ in ids
-                if any(author != action.actor.author for author, _ in state.labels.opinions.get(id_, ()))
-            }
-            revision.ruling(shared, partial(answer, Origin.READ))
-            revision.own([id_ for id_ in ids if id_ not in shared], partial(answer, Origin.READ))
+            chosen, words = _checked_answer(state, intents, mark)
+            revision, me = Revision(action, state.labels), action.actor.author
+            shared = {id_ for id_ in ids if any(author != me for author, _ in state.labels.opinions.get(id_, ()))}
+            answering(revision, shared, chosen, mark, Origin.READ, SETTLED)
+            answering(revision, set(ids) - shared, chosen, mark, Origin.READ)
             changed = revision.write()
             return action.done(f"Settled {counted(changed, 'utterance')} as {words}.", changed=changed)
 
 
-def add_intent(
-    action: Action, corpus: Corpus, labels: LabelState, selection: Selection, intent: int
-) -> tuple[int, int]:
+def add_intent(action: Action, corpus: Corpus, state: State, selection: Selection, intent: int) -> tuple[int, int]:
     """Returns how many utterances changed, and how many were passed over."""
     return _apply(
         action,
-        labels,
-        selection.by_origin(corpus),
+        state.labels,
+        selection.by_origin(corpus, state),
         lambda origin, opinion: opinion.voting([intent], True, origin),
         yields_to=lambda label: intent in label.refused or label.dismissed,
     )
@@ -158,9 +153,36 @@ def move_labels(action: Action, labels: LabelState, ids: Iterable[int], source: 
 def give_answer(
     action: Action, corpus: Corpus, state: State, selection: Selection, intents: Sequence[int | str], mark: Mark | None
 ) -> Outcome:
-    answer, words = _answer(state, intents, mark)
-    changed, _ = _apply(action, state.labels, selection.by_origin(corpus), answer, yields_to=lambda _: False)
+    (chosen, words), revision = _checked_answer(state, intents, mark), Revision(action, state.labels)
+    for origin, ids in selection.by_origin(corpus, state).items():
+        answering(revision, ids, chosen, mark, origin)
+    changed = revision.write()
     return action.done(f"Labelled {counted(changed, 'utterance')} as {words}.", changed=changed)
+
+
+def answering(
+    revision: Revision,
+    ids: Iterable[int],
+    intents: frozenset[int],
+    mark: Mark | None,
+    origin: Origin,
+    author: str | None = None,
+) -> None:
+    """These intents and no others. Any other that an utterance has gets a no, so that where it is someone else's
+    label, the two are seen to disagree."""
+
+    def answer(others: frozenset[int], opinion: Opinion) -> Opinion:
+        opinion = opinion.without(opinion.yes - intents).voting(others, False, origin)
+        return opinion.voting(intents, True, origin).marked(mark or Mark.COMPLETE, origin)
+
+    by_others = defaultdict(list)
+    for utterance_id in ids:
+        by_others[revision.labels.of(utterance_id).intents - intents].append(utterance_id)
+    for others, alike in by_others.items():
+        if author:
+            revision.by(author, alike, partial(answer, others))
+        else:
+            revision.own(alike, partial(answer, others))
 
 
 def left_alone(skipped: int) -> str:
@@ -183,19 +205,12 @@ def _apply(
     return revision.write(), skipped
 
 
-def _answer(
-    state: State, intents: Collection[int | str], mark: Mark | None
-) -> tuple[Callable[[Origin, Opinion], Opinion], str]:
-    """The edit that gives this answer, and the answer in words."""
+def _checked_answer(state: State, intents: Collection[int | str], mark: Mark | None) -> tuple[frozenset[int], str]:
+    """The intents' ids, and the answer in words."""
     chosen = {found.id: found.name for found in map(state.intent, intents)}
     if bool(chosen) == (mark in _MARK_NAMES):
         raise InputError("An answer is either one or more intents, or out of scope, or ignored. Choose one of these.")
-    final = mark or Mark.COMPLETE
-
-    def edit(origin: Origin, opinion: Opinion) -> Opinion:
-        return opinion.without(opinion.yes - chosen.keys()).voting(chosen, True, origin).marked(final, origin)
-
-    return edit, " and ".join(chosen.values()) or _MARK_NAMES[final]
+    return frozenset(chosen), " and ".join(chosen.values()) or _MARK_NAMES[mark or Mark.IGNORED]
 
 
 def _including(revision: Revision) -> str:

@@ -44,6 +44,12 @@ class Opinion:
     def no(self) -> frozenset[int]:
         return frozenset(vote.intent for vote in self.votes if not vote.yes)
 
+    @cached_property
+    def answered(self) -> frozenset[int]:
+        """The intents that it was finished with, less any added in bulk or from a file since."""
+        first_hand = (Origin.READ, Origin.INHERITED)
+        return frozenset(vote.intent for vote in self.votes if vote.yes and vote.origin in first_hand)
+
     @property
     def dismisses(self) -> bool:
         """Whether it says that the utterance has no intent at all."""
@@ -105,8 +111,9 @@ UNLABELLED = Label()
 def effective_label(opinions: Opinions, hidden: frozenset[int]) -> Label:
     """Opinions add up, since silence is not a *no*. They clash on a yes against a no or against a dismissal, on
     two kinds of dismissal, and where two people each finished the utterance with different intents."""
-    heard = [opinion for author, opinion in opinions if author == SETTLED] or [opinion for _, opinion in opinions]
-    heard = [opinion.without(hidden) for opinion in heard]
+    said = {author: opinion.without(hidden) for author, opinion in opinions}
+    ruling = said.pop(SETTLED, Opinion())
+    heard = [ruling] if ruling.yes or ruling.dismisses else list(said.values())
     yes = frozenset[int]().union(*(opinion.yes for opinion in heard))
     no = frozenset[int]().union(*(opinion.no for opinion in heard))
     dismissals = {opinion.mark for opinion in heard if opinion.dismisses}
@@ -114,7 +121,7 @@ def effective_label(opinions: Opinions, hidden: frozenset[int]) -> Label:
         if yes or len(dismissals) > 1:
             return Label(refused=no - yes, disputed=True)
         return Label(refused=no, mark=dismissals.pop())
-    finished = [opinion.yes for opinion in heard if opinion.mark == Mark.COMPLETE and opinion.yes]
+    finished = [opinion.answered for opinion in heard if opinion.mark == Mark.COMPLETE and opinion.answered]
     contested = (yes & no).union(*(finished[0] ^ other for other in finished[1:]))
-    mark = Mark.COMPLETE if finished and not contested else None
+    mark = Mark.COMPLETE if not contested and any(it.mark == Mark.COMPLETE and it.yes for it in heard) else None
     return Label(yes - contested, no - yes, mark, disputed=bool(contested))

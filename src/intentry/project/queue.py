@@ -56,16 +56,17 @@ class Queue:
         def families_of(ids: Sequence[int]) -> Ints:
             return corpus.family_of[corpus.rows_present(np.array([id_ for id_ in ids if 0 < id_ < 2**31], np.int64))]
 
-        decided = corpus.per_family(state.labels.decided(corpus)) > 0
-        aside = np.zeros(corpus.family_count, bool)
+        # What the traffic sample holds trains nothing, so the rest of its families are still to be labelled.
+        outside = ~corpus.mask(np.array(list(state.sample), np.int64))
+        decided, aside = corpus.per_family(state.labels.decided(corpus) & outside) > 0, corpus.per_family(outside) == 0
+        shown_by = corpus.shown_among(outside)
         aside[families_of([*exclude, *(note["utterance_id"] for note in state.notes)])] = True
-        aside |= corpus.mask(np.array(list(state.sample), np.int64))[corpus.representatives]
         pool, neighbourhood = self._pool(corpus, state, decided | aside)
         labelled = np.flatnonzero(decided[pool])
         columns, answers = _answers(corpus, state, pool[labelled])
         guesses = neighbourhood.guesses(labelled, answers)
         worth = doubt(guesses, len(labelled)) * np.sqrt(corpus.sizes[pool]).astype(np.float32) * ~decided[pool]
-        second_readings = self._awaiting_second_reading(corpus, state, aside)
+        second_readings = self._awaiting_second_reading(state, corpus.ids[shown_by[~aside]])
 
         def choose(holders: dict[int, set[str]]) -> list[int]:
             others = {id_: held for id_, held in holders.items() if held - {author}}
@@ -78,11 +79,13 @@ class Queue:
                 read=np.flatnonzero((decided | taken)[pool]),
                 free=~(decided | taken)[pool],
             )
-            return [*again, *corpus.ids[corpus.representatives[pool[fresh]]].tolist()]
+            return [*again, *corpus.ids[shown_by[pool[fresh]]].tolist()]
 
         families = corpus.families(workspace.store.leases.take(author, LEASE_SECONDS, choose))
         items = []
-        for position, family in zip(families.tolist(), describe(workspace, corpus, families), strict=True):
+        for position, family in zip(
+            families.tolist(), describe(workspace, corpus, families, None, shown_by), strict=True
+        ):
             blind = self._is_read_twice(state, family.id)
             items.append(
                 Item(
@@ -108,11 +111,11 @@ class Queue:
     def _is_read_twice(self, state: State, utterance_id: int) -> bool:
         return bool(short_hash(str(utterance_id)) % 1000 < 1000 * state.settings.get(_TWICE_SETTING, 0))
 
-    def _awaiting_second_reading(self, corpus: Corpus, state: State, aside: Bools) -> dict[int, str]:
+    def _awaiting_second_reading(self, state: State, candidates: Ints) -> dict[int, str]:
         """Utterance -> the one other person who has finished it."""
         if not state.settings.get(_TWICE_SETTING):
             return {}
-        representatives = set(corpus.ids[corpus.representatives[~aside]].tolist())
+        representatives = set(candidates.tolist())
         return {
             id_: next(iter(finished))
             for id_, finished in readers(state.labels).items()

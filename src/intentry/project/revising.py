@@ -14,7 +14,7 @@ class Revision:
     """Collects edits to opinions, then writes the rows that differ."""
 
     def __init__(self, action: Action, labels: LabelState) -> None:
-        self._action, self._labels = action, labels
+        self._action, self.labels = action, labels
         self._revised: dict[int, dict[str, Opinion]] = {}
 
     def own(self, utterance_ids: Iterable[int], edit: Edit) -> None:
@@ -25,8 +25,8 @@ class Revision:
     def everyones(self, utterance_ids: Iterable[int], edit: Edit) -> None:
         self._edit(utterance_ids, edit, list)
 
-    def ruling(self, utterance_ids: Iterable[int], edit: Edit) -> None:
-        self._edit(utterance_ids, edit, lambda _: [SETTLED])
+    def by(self, author: str, utterance_ids: Iterable[int], edit: Edit) -> None:
+        self._edit(utterance_ids, edit, lambda _: [author])
 
     def write(self) -> int:
         """Returns how many utterances changed."""
@@ -59,7 +59,7 @@ class Revision:
         return sorted(authors - {self._action.actor.author, SETTLED})
 
     def _before(self, utterance_id: int) -> Opinions:
-        return self._labels.opinions.get(utterance_id, ())
+        return self.labels.opinions.get(utterance_id, ())
 
     def _edit(self, ids: Iterable[int], edit: Edit, whose: Callable[[dict[str, Opinion]], list[str]]) -> None:
         edited: dict[Opinion, Opinion] = {}  # thousands of utterances share a handful of opinions

@@ -29,7 +29,7 @@ def search(
         scores = workspace.family_vectors(corpus) @ workspace.text_vectors(corpus, [words])[0]
         families = np.flatnonzero((corpus.per_family(rows) > 0) & (scores >= (-2 if threshold is None else threshold)))
         ranked = families[np.argsort(-scores[families], kind="stable")]
-        return page_of(workspace, corpus, ranked, scores, offset=offset, limit=limit)
+        return page_of(workspace, corpus, ranked, scores, offset=offset, limit=limit, shown_by=corpus.shown_among(rows))
 
     language = workspace.text_settings().language
     rows &= workspace.remember("keywords", corpus.key, lambda: KeywordIndex(corpus.texts, language)).matches(words)

@@ -7,6 +7,7 @@ import numpy as np
 
 from intentry.project.corpus import Corpus
 from intentry.project.opinions import Origin
+from intentry.project.state import State
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,9 +24,13 @@ class Selection:
         ids: list[int] = corpus.ids[rows].tolist()
         return ids
 
-    def by_origin(self, corpus: Corpus) -> dict[Origin, list[int]]:
-        """Reading a family means reading the member that it was given by; the others inherit."""
+    def by_origin(self, corpus: Corpus, state: State) -> dict[Origin, list[int]]:
+        """Reading a family means reading the member that it was given by; the others inherit, unless they
+        have their own answer in the traffic sample."""
         if not self.read:
             return {Origin.BULK: self.ids(corpus)}
         seen = {*self.families, *self.utterances}
-        return {Origin.READ: sorted(seen), Origin.INHERITED: [id_ for id_ in self.ids(corpus) if id_ not in seen]}
+        return {
+            Origin.READ: sorted(seen),
+            Origin.INHERITED: [id_ for id_ in self.ids(corpus) if id_ not in seen and not state.sample.get(id_)],
+        }

@@ -2,12 +2,15 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from intentry.store.actions import Action, Change
 from intentry.store.database import Database
-from intentry.store.schema import changes, events, labels, sources, utterances
+from intentry.store.schema import changes, events, labels, marks, sources, utterances
+
+Withdrawn: TypeAlias = set[tuple[int, int | str]]
 
 _LARGEST_ID = 2**31 - 1
 
@@ -48,6 +51,25 @@ class EventLog:
         with self._database.read() as connection:
             found = connection.execute(select(changes.c.table_name, changes.c.rows).filter_by(event_id=event_id))
             return {row.table_name: row.rows for row in found}
+
+    def withdrawn(self) -> Withdrawn:
+        """The yeses and marks that people have taken back, as (utterance, intent or mark)."""
+        query = select(events.c.kind, changes.c.rows).join_from(events, changes)
+        query = query.where(changes.c.table_name.in_([labels.name, marks.name]), events.c.kind != "import")
+        with self._database.read() as connection:
+            return {
+                (before["utterance_id"], before.get("intent_id") or before["mark"])
+                for kind, rows in connection.execute(query)
+                for before, after in rows
+                if before and before.get("yes", True) and not (kind == "undo" and before["origin"] == "imported")
+                if not after or (after.get("yes"), after.get("mark")) != (before.get("yes"), before.get("mark"))
+            }
+
+    def deleted_intents(self) -> list[str]:
+        query = select(changes.c.rows).join_from(events, changes)
+        query = query.where(events.c.kind == "delete intent", changes.c.table_name == "intents")
+        with self._database.read() as connection:
+            return [before["name"] for rows in connection.scalars(query) for before, _ in rows]
 
     def _events(self, *conditions: ColumnElement[bool], limit: int) -> list[Event]:
         changed_something = exists().where(changes.c.event_id == events.c.id)
@@ -91,6 +113,13 @@ def is_in_use(action: Action, intent_id: int) -> bool:
     labelled = select(labels.c.author).select_from(labels.join(utterances).join(sources))
     query = labelled.where(labels.c.intent_id == intent_id, labels.c.yes, ~sources.c.hidden)
     return action.connection.execute(query.limit(1)).first() is not None
+
+
+def is_imported_again(action: Action, source_id: int) -> bool:
+    """Whether later sources that show hold every text of this one."""
+    later = select(utterances.c.text).join_from(utterances, sources).where(sources.c.id > source_id, ~sources.c.hidden)
+    unique = select(utterances.c.text).filter_by(source_id=source_id).except_(later)
+    return action.connection.execute(unique.limit(1)).first() is None
 
 
 def _undone(connection: Connection, since: int) -> set[int]:

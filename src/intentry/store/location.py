@@ -1,5 +1,6 @@
 """Where a project is kept: a SQLite file or a PostgreSQL database."""
 
+import re
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -10,6 +11,7 @@ from sqlalchemy.exc import ArgumentError
 
 from intentry.core.errors import InputError
 
+_MEANT_AS_ADDRESS = re.compile(r"(?i)://|^postgres(ql)?:|\bpassword=")
 _URL_FORM = (
     "A project is a file, or a URL like postgresql://user:password@host:5432/database. "
     "In a password, write @ as %40, / as %2F and : as %3A."
@@ -23,7 +25,7 @@ class Location:
 
     @classmethod
     def parse(cls, location: str | PathLike[str]) -> Self:
-        if not isinstance(location, str) or "://" not in location:
+        if not isinstance(location, str) or not _MEANT_AS_ADDRESS.search(location):
             path = Path(location).expanduser()
             return cls(URL.create("sqlite", database=str(path.absolute())), path)
         # No message repeats the URL: one that does not parse may hold its password anywhere.
@@ -40,7 +42,8 @@ class Location:
         if self.path:
             return str(self.path)
         url = self.url
-        return str(URL.create("postgresql", url.username, None, url.host, url.port, url.database))
+        query = {key: value for key, value in url.query.items() if "password" not in key.lower()}
+        return str(URL.create("postgresql", url.username, None, url.host, url.port, url.database, query))
 
     def with_password(self) -> str:
         """For another process to open the same project."""

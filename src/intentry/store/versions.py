@@ -67,7 +67,7 @@ def _back_up(database: Database, connection: Connection, version: str) -> str:
     if path := database.location.path:
         backup = path.with_name(f"{path.name}.schema-{version}.backup")
         with (
-            replacing(backup) as draft,
+            replacing(backup, permissions_of=path) as draft,
             closing(sqlite3.connect(path)) as original,
             closing(sqlite3.connect(draft)) as copy,
         ):
