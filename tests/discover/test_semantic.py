@@ -31,11 +31,18 @@ def test_unequal_intents_are_found_without_a_count_and_the_same_twice(most_leave
 
 def test_labels_on_some_intents_set_the_granularity_for_the_rest():
     twins = np.repeat(np.eye(12, 48), 2, axis=0) + 0.8 * np.eye(24, 48, k=24)
-    points, fine = around(twins, [20] * 24, 0.04)
+    points, fine = around(twins, [20] * 24, 0.1)
     tree = semantic_tree(points)
     assert choose_count(tree, points) == 24
     assert choose_count(tree, points, np.where(fine < 20, fine // 2, NO_LABEL)) in range(12, 17)
     assert choose_count(tree, points, np.where(fine < 2, 0, NO_LABEL)) == 24
+
+
+def test_many_variants_of_each_wording_do_not_make_it_a_cluster():
+    wordings, truth = around(np.eye(32), [30] * 4, 0.12)
+    points, wording_of = around(wordings, [12] * 120, 0.02)
+    tree = semantic_tree(points)
+    assert adjusted_rand_score(truth[wording_of], tree.cut(choose_count(tree, points))) == 1
 
 
 def test_words_part_what_the_encoder_finds_alike():

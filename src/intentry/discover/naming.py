@@ -13,9 +13,10 @@ _MOST_READ = 250
 _CANDIDATES = 25
 _PHRASES = 5
 # A longer phrase is rarer, but says more: "bill" alone is a topic, and "pay bill" a request.
-_WORTH_BY_LENGTH = np.array([0, 1, 3.6, 4.6])
+_WORTH_BY_LENGTH = np.array([0, 1, 4.4, 5.9])
 _ONE_CALLERS_WORTH = 0.25
-_SECOND_CHOICE = 0.25  # of the best score: below it, a taken name gets a number instead
+_RARE = 0.05
+_SECOND_CHOICE = 0.2  # of the best score: below it, a taken name gets a number instead
 
 
 @dataclass(frozen=True)
@@ -57,14 +58,15 @@ class Namer:
         phrases, positions = np.unique(held, return_inverse=True)
         coverage = np.bincount(positions, self._weights[holders]) / self._weights[members].sum()
         precision = np.minimum(coverage * weight / self._totals[phrases], 1)
-        scores = coverage * np.sqrt(precision) * _WORTH_BY_LENGTH[index.lengths[phrases]] * index.fitness[phrases]
+        scores = coverage**1.15 * precision**0.5 * _WORTH_BY_LENGTH[index.lengths[phrases]] * index.fitness[phrases]
         if len(members) > 1:
             scores[np.bincount(positions) == 1] *= _ONE_CALLERS_WORTH
         best = np.argsort(-scores, kind="stable")[:_CANDIDATES]
         ranked = phrases[best].tolist()
 
         bare = members[index.lack_keywords(members)]
-        if self._weights[bare].sum() >= self._weights[members].sum() / 2:  # mostly "yes" or "thanks"
+        bare_share = self._weights[bare].sum() / self._weights[members].sum()
+        if bare_share >= 0.5 or coverage.max() < min(bare_share, _RARE):  # a group of "yes", "thanks" or numbers
             example = self._ordinary(bare)
             name = index.opening(example) or "no-words"
         else:

@@ -80,7 +80,7 @@ class PhraseIndex:
 
     def opening(self, text: int) -> str:
         """A name from the first words of a text, for when it has no keyword."""
-        words = self._stream[self._text_starts[text] :][: min(self.text_lengths[text], 3)]
+        words = self._stream[self._text_starts[text] :][: min(self.text_lengths[text], 5)]
         return _hyphenated(self._words[word] for word in words.tolist())
 
     def _rated(self, rate: Callable[[str], float]) -> NDArray[np.float32]:

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from intentry.core.arrays import Floats, Ints
-from intentry.core.neighbours import nearest
+from intentry.core.neighbours import nearest, neighbour_graph
 from intentry.core.progress import step
-from intentry.discover.geometry import commonest_and_sample, links, sample, sums, unit_rows
+from intentry.discover.geometry import NEIGHBOURS, commonest_and_sample, links, sample, sums, unit_rows
 from intentry.discover.granularity import choose_count
 from intentry.discover.tree import MergeTree
 from intentry.discover.ward import ward
@@ -20,6 +20,7 @@ MOST_LEAVES = 5000
 
 _WORD_WEIGHT = 0.6
 _WORD_DIMENSIONS = 128
+_SAME_WORDING = 0.85  # cosine
 _SMOOTHING_STEPS = 4
 _OWN_WEIGHT = 0.02  # keeps rows that have the same neighbours apart
 _SETTLING_ROUNDS = 6
@@ -45,17 +46,45 @@ def semantic_tree(points: Floats, counts: Ints | None = None) -> MergeTree:
     counts = np.ones(len(points), np.int64) if counts is None else counts
     leaves = commonest_and_sample(counts, MOST_LEAVES)
     with step("Clustering"):
-        smoothed = _smooth(points)
-        leaf_points, leaf_smoothed = points[leaves], smoothed[leaves]
-        draft = ward(leaf_smoothed)
-        # Linkage never takes back an early mistake, so mend the draft's best cut and build the tree around that.
-        clusters = _settle(leaf_points, draft.cut(choose_count(draft, leaf_points)))
-        loners = _loners(leaf_points, clusters, counts[leaves])
-        clusters[loners], leaf_smoothed[loners] = -1 - loners, leaf_points[loners]
-        tree = ward(leaf_smoothed, clusters)
-        leaf_of = nearest(smoothed, leaf_smoothed, 1).indices[:, 0]
+        wording_of = _wordings(points)
+        wordings = unit_rows(sums(points, np.arange(len(points)), wording_of, wording_of.max() + 1))
+        smoothed = _smooth(wordings)
+        chosen, of_leaves = np.unique(wording_of[leaves], return_inverse=True)
+        said = np.bincount(wording_of, counts).astype(np.int64)
+        clusters, positions = _clusters(wordings[chosen], smoothed[chosen], said[chosen])
+
+        leaf_points = unit_rows(positions[of_leaves] + _OWN_WEIGHT * points[leaves])
+        tree = ward(leaf_points, clusters[of_leaves])
+        # A row that is no leaf follows a leaf of its own wording, or else the nearest.
+        leaf_of_wording = nearest(smoothed, leaf_points, 1).indices[:, 0]
+        leaf_of_wording[wording_of[leaves]] = np.arange(len(leaves))
+        leaf_of = leaf_of_wording[wording_of]
         leaf_of[leaves] = np.arange(len(leaves))
     return replace(tree, places=tree.places[leaf_of], natural_count=len(np.unique(clusters)))
+
+
+def _wordings(points: Floats) -> Ints:
+    """One number for rows that are all but the same, as are "pay my bill" and "yeah pay my bill".
+
+    Left apart, they would be each other's only neighbours, and every common wording would be a cluster.
+    """
+    indices, similarities = neighbour_graph(points, NEIGHBOURS)
+    leaders = np.arange(len(points))
+    for row, rank in np.argwhere((similarities > _SAME_WORDING) & (indices < leaders[:, None])).tolist():
+        other = indices[row, rank]
+        if leaders[row] == row and leaders[other] == other:
+            leaders[row] = other
+    return np.unique(leaders, return_inverse=True)[1]
+
+
+def _clusters(points: Floats, smoothed: Floats, counts: Ints) -> tuple[Ints, Floats]:
+    """Each row's cluster, and where the final tree should take the row to be."""
+    draft = ward(smoothed)
+    # Linkage never takes back an early mistake, so its best cut is mended.
+    clusters = _settle(points, draft.cut(choose_count(draft, points)))
+    loners = _loners(points, clusters, counts)
+    clusters[loners], smoothed[loners] = -1 - loners, points[loners]
+    return clusters, smoothed
 
 
 def _word_vectors(terms: Sequence[Sequence[str]]) -> Floats:
@@ -76,7 +105,6 @@ def _smooth(points: Floats) -> Floats:
     walk, smoothed = _walk(points), points
     for _ in range(_SMOOTHING_STEPS):
         smoothed = walk @ smoothed
-    smoothed += _OWN_WEIGHT * points
     return np.asarray(unit_rows(smoothed), np.float32)
 
 

@@ -1,5 +1,6 @@
 """`discover`: cluster the families, or some of them."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from os import PathLike
@@ -25,6 +26,7 @@ from intentry.project.workspace import ENCODER_SETTING, Workspace
 from intentry.text.encoders import load_encoder
 
 _MOST_GUIDES = 2000
+_MOST_FINER = 1.5  # a few examples of each intent always look like too few clusters
 
 
 def discover(
@@ -105,12 +107,15 @@ def _tree(
 def _tree_and_count(
     build: Callable[[Ints], tuple[MergeTree, Vectors]], families: Ints, labels: Ints
 ) -> tuple[MergeTree, int]:
-    """Labelled families from outside the selection are clustered with it, to show how fine an intent is."""
+    tree, points = build(families)
     guides = np.setdiff1d(np.flatnonzero(labels != NO_LABEL), families)
-    together = np.concatenate([families, guides[sample(len(guides), _MOST_GUIDES)]])
-    tree, points = build(together)
-    count = choose_count(tree, points, labels[together])
-    return tree.over(tree.places[: len(families)]), len(np.unique(tree.cut(count)[: len(families)]))
+    if len(guides) <= np.count_nonzero(labels[families] != NO_LABEL):
+        return tree, choose_count(tree, points, labels[families])
+    # The labels lie elsewhere. See how far they move the choice there, and move this one as far.
+    guides = guides[sample(len(guides), _MOST_GUIDES)]
+    guided = build(guides)
+    ratio = min(choose_count(*guided, labels[guides]) / choose_count(*guided), _MOST_FINER)
+    return tree, min(math.ceil(choose_count(tree, points) * ratio), tree.leaves)
 
 
 def _family_labels(workspace: Workspace, corpus: Corpus) -> Ints:
