@@ -98,10 +98,10 @@ def test_what_is_no_model_is_named_as_such(tmp_path):
 @pytest.mark.parametrize("name", ["target", "target/notes.txt", "target/model.json"])
 def test_saving_destroys_nothing_that_is_not_a_model(detector, tmp_path, name):
     (tmp_path / name).parent.mkdir(exist_ok=True)
-    (tmp_path / name).write_text('{"mine": true}')
+    (tmp_path / name).write_text('{"name": "intentry-model"}')
     with pytest.raises(ConflictError, match="left alone"):
         detector.save(tmp_path / "target")
-    assert (tmp_path / name).read_text() == '{"mine": true}'
+    assert (tmp_path / name).read_text() == '{"name": "intentry-model"}'
 
 
 def test_saving_over_a_model_clears_its_arrays_and_keeps_other_files(model):

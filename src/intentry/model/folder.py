@@ -30,6 +30,7 @@ MANIFEST = "model.json"
 
 _HEAD = 300  # bytes of the manifest, within which it names its format and its parts
 _ABANDONED_AFTER = 3600  # seconds
+_OPENING = re.compile(rf'\{{\s*"format":\s*"{FORMAT}"'.encode())
 _PART = re.compile(r"arrays-[0-9a-f]{16}\.safetensors|encoder-[0-9a-f]{16}")
 _DRAFT = re.compile(r"\.[0-9a-f]{8}\.draft(\.\w+)?")
 
@@ -111,7 +112,7 @@ def _is_model(folder: Path) -> bool:
     if not (folder / MANIFEST).is_file():
         return False
     with (folder / MANIFEST).open("rb") as manifest:
-        return f'"{FORMAT}"'.encode() in manifest.read(_HEAD)
+        return bool(_OPENING.match(manifest.read(_HEAD)))
 
 
 def _write_into(
