@@ -68,7 +68,7 @@ def test_behind_a_proxy_it_refuses_to_start_without_a_token(model):
 def test_rules_print_as_a_table_and_as_json(model):
     header, *_, first = run("show-rules", model, "--intent", "[BOLD]pay", "--limit", 1).stdout.splitlines()
     assert header.split() == ["Round", "Phrase", "Effect"]
-    assert "[bold]pay +" in first
+    assert "[bold]pay " in first
     rules = json.loads(run("show-rules", model, "--json").stdout)
     assert [rule["round"] for rule in rules] == list(range(1, 41))
     assert set(rules[0]["if_present"]) == set(EXAMPLES)

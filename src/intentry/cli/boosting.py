@@ -20,7 +20,7 @@ _INTENTS_SHOWN = 3
 @commands.command()
 def show_rules(
     model: ModelArgument,
-    intent: Annotated[str | None, typer.Option(help="Only the rules that speak for it, strongest first.")] = None,
+    intent: Annotated[str | None, typer.Option(help="Show the effects on this one, most in its favour first.")] = None,
     limit: Annotated[
         int | None, typer.Option(min=1, help="How many rules.", show_default=f"{_RULES_SHOWN}, or all with --json")
     ] = None,

@@ -27,7 +27,7 @@ class BoostedRule:
 
 
 def boosted_rules(detector: Detector, intent: str | None = None) -> list[BoostedRule]:
-    """The rules in the order learnt, or with `intent`, those that speak for it, strongest first."""
+    """The rules in the order learnt, or with `intent`, from the most in its favour to the most against it."""
     scorer = detector.scorer
     if not isinstance(scorer, StumpScorer):
         raise InputError(
@@ -48,4 +48,4 @@ def boosted_rules(detector: Detector, intent: str | None = None) -> list[Boosted
     name = next((name for name in detector.intents if name_key(name) == name_key(intent)), None)
     if name is None:
         raise NotFoundError(f"The model has no intent {intent!r}. It has: {', '.join(detector.intents)}.")
-    return sorted((rule for rule in rules if rule.effects[name] > 0), key=lambda rule: -rule.effects[name])
+    return sorted(rules, key=lambda rule: -rule.effects[name])
