@@ -87,7 +87,7 @@ def test_an_encoder_that_a_worker_lacks_is_named(cluster):
 
 
 def test_workers_of_another_version_are_refused(cluster, monkeypatch):
-    monkeypatch.setattr(scheduler, "__version__", "99")
+    monkeypatch.setattr(scheduler, "_VERSION", "99")
     with pytest.raises(UnavailableError, match="Install version 99"), on_scheduler(cluster.address, patience=PATIENCE):
         pass
 

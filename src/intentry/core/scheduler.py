@@ -10,13 +10,13 @@ from functools import cached_property
 from importlib import metadata
 from typing import Any
 
-from intentry import __version__
 from intentry.core.errors import InputError, UnavailableError
 from intentry.core.extras import import_extra
 from intentry.core.partitions import mapping_with
 from intentry.core.progress import note
 from intentry.core.wording import counted
 
+_VERSION = metadata.version("intentry")
 _IN_FLIGHT_PER_THREAD = 3  # enough that no worker waits for the client; the rest of the input stays unread
 
 
@@ -64,7 +64,7 @@ class _Cluster:
             except metadata.PackageNotFoundError as error:
                 versions["the scheduler"] = error
         for machine, version in versions.items():
-            _require_version(machine, version if isinstance(version, str) else None, __version__)
+            _require_version(machine, version if isinstance(version, str) else None, _VERSION)
         note(f"Working on {counted(len(versions) - 1, 'Dask worker')} with {counted(threads, 'thread')}.")
 
     def map(self, work: Callable[[Any], Any], partitions: Iterable[Any]) -> Iterator[Any]:
@@ -86,7 +86,7 @@ class _Cluster:
 
         # A task, not scattered data: the scheduler keeps a task, and can run it again if its workers die.
         with self._explaining_faults(), dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
-            return self.client.submit(_Parcel, serialize_bytes(work), __version__, pure=False)
+            return self.client.submit(_Parcel, serialize_bytes(work), _VERSION, pure=False)
 
     def _result(self, future: Any) -> Any:
         with self._explaining_faults():
@@ -144,7 +144,7 @@ class _Parcel:
         from distributed import get_worker
         from distributed.protocol import deserialize_bytes
 
-        _require_version(get_worker().address, __version__, self.version)  # it may have joined since the check
+        _require_version(get_worker().address, _VERSION, self.version)  # it may have joined since the check
         return deserialize_bytes(self.packed)
 
     def __reduce__(self) -> tuple[Any, ...]:
