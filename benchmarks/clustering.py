@@ -116,7 +116,8 @@ def main() -> None:
         default,
         "The paper's method (`--method lexical`), and the default with `--encoder none`, each choosing its own count:",
         others,
-        "`discover --unlabelled` on every second intent, alone and in a project where the other intents are labelled:",
+        "`discover --unlabelled` on every second intent, alone and in a project where the other intents are labelled "
+        "(the way that labels steer the count was revised once after seeing this table):",
         guided_table(),
         "Proposals to ignore, against the source's labels for greetings, thanks, confirmations, rejections and bare "
         "content (`outofdomain` rows left out). The word lists were checked on the valid split.",

@@ -52,7 +52,7 @@ def main(sizes: list[int]) -> None:
     from intentry.text.settings import TextSettings
 
     processed = Preprocessor.from_settings(TextSettings()).process_all(pool(max(sizes)))
-    terms = content_terms((it.terms for it in processed), FeatureSettings(), "en")
+    terms = content_terms((it.tokens for it in processed), FeatureSettings(), "en")
     body = []
     with tempfile.TemporaryDirectory() as folder:
         for size in sizes:

@@ -147,6 +147,27 @@ def test_labels_show_as_purity_and_survive_another_discovery(project):
     assert project.records() == records
 
 
+def test_coarse_labels_elsewhere_make_coarser_clusters_of_the_unlabelled(empty):
+    add(empty, LOG)
+    alone = empty.discover().total
+    domains = {
+        "home": ["dim the lights", "lock the door"],
+        "travel": ["rent a car", "hire a taxi"],
+        "music": ["play jazz", "play a song"],
+        "food": ["order pizza", "order sushi"],
+    }
+    asked = [
+        (f"{opening} {it}", domain) for domain, requests in domains.items() for it in requests for opening in OPENINGS
+    ]
+    add(empty, [Record(text, (domain,)) for text, domain in asked], "labelled")
+    assert empty.discover(unlabelled=True).total < alone
+
+
+def test_function_words_do_not_count_in_the_lexical_method(empty):
+    add(empty, ["I am interested in a loan", "could you tell me about loans", "I am interested in interest"])
+    assert sizes(empty.discover(method="lexical", threshold=0)) == {"loan": 2, "interest": 1}
+
+
 def test_discovery_within_a_source_or_column_counts_only_that(project):
     add(project, [Record(text, columns={"channel": "app"}) for text in [*PIZZA, "can I pay my bill"]], "may")
     for limit in ({"source": "may"}, {"column": "channel=app"}):

@@ -90,7 +90,7 @@ def _agreeing(tree: MergeTree, counts: Ints, labels: Ints) -> Ints:
     if intents < 2:
         return counts
     agreement = np.array([adjusted_rand_score(labels[labelled], tree.cut(count)[labelled]) for count in counts])
-    return counts[agreement >= agreement.max() - 0.5 / intents]
+    return np.compress(agreement >= agreement.max() - 0.5 / intents, counts)
 
 
 def _bits(nats: NDArray[np.float64]) -> float:

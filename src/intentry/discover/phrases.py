@@ -97,7 +97,8 @@ class PhraseIndex:
         # "card not working" is no case of "card working", nor "top up card" of "top card".
         essential = np.cumsum(self._rated(self._vocabulary.is_essential) > 0)
         skips = (spots[:, 1] == last) & (essential[np.maximum(last - 1, first)] > essential[first])
-        return spots[(self._text_of[first] == self._text_of[last]) & (last - first < _WIDEST) & ~repeats & ~skips]
+        close = (self._text_of[first] == self._text_of[last]) & (last - first < _WIDEST)
+        return np.compress(close & ~repeats & ~skips, spots, axis=0)
 
     def _fitness_of_spots(self) -> NDArray[np.float32]:
         as_last = self._rated(self._vocabulary.as_last)

@@ -38,7 +38,7 @@ def meaning_and_words(vectors: Floats, terms: Sequence[Sequence[str]]) -> Floats
     points = np.empty((len(vectors), vectors.shape[1] + words.shape[1]), np.float32)
     points[:, : vectors.shape[1]] = unit_rows(vectors - vectors.mean(axis=0))
     points[:, vectors.shape[1] :] = _WORD_WEIGHT * (words - words.mean(axis=0))
-    return unit_rows(points)
+    return np.asarray(unit_rows(points), np.float32)
 
 
 def semantic_tree(points: Floats, counts: Ints | None = None) -> MergeTree:

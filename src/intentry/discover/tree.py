@@ -70,7 +70,7 @@ class MergeTree:
         splits = self.leaves - 1 - self.joins
         bounds = np.concatenate([[0], splits[splits < count], [0]])
         numbers = np.maximum(2 * bounds[:-1] + 1, 2 * bounds[1:])
-        return numbers[np.concatenate([[0], np.cumsum(splits < count)])]
+        return np.asarray(numbers[np.concatenate([[0], np.cumsum(splits < count)])], np.int64)
 
     def over(self, places: Ints) -> "MergeTree":
         """The part of the tree that spans these leaves, with one item for each entry of `places`."""

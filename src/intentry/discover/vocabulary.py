@@ -46,15 +46,14 @@ def is_entity(token: str) -> bool:
     return token.startswith("<") and token.endswith(">")
 
 
-def content_terms(terms: Iterable[Sequence[str]], settings: FeatureSettings, language: str) -> list[Sequence[str]]:
-    """Each list of terms without its function words, unless it has no others or the project lists its own noise.
+def content_terms(tokens: Iterable[Sequence[str]], settings: FeatureSettings, language: str) -> list[Sequence[str]]:
+    """The terms of each list of tokens, less function words, unless it has no others or the project lists its own.
 
     Families keep these words, since "can you call me" is not "can I call you". Clusters would gather round them.
     """
-    reducer = Reducer(TermSettings.of(settings, language))
-    words = vocabulary(language).function if settings.noise_words is None else ()
-    dropped = {term for word in words for term in reducer.reduce([word])[0]}
-    return [[term for term in row if term not in dropped] or row for row in terms]
+    reduce = Reducer(TermSettings.of(settings, language)).reduce
+    dropped = vocabulary(language).function if settings.noise_words is None else frozenset()
+    return [reduce([token for token in row if token not in dropped])[0] or reduce(row)[0] for row in tokens]
 
 
 @cache

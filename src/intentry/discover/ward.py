@@ -16,7 +16,7 @@ def ward(points: Floats, groups: Ints | None = None) -> MergeTree:
     """
     groups = np.zeros(len(points), np.int64) if groups is None else groups
     members = [np.flatnonzero(groups == group) for group in np.unique(groups)]
-    within = [merge for rows in members for merge in _merges(points[rows], np.ones(len(rows)), rows)]
+    within = [merge for rows in members for merge in _merges(points[rows], np.ones_like(rows), rows)]
     between = _merges(
         np.array([points[rows].mean(axis=0) for rows in members]),
         np.array([len(rows) for rows in members]),

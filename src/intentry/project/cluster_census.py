@@ -85,7 +85,7 @@ class Census:
         self._utterances, self._labelled = tally(rows), tally(labels.decided(corpus))
         self._families = np.bincount(self.of_families, minlength=slots)
         traffic = rows & traffic_rows(corpus, labels)
-        self._shares = tally(traffic) / max(np.count_nonzero(traffic), 1)
+        self._shares = tally(traffic) / max(int(traffic.sum()), 1)
         self.ids = _largest_first(self._utterances)
         self.utterances = int(self._utterances[self.ids].sum())
 

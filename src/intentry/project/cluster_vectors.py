@@ -42,4 +42,4 @@ def semantic_points(workspace: Workspace, corpus: Corpus, families: Ints, encode
 
 def _content(workspace: Workspace, corpus: Corpus, rows: Ints) -> list[Sequence[str]]:
     settings = workspace.text_settings()
-    return content_terms((corpus.terms[row].split() for row in rows), settings.features, settings.language)
+    return content_terms((corpus.tokens[row].split() for row in rows), settings.features, settings.language)

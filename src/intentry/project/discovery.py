@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 from os import PathLike
+from pathlib import Path
 
 import numpy as np
 
@@ -61,7 +62,7 @@ def discover(
     if rejected := rejected or model is not None:
         rows &= _rejected(workspace, corpus, rows, model)
     limits = [source is not None and f"source {source}", column, unlabelled and "unlabelled", rejected and "rejected"]
-    scope = ", ".join(filter(None, limits))
+    scope = ", ".join(limit for limit in limits if limit)
     if not rows.any():
         raise TooFewExamplesError(
             f"No utterance is left to cluster ({scope or 'all are ignored'}), so the clusters are as they were. "
@@ -133,7 +134,7 @@ def _rejected(workspace: Workspace, corpus: Corpus, rows: Bools, model: str | Pa
     from intentry.model.detector import Detector
     from intentry.project.runs import Runs
 
-    detector = Runs(workspace).detector() if model is None else Detector.load(model)
+    detector = Runs(workspace).detector() if model is None else Detector.load(Path(model))
     if detector is None:
         raise NotFoundError("The project has no detector to reject anything. Train one, or name one with --model.")
     families = np.unique(corpus.family_of[rows])
