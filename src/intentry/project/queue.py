@@ -87,10 +87,11 @@ class Queue:
             families.tolist(), describe(workspace, corpus, families, None, shown_by), strict=True
         ):
             blind = self._is_read_twice(state, family.id)
+            guessed = [] if blind else _suggestions(columns, guesses[np.searchsorted(pool, position)])
             items.append(
                 Item(
                     family=unlabelled(family) if blind else family,
-                    suggestions=[] if blind else _suggestions(columns, guesses[np.searchsorted(pool, position)]),
+                    suggestions=[it for it in guessed if it.intent not in family.refused],
                     context=Utterances(workspace).context(family.id),
                     blind=blind,
                 )
