@@ -184,3 +184,39 @@ def test_whatever_the_standard_writer_writes_reads_back(tmp_path_factory, cells,
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, delimiter=separator).writerows([("id", "text", "label"), *((1, cell, "a") for cell in cells)])
     assert [record.text for record in read(path)[0].records] == cells
+
+
+@pytest.mark.parametrize("repeats", [1, 50])
+@pytest.mark.parametrize("text", ["café", "I’d", "“hi”", "£5", "€5", "¿Sí?", "à é è"])
+def test_windows_1252_is_read_however_little_else_the_file_holds(rows, text, repeats):
+    assert rows("a.txt", (f"{text}\r\n" * repeats).encode("cp1252")) == [(text,)] * repeats
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("메일 보내줘", "cp949"), ("こんにちは", "shift_jis"), ("我要付款", "gbk")]
+)
+def test_another_script_does_not_pass_for_windows_1252(load, text, encoding):
+    with pytest.raises(InputError, match="--encoding"):
+        load("a.csv", f"text\n{text}\n".encode(encoding))
+
+
+def test_stray_quotes_never_join_the_lines_of_a_text_file_with_a_header(rows):
+    assert rows("a.txt", 'text\n"hi, there"\n"yes" I said\n"open\n') == [("hi, there",), ('"yes" I said',), ('"open',)]
+    content = 'text\n"open\nclose it\nsize 5"\n'
+    with pytest.raises(InputError, match="row 2: a double quote opens here"):
+        rows("a.txt", content)
+    assert rows("a.txt", content, format="csv") == [("open\nclose it\nsize 5",)]
+
+
+def test_a_word_that_recurs_after_a_comma_is_not_taken_for_a_label(rows):
+    content = "pay my bill, please\nclose my account, please\nblock my card, thanks\n"
+    with pytest.raises(InputError, match=r"--text-column 1 --label-column 2.*--from text"):
+        rows("a.csv", content)
+    assert rows("a.csv", content, format="text") == [(line,) for line in content.splitlines()]
+    assert rows("a.csv", content, text_column="1", label_column="2")[0] == ("pay my bill", "please")
+
+
+@pytest.mark.parametrize(("name", "separator"), [("a.csv", ", "), ("a.txt", "\t")])
+def test_two_labelled_rows_are_a_table_as_three_are(rows, name, separator):
+    expected = [("pay my bill", "pay_bill"), ("block my card", "block_card")]
+    assert rows(name, "\n".join(map(separator.join, expected))) == expected

@@ -27,6 +27,8 @@ class Dialect:
     width: int
     spaced: bool = False
     """A space follows each separator, and is no part of the cell."""
+    lines_are_rows: bool = False
+    """A text file with a heading, where any line could be an utterance that happens to start with a quote."""
 
 
 def sniff(file: File, options: ReadOptions) -> Dialect | None:
@@ -86,7 +88,7 @@ def _by_header(separator: str, rows: list[Row], is_table: bool, options: ReadOpt
     spaced = len(names) > 1 and all(name.startswith(" ") for name in names[1:] if name)
     if len(names) == 1:
         sure = at == 0 and (columns.key_of(names[0]) in columns.SURE_TEXT or options.text_column is not None)
-        return (known, Dialect(_ONE_COLUMN, 1)) if is_table or sure else None
+        return (known, Dialect(_ONE_COLUMN, 1, lines_are_rows=not is_table)) if is_table or sure else None
     # Unless the file says that it is a table, "Question, can I pay later" must not pass for a header.
     regular = sum(len(cells) == len(names) for _, cells in body) >= 0.9 * len(body)
     if at > 0 and not regular and sum(len(cells) > 1 for _, cells in body) <= len(body) / 2:
@@ -104,10 +106,10 @@ def _regular_width(separator: str, rows: list[Row], is_table: bool) -> int:
     share = sum(len(cells) == width for _, cells in rows) / len(rows)
     seconds = [cells[1] for _, cells in rows if len(cells) > 1]
     prose = separator != "\t" and sum(cell.startswith(" ") for cell in seconds) > len(seconds) / 2
+    enough = len(rows) > 2 or (len(rows) == 2 and (separator == "\t" or grids.is_labelled_list(rows)))
     if is_table:
-        return width if not prose or (share == 1 and len(rows) > 2) else 0
+        return width if not prose or (share == 1 and enough) else 0
     second_is_used = sum(bool(cell.strip()) for cell in seconds) > len(seconds) / 2
-    enough = len(rows) > 2 or (len(rows) == 2 and grids.is_labelled_list(rows))
     return width if share >= 0.95 and not prose and second_is_used and enough else 0
 
 
@@ -166,6 +168,8 @@ def _split_loosely(line: str, dialect: Dialect) -> list[str]:
 
 def _are_rows(lines: list[str], cells: list[str], dialect: Dialect) -> bool:
     """Whether two stray quotes, far apart, have made one cell out of what were several rows."""
+    if dialect.lines_are_rows:
+        return sum(bool(line.strip(' "\r\n')) for line in lines) > 1
     swallowed = "".join(cell for cell in cells if "\n" in cell or "\r" in cell)
     separator = re.escape(dialect.separator)
     return (

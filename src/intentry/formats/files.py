@@ -24,7 +24,9 @@ from intentry.formats.nodes import Node, storable
 
 GZIP, ZIP = b"\x1f\x8b", (b"PK\x03\x04", b"PK\x05\x06")
 HEAD_SIZE = 2**18
-_MOST_CHAOS = 0.2  # any bytes are Windows-1252, but Korean or Russian ones look wilder than this
+# Nearly any bytes are Windows-1252. Korean or Russian ones look wild in it, as “¿Sí?” does, but they come in runs.
+_MOST_CHAOS = 0.2
+_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}")
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|(?:\[\s*)+["{\]])')
 _CLUTTER = re.compile(r"(?:^|/)(?:\.[^/]|__MACOSX/|~\$|(?:thumbs\.db|desktop\.ini)$)", re.IGNORECASE)
 _UNREADABLE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError)
@@ -188,7 +190,7 @@ def encoding_of(name: str, data: bytes) -> str:
     matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
     # Not `best()`: it ranks by looks, and would read the valid UTF-8 of "naïve €5" as Windows-1252.
     best = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
-    if best is None or (best.encoding == "cp1252" and best.chaos > _MOST_CHAOS):
+    if best is None or (best.encoding == "cp1252" and best.chaos > _MOST_CHAOS and _OTHER_SCRIPT.search(data)):
         raise InputError(
             f"{name} is not text in UTF-8, UTF-16 or Windows-1252. "
             "If it is text, name its encoding with --encoding, for example cp1251, cp949 or shift_jis."

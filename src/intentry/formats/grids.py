@@ -83,7 +83,8 @@ def is_labelled_list(head: Sequence[Row]) -> bool:
     if len(pairs) <= 0.8 * len(head) or filled(head[0][1][:2]) != 2:
         return False
     texts, labels = zip(*pairs, strict=True)
-    recurs = name_key(labels[0]) in map(name_key, labels[1:])
+    # After a comma and a space, what recurs may as well be "please".
+    recurs = name_key(labels[0]) in map(name_key, labels[1:]) and not head[0][1][1].startswith(" ")
     sentence_and_name = " " in texts[0].strip() and re.fullmatch(r"#?[^\W_]+(?:[_.-]+[^\W_]+)+", labels[0])
     return (
         bool(recurs or sentence_and_name)

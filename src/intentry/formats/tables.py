@@ -70,8 +70,8 @@ def find_layout(table: Table, options: ReadOptions) -> Layout:
     if text is None:
         raise InputError(
             f"{table.name}: no column has a usual name for the text, such as text or utterance. Its columns are "
-            f"{columns.listed(names)}. Choose one with --text-column (by its number, if the file has no header), "
-            "or give --from text if the file is one utterance a line."
+            f"{columns.listed(names)}. Choose one with --text-column. If the file has no header, give numbers, as in "
+            "--text-column 1 --label-column 2. If it is one utterance a line, give --from text."
         )
     unlabelled = options.no_labels or options.label is not None
     label = None if unlabelled else choose("label", options.label_column or ("labels" if own else None))
