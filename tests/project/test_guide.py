@@ -26,10 +26,10 @@ CLOSE = ["close my account", "i am moving out", "close the account on friday"]
 def make(tmp_path):
     opened = []
 
-    def make(records, intents=(), kind=SourceKind.TRAFFIC):
+    def make(records, intents=(), kind=SourceKind.TRAFFIC, language="en"):
         opened.append(project := Project(tmp_path / f"calls{len(opened)}.db", create=True))
         dataset = Dataset(name="calls.csv", format="csv", records=records, intents=list(intents), kind=kind)
-        project.import_datasets([dataset], language="en")
+        project.import_datasets([dataset], language=language)
         return project
 
     yield make
@@ -185,3 +185,38 @@ def test_mistakes_are_named_and_write_nothing(project, make, tmp_path):
     with pytest.raises(TooFewExamplesError, match="no intents yet"):
         make([Record("pay my bill")]).guide(tmp_path / "guide.html")
     assert not list(tmp_path.glob("guide*"))
+
+
+@pytest.mark.parametrize("suffix", [".html", ".md", ".docx"])
+def test_a_bot_with_an_unlabelled_log_has_no_shares_yet(make, tmp_path, suffix):
+    project = make([Record(text, ("pay",)) for text in PAY], kind=SourceKind.EXAMPLES)
+    project.import_datasets([Dataset(name="log.txt", format="text", records=[Record(text) for text in CLOSE])])
+    assert not re.search("Share|%", written(project, tmp_path / f"guide{suffix}"))
+
+
+@pytest.mark.parametrize(
+    ("language", "texts"),
+    [
+        (
+            "ko",
+            [
+                "메일을 보내줘",
+                "메일을 지워줘",
+                "내일 메일을 읽어줘",
+                "서울에 비가 와",
+                "부산에 눈이 와",
+                "대구에 비가 오니",
+            ],
+        ),
+        ("zh", ["发送邮件", "删除邮件", "请读邮件", "今天天气", "明天天气好吗", "北京天气"]),
+    ],
+)
+def test_phrases_are_spaced_as_people_write_them(make, language, texts):
+    project = make(
+        [Record(text, ("mail" if at < 3 else "weather",)) for at, text in enumerate(texts)], language=language
+    )
+    found = entries(project)
+    assert found["mail"].phrases
+    start = r"\b" if language == "ko" else ""
+    for phrase in found["mail"].phrases + found["weather"].phrases:
+        assert re.search(start + phrase, "\n".join(texts))

@@ -80,6 +80,7 @@ def compose_guide(
     vectors = _vectors(workspace, [corpus.cleaned[row] for row in rows], encoder)
     writer = EntryWriter([intent.info() for intent in intents], candidates, vectors, Masker(mask))
     traffic, language = traffic_rows(corpus, state.labels), workspace.text_settings().language
+    decided = state.labels.decided(corpus)
     return Guide(
         project=title or workspace.name,
         date=date.today(),
@@ -88,12 +89,12 @@ def compose_guide(
         instructions=state.settings.get(INSTRUCTIONS_SETTING, ""),
         masked=mask,
         traffic=int(traffic.sum()),
-        unlabelled_traffic=int((traffic & ~state.labels.decided(corpus)).sum()),
+        unlabelled_traffic=int((traffic & ~decided).sum()),
         entries=writer.entries(
             examples,
             language,
             labelled={intent.name: intent.utterances for intent in intents},
-            shares={intent.name: intent.share for intent in intents} if traffic.any() else {},
+            shares={intent.name: intent.share for intent in intents} if (traffic & decided).any() else {},
         ),
         out_of_scope=writer.out_of_scope(_OUT_OF_SCOPE_EXAMPLES),
         entity_types=_entity_types(workspace, corpus, mask),

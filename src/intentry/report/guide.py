@@ -11,7 +11,7 @@ LABELLING_RULES = (
     ("Label the request, not its words.", "A distinguishing phrase is a hint. The description decides."),
     ("Give every intent that applies.", "One utterance may ask for several things."),
     ("Mark it out of scope", "if it asks for something that no intent covers."),
-    ("Mark it as not a request", "if it asks for nothing, as a greeting or a bare “yes” does. It is then ignored."),
+    ("Mark it as not a request", "if it asks for nothing, as a greeting does, and no intent covers it."),
     ("Skip it if you are unsure.", "An utterance with no label does less harm than one with a wrong label."),
 )
 OUT_OF_SCOPE_MEANING = "These are requests, but no intent covers them. Do not force them into the nearest one."
@@ -53,7 +53,7 @@ class Entry:
     excludes: str
     labelled: int
     share: float | None
-    """Of all traffic, or None if the project has none."""
+    """Of all traffic, or None if no traffic is labelled yet."""
     phrases: tuple[str, ...]
     examples: tuple[Example, ...]
     near_misses: tuple[Example, ...]
@@ -97,6 +97,11 @@ class Guide:
         return [(domain, list(entries)) for domain, entries in groupby(self.entries, lambda entry: entry.domain)]
 
     @property
+    def has_shares(self) -> bool:
+        """Until some traffic is labelled, every share would be a misleading 0%."""
+        return self.traffic > self.unlabelled_traffic
+
+    @property
     def edition(self) -> str:
         return f"{long_date(self.date)} · Revision {self.revision} · {counted(len(self.entries), 'intent')}"
 
@@ -106,9 +111,9 @@ class Guide:
         notes = ["Words in square brackets, such as [name], may stand for personal data that was hidden."]
         if not self.masked:
             notes = ["The examples are not masked and may hold personal data. Take care where this guide goes."]
-        if self.traffic:
+        if self.has_shares:
             notes.append(f"Shares are of {counted(self.traffic, 'utterance')} from customers.")
-        if self.unlabelled_traffic:
+        if self.has_shares and self.unlabelled_traffic:
             unlabelled = percent(self.unlabelled_traffic / self.traffic)
             notes.append(f"Of those, {unlabelled} have no label yet, so an intent’s true share may be higher.")
         return notes

@@ -1,12 +1,14 @@
 """Writes each intent's entry in the annotation guide from labelled utterances."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from intentry.core.arrays import Floats, Ints
+from intentry.core.arrays import Floats
 from intentry.core.neighbours import Vectors
 from intentry.core.records import IntentInfo
 from intentry.discover.naming import Namer
@@ -22,6 +24,7 @@ _MASKED_APPEAL = 1e-9  # so low that a masked example is shown only when the oth
 _DOUBTFUL_APPEAL = 0.5
 _HALTING_APPEAL = 0.7
 _REPEAT_APPEAL = 0.6
+_HANGUL = re.compile("[가-힣]")
 _SQUARE_BRACKETS = str.maketrans("<>", "[]")
 
 
@@ -108,11 +111,8 @@ class EntryWriter:
         texts = [self._candidates[row] for row in plain]
         namer = Namer([it.tokens for it in texts], np.array([it.count for it in texts]), language)
 
-        def is_shared(phrase: str, places: Ints) -> bool:
-            return sum(texts[place].count for place in places if phrase in texts[place].tokens) > 1
-
         return {
-            group: tuple(phrase.translate(_SQUARE_BRACKETS) for phrase in found.phrases if is_shared(phrase, places))
+            group: _readable(found.phrases, [texts[place] for place in places])
             for (group, places), found in zip(groups.items(), namer.describe(groups.values()), strict=True)
         }
 
@@ -210,6 +210,32 @@ class EntryWriter:
     def _shown(self, row: int) -> str:
         text = one_line(self._hide(self._candidates[row].text))  # masked first: a cut could hide a cue
         return text if len(text) <= _LONGEST else text[:_LONGEST].rsplit(" ", 1)[0] + " …"
+
+
+def _readable(phrases: Iterable[str], members: Sequence[Candidate]) -> tuple[str, ...]:
+    """Those that more than one member says, as people write them."""
+    written = "\n".join(member.text for member in members).lower()
+    shared = (phrase for phrase in phrases if sum(it.count for it in members if phrase in it.tokens) > 1)
+    spaced = (_as_spaced(phrase, written) for phrase in shared)
+    return tuple(phrase.translate(_SQUARE_BRACKETS) for phrase in spaced if not _starts_mid_word(phrase, written))
+
+
+def _starts_mid_word(phrase: str, written: str) -> bool:
+    """A Korean particle is a token of its own, but means nothing without the word before it."""
+    first = re.escape(phrase.split()[0])
+    before = re.findall(rf"(\w?){first}", written) if _HANGUL.match(phrase) else []
+    return before.count("") < len(before) / 2
+
+
+def _as_spaced(phrase: str, written: str) -> str:
+    """Rejoin the tokens that people mostly write as one word: "메일 을" is "메일을", and Chinese has no spaces."""
+    tokens = phrase.split()
+    spaced = tokens[0]
+    for left, right in pairwise(tokens):
+        end = r"\S" if left.startswith("<") else re.escape(left)  # an entity stands for any value
+        gaps = [] if (left + right).isascii() else re.findall(f"{end}( ?){re.escape(right)}", written)
+        spaced += right if gaps.count("") > gaps.count(" ") else f" {right}"
+    return spaced
 
 
 def _numbered(intents: Sequence[IntentInfo]) -> list[Reference]:

@@ -40,7 +40,7 @@ def _blocks(guide: Guide) -> Iterator[str]:
             (_link(entry), _plain(entry.description), "" if entry.share is None else _plain(percent(entry.share)))
             for entry in entries
         ]
-        yield _table((_plain(domain), "Description", "Share" if guide.traffic else ""), rows)
+        yield _table((_plain(domain), "Description", "Share" if guide.has_shares else ""), rows)
     for domain, entries in guide.domains:
         yield f"## {_plain(domain)}"
         for entry in entries:

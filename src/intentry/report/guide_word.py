@@ -82,7 +82,7 @@ class _Writer:
             rows = [
                 (entry, entry.description, "" if entry.share is None else percent(entry.share)) for entry in entries
             ]
-            self.table({domain: 0.4, "Description": 0.5, "Share" if self.guide.traffic else "": 0.1}, rows)
+            self.table({domain: 0.4, "Description": 0.5, "Share" if self.guide.has_shares else "": 0.1}, rows)
 
     def entry(self, entry: Entry) -> None:
         heading = self.paragraph(f"{entry.number}  {entry.name}", "Heading 2")
