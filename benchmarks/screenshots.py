@@ -1,11 +1,12 @@
 """Takes the pictures in docs/images, on the demo's model-written sample."""
 
+import os
 import tempfile
 from pathlib import Path
 
 from playwright.sync_api import Browser, Page
 
-from benchmarks.browser import VIEWPORT, chromium, press, workbench
+from benchmarks.browser import VIEWPORT, chromium, workbench
 from benchmarks.harness import ROOT
 from intentry import Project
 from intentry.project.demo import build_demo
@@ -17,14 +18,15 @@ IMAGES = ROOT / "docs" / "images"
 NAMED = {
     "my bill is way too high": "high_bill",
     "set up autopay": "set_up_autopay",
-    "transfer service": "transfer_service",
     "speak to a representative": "reach_an_agent",
 }
-SHOWN = "i need more time to pay"
+# These become the one cluster that is shown, whose rows hold entities.
+MERGED = ("pay dollars towards", "put dollars account", "pay the power bill for", "knock off")
+CLUSTERS = 70
 
 
 def cluster_of(project: Project, text: str) -> int:
-    return project.clusters.by_utterance()[next(record.id for record in project.records() if record.text == text)]
+    return project.clusters.by_utterance()[project.search(text).ids[0]]
 
 
 def visit(browser: Browser, url: str, sign: str, scheme: str = "light") -> Page:
@@ -41,31 +43,34 @@ def keep(page: Page, name: str, sign: str) -> None:
     page.close()
 
 
+def lasso(page: Page, box: dict[str, float], reach: int = 70) -> None:
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"]
+    page.mouse.move(x - reach, y)
+    page.mouse.down()
+    for across, down in [(0, -reach), (reach, 0), (0, reach)]:
+        page.mouse.move(x + across, y + down)
+    page.mouse.up()
+
+
 def main() -> None:
+    os.environ["LOGNAME"] = "demo"  # the name in the sidebar
     with tempfile.TemporaryDirectory() as folder:
         with build_demo(path := Path(folder, "demo.intentry")) as project:
+            project.clusters.recut(CLUSTERS)
             for text, name in NAMED.items():
                 project.intents.create(name, Selection(families=project.clusters.family_ids(cluster_of(project, text))))
             project.clusters.draw_map()
-            project.train()
-            shown = cluster_of(project, SHOWN)
+            shown = project.clusters.merge({cluster_of(project, words) for words in MERGED}).id
 
         with workbench("open", path) as url, chromium() as browser:
             page = visit(browser, f"{url}/explore?cluster={shown}", ".family")
-            page.locator(".size").nth(1).click()
+            page.locator(".size").first.click()
+            page.mouse.move(0, 0)
             keep(page, "workbench", ".members li")
 
-            keep(visit(browser, f"{url}/explore?view=map", "canvas", "dark"), "map", ".caption")
-
-            page = visit(browser, f"{url}/label", ".options")
-            while not page.get_by_role("button", name="Accept").count() or not page.locator(".recent li").count():
-                press(page, "s")
-                page.locator(".options").wait_for()
-            keep(page, "label", ".guide-entry li")
-
-            page = visit(browser, f"{url}/model", ".scored")
-            page.get_by_role("searchbox").fill("my power is out and i want to pay forty dollars")
-            keep(page, "model", ".try-it .bars")
+            page = visit(browser, f"{url}/explore?view=map", ".caption", "dark")
+            lasso(page, page.locator(".caption").first.bounding_box())
+            keep(page, "map", ".family")
 
 
 if __name__ == "__main__":

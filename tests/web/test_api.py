@@ -76,7 +76,7 @@ def test_every_export_downloads_as_one_named_file(client):
             assert zipfile.ZipFile(BytesIO(answer.content)).namelist()
         else:
             assert b"pay my bill" in answer.content
-    assert "(10)" in " ".join(json.loads(client.get("/api/exports/rasa").headers["Intentry-Notes"]))
+    assert ": 10." in " ".join(json.loads(client.get("/api/exports/rasa").headers["Intentry-Notes"]))
 
 
 def test_the_server_has_a_page_for_each_screen():

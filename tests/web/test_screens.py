@@ -300,6 +300,18 @@ def test_reports_download_the_guide_with_its_instructions(visitor):
     assert "Read each call twice." in download.value.path().read_text(encoding="utf-8")
 
 
+def test_reports_give_back_an_updated_copy_of_a_bot(visitor, project, tmp_path):
+    bot = tmp_path / "nlu.yml"
+    bot.write_text("# Ours\nnlu:\n- intent: pay_bill\n  examples: |\n    - settle up\n    - clear my dues\n")
+    page = visitor.open("/reports")
+    with page.expect_download() as download:
+        page.locator("input[type=file]").set_input_files(bot)
+    updated = download.value.path().read_text(encoding="utf-8")
+    assert "# Ours" in updated
+    assert "i want to pay my bill" in updated
+    expect(page.get_by_role("dialog")).to_contain_text("to a copy of your bot")
+
+
 def test_history_undoes_an_earlier_change_from_another_tool(visitor, project):
     size = project.intents.get("gas_leak").utterances
     project.intents.delete("gas_leak")

@@ -21,7 +21,7 @@ _MAX_FAULTS_SHOWN = 3
 
 
 @dataclass(frozen=True)
-class Problem:
+class Refusal:
     """What went wrong and what to do about it."""
 
     detail: str
@@ -31,18 +31,18 @@ def answer_errors(app: FastAPI) -> None:
     @app.exception_handler(errors.IntentryError)
     async def known_error(_: Request, error: errors.IntentryError) -> JSONResponse:
         status = next(_STATUS_OF[kind] for kind in type(error).__mro__ if kind in _STATUS_OF)
-        return _problem(status, str(error))
+        return _refusal(status, str(error))
 
     @app.exception_handler(RequestValidationError)
     async def malformed_request(_: Request, error: RequestValidationError) -> JSONResponse:
         faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:_MAX_FAULTS_SHOWN]]
-        return _problem(422, f"The request is malformed ({'; '.join(faults)}). See /docs for its shape.")
+        return _refusal(422, f"The request is malformed ({'; '.join(faults)}). See /docs for its shape.")
 
     @app.exception_handler(Exception)
     async def bug(_: Request, error: Exception) -> JSONResponse:
-        return _problem(500, f"Intentry met a bug ({type(error).__name__}). The server's log says where.")
+        return _refusal(500, f"Intentry met a bug ({type(error).__name__}). The server's log says where.")
 
 
-def _problem(status: int, detail: str) -> JSONResponse:
+def _refusal(status: int, detail: str) -> JSONResponse:
     # A message may quote the request, and JSON can spell half a character that UTF-8 cannot.
     return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status_code=status)

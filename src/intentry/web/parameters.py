@@ -8,6 +8,7 @@ from pydantic import Field
 from intentry.core.errors import InputError
 from intentry.project.project import Project
 from intentry.web.access import site_of
+from intentry.web.uploads import Uploads
 
 LARGEST_INTEGER = 2**31 - 1  # what every database that we use can hold
 _DEEPEST_BODY = 20
@@ -51,6 +52,15 @@ async def _writer(
 
 Writer = Annotated[Project, Depends(_writer)]
 """The project, for a change that is safe to send twice and overwrites nothing unseen."""
+
+
+async def _uploads(request: Request) -> Uploads:
+    uploads: Uploads = request.app.state.uploads
+    return uploads
+
+
+Kept = Annotated[Uploads, Depends(_uploads)]
+"""The files that have been uploaded."""
 
 
 async def refuse_unstorable(request: Request) -> None:

@@ -72,7 +72,7 @@ def content_security_policy(*, inline_script: str | None = None, inline_style: s
 
     return (
         f"default-src 'none'; script-src {sources(inline_script)}; style-src {sources(inline_style)}; "
-        "connect-src 'self'; img-src 'self'; font-src 'self'; base-uri 'none'; form-action 'self'; "
+        "connect-src 'self'; img-src 'self' data:; font-src 'self'; base-uri 'none'; form-action 'self'; "
         "frame-ancestors 'none'"
     )
 

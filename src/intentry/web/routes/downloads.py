@@ -10,9 +10,10 @@ from fastapi import APIRouter, Depends
 from fastapi.responses import FileResponse
 
 from intentry.core.errors import NotFoundError
+from intentry.core.wording import counted
 from intentry.formats import WRITERS, ExportReport
 from intentry.project.reports import Document
-from intentry.web.parameters import Reader
+from intentry.web.parameters import Kept, Reader
 
 router = APIRouter(prefix="/api", tags=["Downloads"])
 
@@ -65,6 +66,14 @@ def export(project: Reader, scratch: Scratch, name: str) -> FileResponse:
     return _attachment(project.name, path, _remarks(project.export(name, path)))
 
 
+@router.get("/uploads/{upload}/updated", response_class=FileResponse)
+def updated_bot(project: Reader, scratch: Scratch, uploads: Kept, upload: str) -> FileResponse:
+    """A copy of an uploaded Rasa or Dialogflow ES bot, with the project's changes to its examples."""
+    original = uploads.path(upload)
+    path = scratch / original.name
+    return _attachment(project.name, path, _remarks(project.export(None, path, into=original)))
+
+
 @router.get("/model", response_class=FileResponse)
 def model(project: Reader, scratch: Scratch) -> FileResponse:
     """The latest run's model folder, zipped."""
@@ -81,7 +90,9 @@ def _file_name(name: str, offered: Sequence[Document]) -> str:
 def _remarks(report: ExportReport) -> list[str]:
     return [
         *report.warnings,
-        *(f"Lost or altered: {what} ({count:,})." for what, count in report.losses.items()),
+        *([f"Made {counted(len(report.changes), 'change')} to a copy of your bot."] if report.changes else []),
+        *(f"This still names a renamed or deleted intent: {place}" for place in report.stale),
+        *(f"{what[:1].upper()}{what[1:]}: {count:,}." for what, count in report.losses.items()),
         *(f"Renamed {old} to {new}." for old, new in report.renamed.items()),
     ]
 

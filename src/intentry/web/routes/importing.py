@@ -1,26 +1,17 @@
 from dataclasses import dataclass
-from typing import Annotated
 
-from fastapi import APIRouter, Depends, Request
+from fastapi import APIRouter, Request
 
 from intentry.formats import ReadOptions, preview
 from intentry.formats.previews import Preview
 from intentry.project.stats import Stats
-from intentry.web.parameters import Reader, Sent, Words
+from intentry.web.parameters import Kept, Reader, Sent, Words
 from intentry.web.routes.jobs import JobStatus
-from intentry.web.uploads import MAX_UPLOAD_SIZE, Uploads
+from intentry.web.uploads import MAX_UPLOAD_SIZE
 
 router = APIRouter(prefix="/api", tags=["Import"])
 
 _FILE_BODY = {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
-
-
-async def _uploads(request: Request) -> Uploads:
-    uploads: Uploads = request.app.state.uploads
-    return uploads
-
-
-Kept = Annotated[Uploads, Depends(_uploads)]
 
 
 @dataclass(frozen=True)

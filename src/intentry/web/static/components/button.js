@@ -1,10 +1,7 @@
-import { useState } from "preact/hooks";
 import { COMMANDS } from "../commands.js";
-import { download } from "../lib/api.js";
 import { classes, html } from "../lib/html.js";
 import { keyCaps, useCommands } from "../lib/keys.js";
 import { go } from "../lib/router.js";
-import { notify, notifyError } from "../lib/toasts.js";
 import { Icon } from "./icon.js";
 
 /** The keys of a binding. Beside a control they are decoration, and screen readers pass over them unless `spoken`. */
@@ -31,23 +28,6 @@ export function Button({ kind, icon, label, command, href, onClick, disabled, ch
       ${content}
     </button>
   `;
-}
-
-/** Fetches a file that may take a while to make, and says what the server had to say about it. */
-export function DownloadButton({ path, query, children, ...button }) {
-  const [isBusy, setBusy] = useState(false);
-  async function start() {
-    setBusy(true);
-    try {
-      const notes = await download(path, query);
-      if (notes.length) notify("Downloaded, with these remarks:", { details: notes, stays: true });
-    } catch (error) {
-      notifyError(error);
-    }
-    setBusy(false);
-  }
-  const icon = isBusy ? "history" : "download";
-  return html`<${Button} icon=${icon} disabled=${isBusy} onClick=${start} ...${button}>${children}<//>`;
 }
 
 /** A click leaves the focus where it was; otherwise the next Enter would press the same button again. */

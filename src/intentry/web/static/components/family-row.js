@@ -9,7 +9,7 @@ import { openRowMenu } from "./row-menu.js";
 import { Loaded } from "./states.js";
 import { UtteranceText } from "./utterance.js";
 
-const MEMBERS_AT_FIRST = 20;
+const MEMBERS_AT_FIRST = 5;
 const MOST_MEMBERS = 2000;
 
 /** One family, shown by its representative. Without `onExpand` it is only there to be ticked. */
@@ -54,6 +54,7 @@ function RowMenuButton({ row }) {
 function Members({ family }) {
   const [limit, setLimit] = useState(MEMBERS_AT_FIRST);
   const answer = useData(`families/${family.id}/members`, { query: { limit } });
+  const more = Math.min(limit * 20, MOST_MEMBERS);
   const member = (utterance) => html`
     <li key=${utterance.id} class="line">
       <span class="grow"><${UtteranceText} text=${utterance.text} entities=${utterance.entities} /></span>
@@ -72,7 +73,9 @@ function Members({ family }) {
       ${
         limit < Math.min(family.size, MOST_MEMBERS) &&
         html`
-          <${Button} kind="quiet" onClick=${() => setLimit(limit * 10)}>Show more of the ${number(family.size)}<//>
+          <${Button} kind="quiet" onClick=${() => setLimit(more)}
+            >${more < family.size ? "Show more" : `Show all ${number(family.size)}`}<//
+          >
         `
       }
     </div>

@@ -63,11 +63,13 @@ export function CheckField({ label, value, onChange }) {
 
 /** `reading` says in words what the position means. */
 export function Slider({ label, reading, value, onChange, ...range }) {
+  const style = { "--filled": `${(100 * (value - range.min)) / (range.max - range.min)}%` };
   return html`
     <label class="slider">
       <span class="spread"><span class="muted">${label}</span><span>${reading}</span></span>
       <input
         type="range"
+        style=${style}
         aria-label=${label}
         aria-valuetext=${reading}
         ...${range}

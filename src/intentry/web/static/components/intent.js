@@ -1,6 +1,6 @@
 // How an intent is shown, and how one is chosen.
 
-import { hueOf, number } from "../lib/format.js";
+import { hueOf, number, percent } from "../lib/format.js";
 import { classes, html } from "../lib/html.js";
 import { MARK_NAMES, useIntents } from "../lib/project.js";
 import { link } from "../lib/router.js";
@@ -9,18 +9,21 @@ import { Picker } from "./picker.js";
 
 export const intentLink = (id, query) => link("/intents", { intent: id, ...query });
 
-export function IntentDot({ id }) {
-  return html`<span class=${classes("dot", id == null && "plain")} style=${{ "--hue": hueOf(id ?? 0) }} />`;
+/** An intent's colour. With a `share`, only that much of the dot is filled. */
+export function IntentDot({ id, share = 1 }) {
+  const style = { "--hue": hueOf(id ?? 0), "--filled": `${share}turn` };
+  return html`<span class=${classes("dot", id == null && "plain")} style=${style} />`;
 }
 
 /** An intent's name in its colour. `name` stands in for one that no longer exists. */
-export function IntentChip({ id, name, linked = false }) {
+export function IntentChip({ id, name, share = 1, linked = false }) {
   const intent = useIntents().get(id);
-  const content = html`<${IntentDot} id=${intent?.id} /><bdi class="truncate"
+  const content = html`<${IntentDot} id=${intent?.id} share=${share} /><bdi class="truncate"
       >${intent?.name ?? name ?? "Deleted"}</bdi
     >`;
   if (linked && intent) return html`<a class="chip" href=${intentLink(id)}>${content}</a>`;
-  return html`<span class="chip" title=${intent?.name}>${content}</span>`;
+  const title = share < 1 ? `${percent(share)} of this family is labelled` : intent?.name;
+  return html`<span class="chip" title=${title}>${content}</span>`;
 }
 
 /** One part of an answer: an intent's id, or a mark. */
@@ -31,9 +34,10 @@ export function AnswerChip({ value }) {
 }
 
 /** Everything that has been decided about an utterance or a family, but for the intent to `omit`. */
-export function Labels({ of: { intents, mark, conflict, disputed }, omit }) {
+export function Labels({ of: { intents, mark, conflict, disputed, labelled, size }, omit }) {
+  const share = size ? labelled / size : 1;
   return html`
-    ${intents.filter((id) => id !== omit).map((id) => html`<${IntentChip} id=${id} />`)}
+    ${intents.filter((id) => id !== omit).map((id) => html`<${IntentChip} id=${id} share=${share} />`)}
     ${MARK_NAMES[mark] && html`<${AnswerChip} value=${mark} />`}
     ${(conflict || disputed) && html`<span class="chip warning">${disputed ? "Disputed" : "Conflict"}</span>`}
   `;

@@ -41,7 +41,7 @@ async function request(path, { query, body, headers, signal } = {}) {
 }
 
 function unreachable() {
-  throw new ApiError(0, "The server cannot be reached. Check that `intentry open` is still running.");
+  throw new ApiError(0, "The server cannot be reached. Is it still running?");
 }
 
 /** GET, or POST if there is a body. `revision` is how far the project's history had come when it was read. */
@@ -55,9 +55,12 @@ export const get = async (path, query) => (await call(path, { query })).data;
 
 export const post = async (path, body = {}) => (await call(path, { body })).data;
 
+export const upload = async (file, signal) =>
+  (await call("uploads", { query: { name: file.name }, body: file, signal })).data;
+
 /** Fetch a file and hand it to the browser, so that a failure is a message here and not a broken download. */
-export async function download(path, query) {
-  const response = await request(path, { query });
+export async function download(path) {
+  const response = await request(path);
   const anchor = document.createElement("a");
   anchor.href = URL.createObjectURL(await response.blob().catch(unreachable));
   anchor.download = decodeURIComponent(response.headers.get("Intentry-File-Name"));

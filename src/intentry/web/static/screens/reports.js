@@ -1,12 +1,15 @@
 import { useState } from "preact/hooks";
-import { Button, DownloadButton } from "../components/button.js";
+import { Button } from "../components/button.js";
 import { FormDialog, openDialog } from "../components/dialog.js";
 import { TextField } from "../components/fields.js";
+import { ChooseFilesButton, DownloadButton, downloadAndTell } from "../components/files.js";
 import { Card, Page, Screen } from "../components/layout.js";
 import { Loaded } from "../components/states.js";
+import { upload } from "../lib/api.js";
 import { seenRevision, useData } from "../lib/data.js";
 import { html } from "../lib/html.js";
 import { save } from "../lib/saves.js";
+import { notifyError } from "../lib/toasts.js";
 
 export function Reports() {
   const answer = useData("downloads", { once: true });
@@ -23,6 +26,11 @@ export function Reports() {
       <${Card} flush title="Exports" note="The utterances as they were said, unmasked, with their labels.">
         <${Files} area="exports" files=${exports} />
       <//>
+      <${Card}
+        title="Your own bot, updated"
+        note="Give a Rasa file or a Dialogflow ES agent, and get a copy with your changes to its examples."
+        tools=${html`<${ChooseFilesButton} onChoose=${updateBot}>Choose the bot<//>`}
+      />
       <p class="muted">
         Programs can do all that the workbench does, through its <a href="/docs" target="_blank">API</a>.
       </p>
@@ -31,12 +39,23 @@ export function Reports() {
   return html`<${Screen} title="Reports"><${Loaded} answer=${answer}>${draw}<//><//>`;
 }
 
+function updateBot([file]) {
+  upload(file)
+    .then(({ id }) => downloadAndTell(`uploads/${id}/updated`))
+    .catch(notifyError);
+}
+
 function Files({ area, files }) {
   const file = ({ name, title, description, file_name }) => html`
     <li class="row">
       <span class="suffix">${file_name.split(".").at(-1)}</span>
       <div class="grow">
         <strong>${title}</strong>
+        <${Card}
+          title="Your own bot, updated"
+          note="Give a Rasa file or a Dialogflow ES agent, and get a copy with your changes to its examples."
+          tools=${html`<${ChooseFilesButton} onChoose=${updateBot}>Choose the bot<//>`}
+        />
         <p class="muted">${description}</p>
       </div>
       <${DownloadButton} path="${area}/${name}" label="Download ${title}" />

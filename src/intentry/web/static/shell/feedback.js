@@ -27,8 +27,8 @@ export function SaveNotices() {
       html`
         <${Notice} tone="danger">
           <span>
-            <strong>${counted(waiting.length, "change")} not saved yet.</strong> ${trouble} Your work is kept in this
-            browser, and is sent as soon as that is possible.
+            <strong>${counted(waiting.length, "change")} not saved yet.</strong> ${trouble} This browser keeps your
+            work, and tries again.
           </span>
         <//>
       `

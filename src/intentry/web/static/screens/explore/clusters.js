@@ -94,7 +94,7 @@ function ClusterEntry({ cluster }) {
   const labelled = cluster.labelled / cluster.utterances;
   const isDone = labelled >= MOSTLY;
   return html`
-    <${IntentDot} id=${isDone ? cluster.intent : null} />
+    <${IntentDot} id=${cluster.intent} share=${labelled} />
     <span class="grow cluster-entry">
       <span class="truncate"><bdi>${cluster.name}</bdi></span>
       <small class="truncate muted">

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
-import { Button, DownloadButton, Tabs, keepFocus } from "../../components/button.js";
+import { Button, Tabs, keepFocus } from "../../components/button.js";
 import { Dialog, openDialog } from "../../components/dialog.js";
+import { DownloadButton } from "../../components/files.js";
 import { GuideEntry } from "../../components/guide-entry.js";
 import { AnswerChip, IntentDot } from "../../components/intent.js";
 import { Screen } from "../../components/layout.js";
@@ -16,7 +17,7 @@ import { save } from "../../lib/saves.js";
 import { Item } from "./item.js";
 import { useQueue } from "./queue.js";
 
-const RECENT_SHOWN = 6;
+const RECENT_SHOWN = 5;
 const SAMPLE_SIZE = 200;
 
 export function Label() {

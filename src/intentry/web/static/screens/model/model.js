@@ -1,7 +1,8 @@
 import { useState } from "preact/hooks";
-import { Button, DownloadButton, Tabs, tabsOf } from "../../components/button.js";
+import { Button, Tabs, tabsOf } from "../../components/button.js";
 import { FormDialog, openDialog } from "../../components/dialog.js";
 import { SelectField } from "../../components/fields.js";
+import { DownloadButton } from "../../components/files.js";
 import { JobWait } from "../../components/job.js";
 import { Page, Screen } from "../../components/layout.js";
 import { Empty, Loaded, Notice } from "../../components/states.js";

@@ -1,11 +1,11 @@
 // Adding files: choose or drop them, check the preview, and import.
 
-import { useEffect, useRef, useState } from "preact/hooks";
-import { Button } from "../../components/button.js";
+import { useEffect, useState } from "preact/hooks";
 import { FormDialog, openDialog } from "../../components/dialog.js";
 import { SelectField } from "../../components/fields.js";
+import { ChooseFilesButton } from "../../components/files.js";
 import { Loaded, Loading, Notice } from "../../components/states.js";
-import { call } from "../../lib/api.js";
+import { upload } from "../../lib/api.js";
 import { useData } from "../../lib/data.js";
 import { counted } from "../../lib/format.js";
 import { classes, html } from "../../lib/html.js";
@@ -15,15 +15,7 @@ import { Preview, findings } from "./preview.js";
 const offer = (files) => files.length > 0 && openDialog(ImportDialog, { files: [...files] });
 
 export function AddFilesButton({ kind }) {
-  const input = useRef();
-  function chosen() {
-    offer(input.current.files);
-    input.current.value = ""; // Otherwise choosing the same file again would not count as a change.
-  }
-  return html`
-    <input ref=${input} type="file" multiple hidden onChange=${chosen} />
-    <${Button} kind=${kind} icon="upload" command="addFiles" onClick=${() => input.current.click()}>Add files<//>
-  `;
+  return html`<${ChooseFilesButton} multiple kind=${kind} command="addFiles" onChoose=${offer}>Add files<//>`;
 }
 
 /** Takes files that are dropped anywhere on its children. */
@@ -93,9 +85,7 @@ function useUploads(files) {
   const [state, setState] = useState({});
   useEffect(() => {
     const abort = new AbortController();
-    const upload = async (file) =>
-      (await call("uploads", { query: { name: file.name }, body: file, signal: abort.signal })).data;
-    Promise.all(files.map(upload)).then(
+    Promise.all(files.map((file) => upload(file, abort.signal))).then(
       (uploads) => setState({ uploads }),
       (error) => setState({ error }),
     );
