@@ -47,8 +47,8 @@ def likely_cuts(
     rows, marked = _columns(cuts)
     left, right = margins.argmax(axis=1).reshape(-1, 2).T
     weaker = margins.max(axis=1).reshape(-1, 2).min(axis=1)
-    promise = weaker - 0.2 * whole.confidence[rows] - 0.7 * kinship[left, right] + 0.4 * marked
-    best = {(rows[number], marked[number]): number for number in _rising(weaker, (left != right) & (promise > -1.1))}
+    promise = weaker - 0.2 * whole.confidence[rows] - 0.7 * kinship[left, right] + 0.5 * marked
+    best = {(rows[number], marked[number]): number for number in _rising(weaker, (left != right) & (promise > -0.9))}
     return [cuts[number] for number in sorted(best.values())]
 
 
