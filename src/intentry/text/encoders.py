@@ -5,6 +5,7 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, cached_property
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Protocol
@@ -74,7 +75,7 @@ class OnnxEncoder(_FolderEncoder):
 
     def __init__(self, name: str, folder: Path) -> None:
         import onnxruntime
-        from tokenizers import Tokenizer, Truncation
+        from tokenizers import Tokenizer
 
         super().__init__(name, folder)
         model, vocabulary = (str(folder / file) for file in _ONNX_FILES)
@@ -83,19 +84,19 @@ class OnnxEncoder(_FolderEncoder):
         # Spinning workers starve the web server and other encoders on a small machine.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
-            tokenizer = Tokenizer.from_file(vocabulary)
+            self._tokenizer = Tokenizer.from_file(vocabulary)
             self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
         except Exception as error:  # neither library has a base class for its errors
             raise UnavailableError(
                 f"The encoder in {folder} is damaged ({error}). Delete that folder and fetch it again."
             ) from error
-        tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=_MAX_TOKENS)
-        self._tokenizer = tokenizer.compile()
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(_MAX_TOKENS)
         self._inputs = [tensor.name for tensor in self._session.get_inputs()]
         self._width: int = self._session.get_outputs()[0].shape[-1]
 
     def encode(self, texts: Sequence[str]) -> Floats:
-        tokens = [encoding.ids for encoding in self._tokenizer.encode_batch([_encodable(text) for text in texts])]
+        tokens = [self._tokenizer.encode(_encodable(text)).ids for text in texts]
         # Batches of equal length need no padding, which is faster and leaves each row independent of the others.
         by_length = defaultdict(list)
         for row, ids in enumerate(tokens):
@@ -115,7 +116,9 @@ class SentenceTransformersEncoder(_FolderEncoder):
 
     def __init__(self, name: str, folder: Path) -> None:
         super().__init__(name, folder)
-        self._model = _sentence_transformers(name).SentenceTransformer(str(folder), device="cpu", local_files_only=True)
+        library = _sentence_transformers(name)
+        import_module("transformers").logging.disable_progress_bar()  # it would draw one even in a pipe
+        self._model = library.SentenceTransformer(str(folder), device="cpu", local_files_only=True)
 
     def encode(self, texts: Sequence[str]) -> Floats:
         # One text at a time, since padding to a batch's longest shifts the last digits of the others.
