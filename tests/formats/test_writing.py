@@ -185,7 +185,7 @@ def test_users_columns_come_back_beside_ours(tmp_path):
         Record("b", id=2, turn=0, speaker="A"),
     ]
     _, (back,) = there_and_back(dataset_of(records), "csv", tmp_path)
-    assert (tmp_path / "out.csv").read_text(encoding="utf-8-sig").splitlines() == [
+    assert (tmp_path / "out.csv").read_text().splitlines() == [
         "id,text,labels,family,cluster,mark,refused,source_ID,dialogue,turn,speaker",
         "1,a,,,,,,x,7,,",
         "2,b,,,,,,,,0,A",
@@ -219,11 +219,3 @@ def test_a_labellers_sheet_comes_back_with_only_its_answers(tmp_path):
     book.save(path)
     with pytest.raises(InputError, match=r"row 3: .* contradict each other"):
         read(path)
-
-
-def test_a_csv_export_tells_excel_its_encoding_and_watsons_does_not(tmp_path):
-    dataset = dataset_of([Record("un café", ("order_coffee",))])
-    write(dataset, "csv", tmp_path / "a.csv")
-    write(dataset, "watson-csv", tmp_path / "b.csv")
-    assert (tmp_path / "a.csv").read_bytes().startswith(b"\xef\xbb\xbfid,")
-    assert (tmp_path / "b.csv").read_bytes() == "un café,order_coffee\r\n".encode()

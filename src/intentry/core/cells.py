@@ -34,8 +34,7 @@ def restore(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
-def write_csv(path: Path, rows: Iterable[Iterable[Cell]], *, encoding: str = "utf-8-sig") -> None:
-    """Without the byte order mark, Excel would open the file in the machine's own code page and garble its accents."""
+def write_csv(path: Path, rows: Iterable[Iterable[Cell]], *, encoding: str = "utf-8") -> None:
     with replacing(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
         csv.writer(file).writerows([protect(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
 

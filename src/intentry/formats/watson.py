@@ -121,8 +121,9 @@ def write_examples(dataset: Dataset, path: Path) -> ExportReport:
     fitted = fitting.fit(dataset, CSV_PLATFORM)
     texts = {name: [text for said in each.values() for text in said] for name, each in fitted.texts_by_intent().items()}
     # The largest intent first: that its name recurs is what shows a reader that the first row is no header.
-    rows = ((text, name) for name in sorted(texts, key=lambda name: -len(texts[name])) for text in texts[name])
-    write_csv(path, rows, encoding="utf-8")  # Watson takes no byte order mark
+    write_csv(
+        path, ((text, name) for name in sorted(texts, key=lambda name: -len(texts[name])) for text in texts[name])
+    )
     return _report(fitted, path)
 
 
