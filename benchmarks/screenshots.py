@@ -21,7 +21,7 @@ NAMED = {
     "speak to a representative": "reach_an_agent",
 }
 # These become the one cluster that is shown, whose rows hold entities.
-MERGED = ("pay dollars towards", "put dollars account", "pay the power bill for", "knock off")
+MERGED = ("pay towards my bill today", "wanna put on my account", "knock")
 CLUSTERS = 70
 
 
@@ -64,7 +64,7 @@ def main() -> None:
 
         with workbench("open", path) as url, chromium() as browser:
             page = visit(browser, f"{url}/explore?cluster={shown}", ".family")
-            page.locator(".size").first.click()
+            page.locator(".family", has_text="dollars").locator(".size").first.click()
             page.mouse.move(0, 0)
             keep(page, "workbench", ".members li")
 

@@ -3,6 +3,7 @@
 import csv
 import json
 
+import httpx
 from playwright.sync_api import expect
 
 from benchmarks import browser
@@ -68,3 +69,12 @@ def test_a_raw_log_becomes_intents_a_guide_and_a_detector(chromium, tmp_path):
     intentry("guide", project, "-o", tmp_path / "guide.html")
     guide = (tmp_path / "guide.html").read_text(encoding="utf-8")
     assert all(f"Calls about {name}." in guide for name in REQUESTS)
+
+
+def test_the_demo_opens_on_the_sample_and_keeps_what_was_done_there(tmp_path):
+    for expected in ([], ["mine"]):
+        with browser.workbench("demo", "--project", tmp_path / "demo.intentry") as url:
+            assert httpx.get(f"{url}/api/stats", timeout=120).json()["utterances"] >= 1500
+            assert httpx.get(f"{url}/api/clusters", timeout=120).json()["clusters"]
+            assert [it["name"] for it in httpx.get(f"{url}/api/intents").json() if not it["utterances"]] == expected
+            httpx.post(f"{url}/api/intents", json={"name": "mine"})

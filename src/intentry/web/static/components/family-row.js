@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { useData } from "../lib/data.js";
 import { number, utterances } from "../lib/format.js";
 import { classes, html } from "../lib/html.js";
@@ -13,7 +13,13 @@ const MEMBERS_AT_FIRST = 5;
 const MOST_MEMBERS = 2000;
 
 /** One family, shown by its representative. Without `onExpand` it is only there to be ticked. */
-export function FamilyRow({ family, intent, isCurrent, isTicked, isExpanded, onTick, onExpand, onPoint }) {
+export function FamilyRow(props) {
+  // A key changes one or two rows of a long list, so the others are not drawn again.
+  const { family, intent, isCurrent, isTicked, isExpanded } = props;
+  return useMemo(() => html`<${Row} ...${props} />`, [family, intent, isCurrent, isTicked, isExpanded]);
+}
+
+function Row({ family, intent, isCurrent, isTicked, isExpanded, onTick, onExpand, onPoint }) {
   return html`
     <li class=${classes("family", isCurrent && "current", !isTicked && "unticked")} onClick=${onPoint}>
       <div class="line">
