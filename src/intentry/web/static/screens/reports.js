@@ -51,11 +51,6 @@ function Files({ area, files }) {
       <span class="suffix">${file_name.split(".").at(-1)}</span>
       <div class="grow">
         <strong>${title}</strong>
-        <${Card}
-          title="Your own bot, updated"
-          note="Give a Rasa file or a Dialogflow ES agent, and get a copy with your changes to its examples."
-          tools=${html`<${ChooseFilesButton} onChoose=${updateBot}>Choose the bot<//>`}
-        />
         <p class="muted">${description}</p>
       </div>
       <${DownloadButton} path="${area}/${name}" label="Download ${title}" />
