@@ -1,15 +1,16 @@
 import { html } from "../lib/html.js";
 import { cancelJob, kindOf } from "../lib/jobs.js";
 import { Button } from "./button.js";
+import { Icon } from "./icon.js";
 import { Meter } from "./layout.js";
 
-/** A running job: what it is doing, how far it has come, and the way to stop it. */
+/** A running job: how far it has come, and the way to stop it. It does not spin, so an idle page draws nothing. */
 export function JobProgress({ job }) {
   const { doing } = kindOf(job);
   return html`
     <div class="job">
       <div class="row">
-        <span class="spinner" />
+        <${Icon} name="history" />
         <strong class="grow truncate">${doing}</strong>
         <${Button}
           kind="quiet"

@@ -30,7 +30,8 @@ export function Mistakes({ run }) {
     const selection = { utterances: members, read: true };
     const change = (path, body) => () => save(`labels/${path}`, body, { what: `Relabel “${text}”` });
     const add = change("add", { selection, intent: proposed_id });
-    const move = labelled_id ? change("move", { selection, origin: labelled_id, target: proposed_id }) : add;
+    const settle = change("settle", { selection, intents: [proposed_id] }); // It was marked out of scope.
+    const move = labelled_id ? change("move", { selection, origin: labelled_id, target: proposed_id }) : settle;
     return html`
       <span class="row">
         <${Button} onClick=${move}>Change<//>
