@@ -31,7 +31,8 @@ label and either all of an import or none, and the earlier model in the output f
 migration is a made-up next one that rebuilds the utterances table.
 
 Then eight processes take items from the queue and label them for {SECONDS} seconds, while 30,000 lines of `pool` are
-imported and a detector is trained. Each prints a label once its save has returned.
+imported and a detector is trained. Each prints a label once its save has returned. Labels that the import then
+passes on to new members of a family are not counted.
 """
 
 
@@ -66,7 +67,9 @@ def acknowledged(output: str) -> set[tuple[int, ...]]:
 
 def stored(project: Project, author: str) -> set[tuple[int, int]]:
     opinions = project.state().labels.opinions
-    return {(id_, intent) for id_, said in opinions.items() for who, it in said if who == author for intent in it.yes}
+    votes = ((id_, vote) for id_, said in opinions.items() for who, it in said if who == author for vote in it.votes)
+    # An import passes a person's labels on to new members of their families, under that person's name.
+    return {(id_, vote.intent) for id_, vote in votes if vote.yes and vote.origin != "inherited"}
 
 
 def prepare(location: object, folder: Path) -> None:

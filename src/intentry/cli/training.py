@@ -86,9 +86,9 @@ def train(
     from intentry.formats import ReadOptions
     from intentry.model.strictness import parse_strictness
     from intentry.project.labelled_files import is_project, read_log
-    from intentry.project.model_target import check_model_target
+    from intentry.model.folder import check_target
 
-    check_model_target(output)
+    check_target(output)
     reading = ReadOptions(format=format_, encoding=encoding, text_column=text_column, label_column=label_column)
     from_project = any(map(is_project, sources))
     if from_project and (len(sources) > 1 or label_column or language):

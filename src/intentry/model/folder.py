@@ -6,6 +6,7 @@ named after its content and written first, beside the earlier model's, and `mode
 
 import hashlib
 import json
+import os
 import re
 import secrets
 import shutil
@@ -43,8 +44,13 @@ class Contents:
 
 
 def check_target(folder: Path) -> None:
-    """Refuse a path that holds anything but a model. Worth calling before a long training, too."""
+    """Refuse a path that holds anything but a model, or cannot be written. Worth calling before a long training."""
     try:
+        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+        if nearest != folder and not nearest.is_dir():
+            raise StorageError(f"Cannot write {folder}: {nearest} is a file, not a folder. Choose another place.")
+        if nearest.is_dir() and not os.access(nearest, os.W_OK | os.X_OK):
+            raise StorageError(f"Cannot write {folder}: you may not write in {nearest}. Choose another place.")
         if not folder.exists() or _is_model(folder):
             return
         if folder.is_dir() and all(map(_is_ours, folder.iterdir())):

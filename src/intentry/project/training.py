@@ -18,7 +18,7 @@ from intentry.model.strictness import parse_strictness
 from intentry.model.training_set import Level
 from intentry.model.validation import FOLDS, Basis, Validation, recorded_scores, validate
 from intentry.project.label_review import publish_review, review_labels
-from intentry.project.model_target import check_model_target
+from intentry.model.folder import check_target
 from intentry.project.opinions import Origin
 from intentry.project.run_comparison import changes_since_last_run
 from intentry.project.runs import Headline, Run, Runs
@@ -47,7 +47,7 @@ def train(
     folder `output`, if one is given. The other arguments are those of `Detector.train` and `Detector.save`.
     """
     if output is not None:
-        check_model_target(Path(output))
+        check_target(Path(output))
     make_method(method, options or {})
     threshold = None if strictness is None else parse_strictness(strictness)
     data, state = TrainingData.of(workspace, level), workspace.state()
