@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.harness import publish, records, table
 from benchmarks.labeller import Labeller
-from intentry.project.feedback import Query
+from intentry.project.exploring.feedback import Query
 
 METHOD = """
 For every intent, a simulated labeller starts from three random examples and marks the ten most relevant families in

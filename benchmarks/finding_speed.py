@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.harness import pool, publish, table
 from intentry import Project, Record
 from intentry.core.records import Dataset
-from intentry.project.feedback import Query
+from intentry.project.exploring.feedback import Query
 
 SIZE = 100_000
 METHOD = f"""

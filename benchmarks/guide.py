@@ -13,7 +13,7 @@ from benchmarks.harness import DATA, publish, records, table
 from intentry.core.files import cache_folder
 from intentry.core.neighbours import nearest
 from intentry.core.records import Record
-from intentry.project.guide import compose_guide
+from intentry.project.documents.guide import compose_guide
 from intentry.project.project import Project
 from intentry.text.encoders import ENGLISH_ENCODER, load_encoder
 from intentry.text.vector_cache import cached_vectors

@@ -13,7 +13,7 @@ from safetensors import safe_open
 from benchmarks.harness import intentry, pool, publish, rows, table
 from intentry.core.neighbours import approximately_nearest, nearest
 from intentry.discover.geometry import NEIGHBOURS, sample
-from intentry.project.cluster_vectors import semantic_points
+from intentry.project.exploring.vectors import semantic_points
 from intentry.project.project import Project
 
 ADDED = 1000

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from intentry.core.records import Dataset, Mark, Record
     from intentry.formats import ReadOptions
     from intentry.model.detector import Detector
-    from intentry.project.feedback import Query
+    from intentry.project.exploring.feedback import Query
     from intentry.project.filters import Filter
     from intentry.project.project import Project
     from intentry.project.selection import Selection
@@ -39,7 +39,7 @@ _HOMES = {
     "IntentryError": "core.errors",
     "Mark": "core.records",
     "Project": "project.project",
-    "Query": "project.feedback",
+    "Query": "project.exploring.feedback",
     "ReadOptions": "formats",
     "Record": "core.records",
     "Selection": "project.selection",

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from benchmarks.browser import press
 from intentry import Project, Record
 from intentry.core.records import Dataset, Mark
-from intentry.project.notes import NoteKind
+from intentry.project.labelling.notes import NoteKind
 from intentry.project.selection import Selection
 
 MARKUP = "<img src=x onerror=console.error(1)> & <b>bold</b>"

@@ -23,8 +23,8 @@ from intentry.cli.common import (
 from intentry.core.wording import counted
 
 if TYPE_CHECKING:
-    from intentry.project.cluster_census import Cluster
-    from intentry.project.clusters import Overview
+    from intentry.project.exploring.census import Cluster
+    from intentry.project.exploring.clusters import Overview
 
 commands = typer.Typer()
 

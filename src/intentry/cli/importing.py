@@ -24,7 +24,7 @@ from intentry.core.records import SourceKind
 from intentry.core.wording import counted
 
 if TYPE_CHECKING:
-    from intentry.project.importing import ImportReport
+    from intentry.project.intake.importing import ImportReport
 
 commands = typer.Typer()
 

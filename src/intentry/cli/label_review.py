@@ -24,8 +24,8 @@ from intentry.core.errors import InputError
 
 if TYPE_CHECKING:
     from intentry.model.label_review import LabelMistake
-    from intentry.project.label_review import Mistake
-    from intentry.project.suggestions import Suggestion
+    from intentry.project.learning.label_review import Mistake
+    from intentry.project.learning.suggestions import Suggestion
 
 commands = typer.Typer()
 
@@ -53,7 +53,7 @@ def mistakes(
     Example: intentry mistakes train.csv --limit 50
     """
     from intentry.formats import ReadOptions
-    from intentry.project.labelled_files import LabelledFiles, is_project
+    from intentry.project.learning.labelled_files import LabelledFiles, is_project
 
     found: Sequence[Mistake | LabelMistake]
     if in_project := is_project(source):

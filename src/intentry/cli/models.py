@@ -81,7 +81,7 @@ def strictness(
     Example: intentry strictness model --max-misroutes 2% --sample traffic.csv
     """
     from intentry.formats import ReadOptions
-    from intentry.project.labelled_files import records_to_test_on
+    from intentry.project.learning.labelled_files import records_to_test_on
 
     if max_misroutes is not None and (level is not None or sample is None):
         raise InputError("--max-misroutes needs --sample FILE to count misroutes on, and takes the place of a LEVEL.")

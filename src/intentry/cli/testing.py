@@ -63,7 +63,7 @@ def test_(
     from intentry.formats import ReadOptions
     from intentry.model.comparison import compare
     from intentry.model.evaluation import Exam
-    from intentry.project.labelled_files import records_to_test_on
+    from intentry.project.learning.labelled_files import records_to_test_on
     from intentry.report.log_file import check_log_path, write_log
 
     if file is None and (predicted_column is None or model.is_dir()):
@@ -117,7 +117,7 @@ def compare(
     """
     from intentry.formats import ReadOptions
     from intentry.model.evaluation import compare_detectors
-    from intentry.project.labelled_files import records_to_test_on
+    from intentry.project.learning.labelled_files import records_to_test_on
 
     old, new = load_model(before), load_model(after)
     reading = ReadOptions(format=format_, encoding=encoding, text_column=text_column, label_column=label_column)

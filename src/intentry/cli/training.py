@@ -32,8 +32,8 @@ from intentry.core.wording import counted
 
 if TYPE_CHECKING:
     from intentry.formats import ReadOptions
+    from intentry.project.learning.runs import Run
     from intentry.project.project import Project
-    from intentry.project.runs import Run
 
 commands = typer.Typer()
 
@@ -84,9 +84,9 @@ def train(
     Example: intentry train calls.intentry -o model
     """
     from intentry.formats import ReadOptions
-    from intentry.model.strictness import parse_strictness
-    from intentry.project.labelled_files import is_project, read_log
     from intentry.model.folder import check_target
+    from intentry.model.strictness import parse_strictness
+    from intentry.project.learning.labelled_files import is_project, read_log
 
     check_target(output)
     reading = ReadOptions(format=format_, encoding=encoding, text_column=text_column, label_column=label_column)
@@ -143,7 +143,7 @@ def _train_on_files(
     limit: int,
     as_json: bool,
 ) -> None:
-    from intentry.project.labelled_files import LabelledFiles
+    from intentry.project.learning.labelled_files import LabelledFiles
 
     detector, report = LabelledFiles.read(paths, reading).train(**settings)
     detector.save(output, bundle_encoder=bundle_encoder)

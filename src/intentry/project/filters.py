@@ -40,7 +40,7 @@ class Filter:
             column = self.column
             rows &= workspace.remember("column", (corpus.key, column), lambda: _with_value(workspace, corpus, column))
         if self.cluster is not None:
-            from intentry.project.clusters import Clusters  # which itself filters
+            from intentry.project.exploring.clusters import Clusters  # which itself filters
 
             rows &= np.isin(corpus.family_of, corpus.families(Clusters(workspace).family_ids(self.cluster)))
         return rows

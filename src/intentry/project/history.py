@@ -4,7 +4,7 @@ from intentry.core.errors import ConflictError, NotAllowedError, NotFoundError
 from intentry.core.records import Mark
 from intentry.core.wording import counted
 from intentry.project.corpus import Corpus
-from intentry.project.intents import refuse_twin_names
+from intentry.project.labelling.intents import refuse_twin_names
 from intentry.project.opinions import Opinion, Origin
 from intentry.project.state import State
 from intentry.project.workspace import Workspace

@@ -1,23 +1,27 @@
 """`Project`: the table of contents of the use cases."""
 
-from intentry.project import copying, discovery, exporting, importing, searching, training
+from intentry.project import copying
 from intentry.project.accounts import Accounts
-from intentry.project.agreement import Agreement
-from intentry.project.clusters import Clusters
-from intentry.project.feedback import Feedback, similar
-from intentry.project.guide import guide
+from intentry.project.documents import exporting
+from intentry.project.documents.guide import guide
+from intentry.project.documents.reports import Reports
+from intentry.project.exploring import discovery, searching
+from intentry.project.exploring.clusters import Clusters
+from intentry.project.exploring.feedback import Feedback, similar
 from intentry.project.history import History
-from intentry.project.intents import Intents
+from intentry.project.intake import importing
 from intentry.project.jobs import Jobs
-from intentry.project.labels import Labels
-from intentry.project.notes import Notes
-from intentry.project.queue import Queue
-from intentry.project.reports import Reports
-from intentry.project.rules import Rules
-from intentry.project.runs import Runs
-from intentry.project.sample import Sample
+from intentry.project.labelling.agreement import Agreement
+from intentry.project.labelling.intents import Intents
+from intentry.project.labelling.labels import Labels
+from intentry.project.labelling.notes import Notes
+from intentry.project.labelling.queue import Queue
+from intentry.project.labelling.sample import Sample
+from intentry.project.learning import training
+from intentry.project.learning.runs import Runs
+from intentry.project.learning.suggestions import Suggestions
+from intentry.project.reading.rules import Rules
 from intentry.project.stats import stats
-from intentry.project.suggestions import Suggestions
 from intentry.project.utterances import Utterances
 from intentry.project.workspace import Part, Workspace
 

@@ -1,5 +1,6 @@
 """The one place that touches the network: fetching an encoder, once."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -26,9 +27,9 @@ def model_folder(name: str, patterns: Sequence[str], *, required: Sequence[str])
 
 def _download(name: str, patterns: Sequence[str], required: Sequence[str]) -> Path:
     from huggingface_hub import hf_hub_download, snapshot_download
-    from huggingface_hub.utils import disable_progress_bars, logging  # type: ignore[attr-defined]
+    from huggingface_hub.utils import disable_progress_bars  # type: ignore[attr-defined]
 
-    logging.set_verbosity_error()
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # it would advise on tokens and rate limits
     with disable_progress_bars():
         size = sum(hf_hub_download(name, file, dry_run=True).file_size or 0 for file in required)
         note(f"Downloading the encoder {name} ({size / 1e6:.0f} MB). This happens once, and sends none of your data.")

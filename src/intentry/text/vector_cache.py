@@ -28,7 +28,7 @@ def cached_vectors(encoder: Encoder, texts: Sequence[str], cache: Path | None) -
         vectors[first[found]], missing[found] = stored, False
 
     # Texts of similar length fill the encoder's batches best.
-    pending = sorted(np.flatnonzero(missing), key=lambda key: len(texts[first[key]]))
+    pending = sorted(np.flatnonzero(missing).tolist(), key=lambda key: len(texts[first[key]]))
     with step("Encoding", len(pending)) as advance:
         shards = map_partitions(encoder.encode, (texts[first[key]] for key in pending), _SHARD_SIZE)
         for number, fresh in enumerate(shards):

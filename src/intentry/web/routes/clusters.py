@@ -4,13 +4,13 @@ from typing import Literal
 from fastapi import APIRouter
 
 from intentry.core.errors import NotFoundError
-from intentry.project.cluster_census import Cluster
-from intentry.project.cluster_map import Map
-from intentry.project.cluster_surroundings import Neighbour
-from intentry.project.clustering import Method
-from intentry.project.clusters import Overview
+from intentry.project.exploring.census import Cluster
+from intentry.project.exploring.cluster_map import Map
+from intentry.project.exploring.clustering import Method
+from intentry.project.exploring.clusters import Overview
+from intentry.project.exploring.ignoring import Proposal
+from intentry.project.exploring.surroundings import Neighbour
 from intentry.project.filters import Filter
-from intentry.project.ignoring import Proposal
 from intentry.web.parameters import Id, Limit, Offset, Reader, Sent
 from intentry.web.routes.jobs import JobStatus
 

@@ -12,7 +12,7 @@ from fastapi.responses import FileResponse
 from intentry.core.errors import NotFoundError
 from intentry.core.wording import counted
 from intentry.formats import WRITERS, ExportReport
-from intentry.project.reports import Document
+from intentry.project.documents.reports import Document
 from intentry.web.parameters import Kept, Reader
 
 router = APIRouter(prefix="/api", tags=["Downloads"])

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body
 
-from intentry.project.feedback import Order, Query, Round
+from intentry.project.exploring.feedback import Order, Query, Round
 from intentry.web.parameters import Reader, Sent
 
 router = APIRouter(prefix="/api", tags=["Find more"])

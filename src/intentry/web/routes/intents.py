@@ -1,7 +1,7 @@
 from fastapi import APIRouter
 
 from intentry.project.filters import Filter
-from intentry.project.intents import CountedIntent, Pin
+from intentry.project.labelling.intents import CountedIntent, Pin
 from intentry.project.selection import Selection
 from intentry.store.actions import Outcome
 from intentry.web.parameters import Id, Reader, Sent, Writer

@@ -4,8 +4,8 @@ from typing import Annotated
 from fastapi import APIRouter, Body
 
 from intentry.core.records import Mark
-from intentry.project.queue import Item
-from intentry.project.sample import SampleStatus
+from intentry.project.labelling.queue import Item
+from intentry.project.labelling.sample import SampleStatus
 from intentry.store.actions import Outcome
 from intentry.web.parameters import Id, Reader, Sent, Writer
 

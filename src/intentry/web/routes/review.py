@@ -1,7 +1,7 @@
 from fastapi import APIRouter
 
-from intentry.project.agreement import AgreementReport, Disagreements
-from intentry.project.notes import Note, NoteKind
+from intentry.project.labelling.agreement import AgreementReport, Disagreements
+from intentry.project.labelling.notes import Note, NoteKind
 from intentry.store.actions import Outcome
 from intentry.web.parameters import Id, Limit, Offset, Reader, Sent, Writer
 

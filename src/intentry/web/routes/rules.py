@@ -2,8 +2,8 @@ from fastapi import APIRouter
 from pydantic import TypeAdapter
 
 from intentry.core.errors import NotFoundError
-from intentry.project.rule_drafts import Draft, Problem
-from intentry.project.rule_effects import Effect
+from intentry.project.reading.drafts import Draft, Problem
+from intentry.project.reading.effects import Effect
 from intentry.store.actions import Outcome
 from intentry.text.preprocessor import Explanation
 from intentry.text.proposals import Proposal

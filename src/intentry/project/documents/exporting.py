@@ -1,0 +1,128 @@
+"""A project's utterances and labels, written for a spreadsheet or for another platform."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from intentry.core.errors import ConflictError, InputError
+from intentry.core.progress import step
+from intentry.core.records import Dataset, Record, SourceKind
+from intentry.formats import WRITABLE, ExportReport, write
+from intentry.formats.into import UPDATABLE, check_not_a_bot, write_into
+from intentry.formats.registry import TABLES, format_named
+from intentry.formats.revisions import Verdicts
+from intentry.project.workspace import Workspace
+
+_BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".xlsx": "xlsx", ".yml": "rasa", ".yaml": "rasa"}
+
+
+def export(
+    workspace: Workspace,
+    format: str | None,
+    path: str | Path,
+    *,
+    into: str | Path | None = None,
+    source: str | int | None = None,
+) -> ExportReport:
+    """Write the utterances, in import order, and report whatever the format cannot hold.
+
+    `format` may be None where `into` or the suffix of `path` shows it. With `into`, the result is a copy of that Rasa
+    or Dialogflow ES bot with the project's changes to its examples. `source` keeps to one imported file.
+    """
+    path = Path(path).expanduser()
+    if str(path) == "-" or (path.exists() and not path.is_file() and not path.is_dir()):
+        raise InputError(f"An export is written to a file, and {path} is not one. Give -o a file's name.")
+    _check_not_a_project(workspace, path)
+    with step("Exporting"):
+        if into is not None:
+            report = write_into(
+                _verdicts(workspace, _dataset(workspace, source)), Path(into).expanduser(), path, format
+            )
+        else:
+            format = _format(format, path)
+            check_not_a_bot(path)
+            dataset = _dataset(workspace, source, every_column=format in TABLES)
+            report = write(_with_places(workspace, dataset) if format in TABLES else dataset, format, path)
+    if disputed := len(workspace.state().labels.disputed()):
+        report = replace(report, losses=report.losses | {"utterances whose disputed labels are left out": disputed})
+    return report
+
+
+def _format(format: str | None, path: Path) -> str:
+    if format is None and path.suffix.lower() not in _BY_SUFFIX:
+        raise InputError(f"Name the format of {path.name} with --to: {', '.join(WRITABLE)}.")
+    return format_named(format or _BY_SUFFIX[path.suffix.lower()], WRITABLE)
+
+
+def _check_not_a_project(workspace: Workspace, path: Path) -> None:
+    own = workspace.store.location.path
+    is_database = own is not None and str(path.resolve()) in {f"{own.resolve()}{end}" for end in ("", "-wal", "-shm")}
+    # This project's own file is never opened here: closing it again would release SQLite's locks on it.
+    if not is_database and path.is_file():
+        is_database = (own is not None and path.samefile(own)) or _is_sqlite(path)
+    if is_database:
+        raise ConflictError(f"{path} is a project, and an export would destroy it. Give -o another name.")
+
+
+def _is_sqlite(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
+
+
+def _dataset(workspace: Workspace, source: str | int | None, *, every_column: bool = False) -> Dataset:
+    corpus, state, settings = workspace.corpus(), workspace.state(), workspace.text_settings()
+    wanted = set(state.sources if source is None else state.source_ids(source))
+    ids = [id_ for id_, origin in zip(corpus.ids.tolist(), corpus.source_ids.tolist(), strict=True) if origin in wanted]
+    # Of the other columns a platform takes only `language`, so most exports need not load them.
+    one_of_each = dict(zip(corpus.source_ids.tolist(), corpus.ids.tolist(), strict=True)).values()
+    has_languages = any("language" in record.columns for record in workspace.records(one_of_each, details=True))
+    return Dataset(
+        name=workspace.name,
+        format="project",
+        records=workspace.records(ids, details=every_column or has_languages),
+        intents=sorted((intent.info() for intent in state.intents.values()), key=lambda intent: intent.name),
+        value_lists=settings.value_lists,
+        language=settings.language,
+    )
+
+
+def _with_places(workspace: Workspace, dataset: Dataset) -> Dataset:
+    """Add each utterance's cluster and, if there are several, its source."""
+    from intentry.project.exploring.clusters import Clusters
+
+    cluster_of, source_of = Clusters(workspace).by_utterance(), _source_ids(workspace)
+    sources = workspace.state().sources
+
+    def placed(record: Record) -> Record:
+        columns = (
+            record.columns if len(sources) == 1 else {"source": sources[source_of[record.id]].name, **record.columns}
+        )
+        return replace(record, cluster=cluster_of.get(record.id or 0), columns=columns)
+
+    return replace(dataset, records=list(map(placed, dataset.records))) if cluster_of or len(sources) > 1 else dataset
+
+
+def _verdicts(workspace: Workspace, dataset: Dataset) -> Verdicts:
+    state, source_of = workspace.state(), _source_ids(workspace)
+    bots = {id_ for id_, each in state.sources.items() if each.kind is SourceKind.EXAMPLES or each.format in UPDATABLE}
+    disputed = set(state.labels.disputed().tolist())
+    withdrawn = [
+        record.text
+        for record in dataset.records
+        if source_of[record.id] in bots and not record.intents and record.id not in disputed
+    ]
+    return Verdicts(dataset, _deleted_intents(workspace), withdrawn)
+
+
+def _deleted_intents(workspace: Workspace) -> list[str]:
+    """Every name that they have had."""
+    log = workspace.store.events
+    deletions = [
+        event.id for event in log.page(limit=workspace.revision) if event.kind == "delete intent" and not event.undone
+    ]
+    rows = [after for event in deletions for _, after in log.changes(event)["intents"] if after]
+    return [name for row in rows for name in (row["name"], *row["former_names"])]
+
+
+def _source_ids(workspace: Workspace) -> dict[int | None, int]:
+    corpus = workspace.corpus()
+    return dict(zip(corpus.ids.tolist(), corpus.source_ids.tolist(), strict=True))

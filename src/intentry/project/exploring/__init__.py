@@ -1,0 +1,1 @@
+"""Clusters, search and relevance feedback."""

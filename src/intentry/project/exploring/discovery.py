@@ -1,0 +1,151 @@
+"""`discover`: cluster the families, or some of them."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from intentry.core.arrays import Bools, Ints
+from intentry.core.errors import InputError, NotFoundError, TooFewExamplesError
+from intentry.core.neighbours import Vectors
+from intentry.core.progress import note
+from intentry.core.records import Mark
+from intentry.core.wording import counted
+from intentry.discover.geometry import sample
+from intentry.discover.granularity import NO_LABEL, choose_count
+from intentry.discover.semantic import semantic_tree
+from intentry.discover.tree import MergeTree
+from intentry.project.corpus import Corpus
+from intentry.project.exploring.clustering import Discovery, Method, save_discovery
+from intentry.project.exploring.clusters import Clusters, Overview, check_granularity
+from intentry.project.exploring.vectors import semantic_points, word_features
+from intentry.project.filters import Filter
+from intentry.project.workspace import ENCODER_SETTING, Workspace
+from intentry.text.encoders import load_encoder
+
+_MOST_GUIDES = 2000
+_MOST_FINER = 1.5  # a few examples of each intent always look like too few clusters
+
+
+def discover(
+    workspace: Workspace,
+    *,
+    method: str = Method.SEMANTIC,
+    clusters: int | None = None,
+    threshold: float | None = None,
+    source: int | str | None = None,
+    column: str | None = None,
+    unlabelled: bool = False,
+    rejected: bool = False,
+    model: str | PathLike[str] | None = None,
+    encoder: str | None = None,
+) -> Overview:
+    """Replace the project's clusters. No label changes, and ignored utterances are left out.
+
+    `method` is "semantic" or "lexical". Give a number of `clusters`, a `threshold` from 0 to 1, or neither to have
+    it chosen. `source`, `column` (NAME=VALUE), `unlabelled` and `rejected` each narrow what is clustered; `rejected`
+    asks the project's latest detector, or the one in the folder `model`. `encoder` becomes the project's encoder.
+    """
+    if method not in list(Method):
+        raise InputError(f"There is no method {method!r}. Choose {' or '.join(Method)}.")
+    check_granularity(clusters, threshold)
+    corpus = workspace.corpus()
+    if not len(corpus):
+        raise TooFewExamplesError("The project has no utterances yet. Import a file, then discover again.")
+
+    population = Filter(source=source, column=column).rows(workspace, corpus)
+    rows = population & Filter(unlabelled=unlabelled).rows(workspace, corpus)
+    rows &= ~corpus.mask(workspace.state().labels.marked(Mark.IGNORED))
+    if rejected := rejected or model is not None:
+        rows &= _rejected(workspace, corpus, rows, model)
+    limits = [source is not None and f"source {source}", column, unlabelled and "unlabelled", rejected and "rejected"]
+    scope = ", ".join(limit for limit in limits if limit)
+    if not rows.any():
+        raise TooFewExamplesError(
+            f"No utterance is left to cluster ({scope or 'all are ignored'}), so the clusters are as they were. "
+            "Widen the selection, or import more."
+        )
+
+    families = np.unique(corpus.family_of[rows])
+    build = partial(_tree, workspace, corpus, Method(method), encoder)
+    if clusters is None and threshold is None:
+        tree, count = _tree_and_count(build, families, _family_labels(workspace, corpus))
+    else:
+        tree, _ = build(families)
+        count = clusters or tree.count_at(threshold or 0)
+    if count > tree.leaves:
+        note(f"These utterances part into at most {counted(tree.leaves, 'cluster')}.")
+    discovery = Discovery(
+        method=Method(method),
+        scope=scope,
+        corpus_key=corpus.key,
+        utterance_ids=corpus.ids[rows],
+        tree=tree.over(tree.places[np.searchsorted(families, corpus.family_of[rows])]),
+        population=None if source is None and column is None else corpus.ids[population],
+        chosen_count=min(count, tree.leaves),
+    )
+    if encoder is not None:
+        _keep_encoder(workspace, encoder)
+    save_discovery(workspace, discovery)
+    return Clusters(workspace).list()
+
+
+def _tree(
+    workspace: Workspace, corpus: Corpus, method: Method, encoder: str | None, families: Ints
+) -> tuple[MergeTree, Vectors]:
+    if method == Method.SEMANTIC:
+        points = semantic_points(workspace, corpus, families, encoder)
+        return semantic_tree(points, corpus.sizes[families]), points
+    from intentry.discover.complete_link import complete_link  # numba is slow to import
+
+    features = word_features(workspace, corpus)[families]
+    return complete_link(features), features
+
+
+def _tree_and_count(
+    build: Callable[[Ints], tuple[MergeTree, Vectors]], families: Ints, labels: Ints
+) -> tuple[MergeTree, int]:
+    tree, points = build(families)
+    guides = np.setdiff1d(np.flatnonzero(labels != NO_LABEL), families)
+    if len(guides) <= np.count_nonzero(labels[families] != NO_LABEL):
+        return tree, choose_count(tree, points, labels[families])
+    # The labels lie elsewhere. See how far they move the choice there, and move this one as far.
+    guides = guides[sample(len(guides), _MOST_GUIDES)]
+    guided = build(guides)
+    ratio = min(choose_count(*guided, labels[guides]) / choose_count(*guided), _MOST_FINER)
+    return tree, min(math.ceil(choose_count(tree, points) * ratio), tree.leaves)
+
+
+def _family_labels(workspace: Workspace, corpus: Corpus) -> Ints:
+    """An intent's id for each family with a member that has just that one."""
+    labels = np.full(corpus.family_count, NO_LABEL)
+    single = {label: ids for label, ids in workspace.state().labels.by_label.items() if len(label.intents) == 1}
+    for label in sorted(single, key=lambda label: min(label.intents)):
+        if not label.disputed:
+            labels[corpus.family_of[corpus.rows_present(single[label])]] = min(label.intents)
+    return labels
+
+
+def _rejected(workspace: Workspace, corpus: Corpus, rows: Bools, model: str | PathLike[str] | None) -> Bools:
+    """The rows whose family's representative the detector finds out of scope."""
+    from intentry.model.detector import Detector
+    from intentry.project.learning.runs import Runs
+
+    detector = Runs(workspace).detector() if model is None else Detector.load(Path(model))
+    if detector is None:
+        raise NotFoundError("The project has no detector to reject anything. Train one, or name one with --model.")
+    families = np.unique(corpus.family_of[rows])
+    predictions = detector.stream(corpus.texts[row] for row in corpus.representatives[families])
+    return np.isin(corpus.family_of, families[np.array([not it.intents for it in predictions], bool)])
+
+
+def _keep_encoder(workspace: Workspace, name: str) -> None:
+    loaded = load_encoder(name)
+    name = loaded.name if loaded else name
+    if name != workspace.setting(ENCODER_SETTING):
+        with workspace.action("encoder") as action:
+            action.set(ENCODER_SETTING, name)
+            action.done(f"Chose the encoder {name}.")

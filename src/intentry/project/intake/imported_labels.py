@@ -1,0 +1,155 @@
+"""What the labels in a file mean for a project, above all for the utterances that it already has."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+from intentry.core.errors import InputError
+from intentry.core.records import Dataset, IntentInfo, Mark, Record, name_key
+from intentry.project.corpus import Corpus, short_hash
+from intentry.project.intake.overlap import Overlap
+from intentry.project.labelling.intents import check_name
+from intentry.project.labelling.labels import answering
+from intentry.project.labelling.revising import Revision
+from intentry.project.opinions import Label, Opinion, Opinions, Origin
+from intentry.project.selection import Selection
+from intentry.project.state import State
+from intentry.store.actions import Action
+from intentry.store.history import Withdrawn
+
+
+@dataclass(frozen=True)
+class _Heard:
+    """A file's labels for an utterance that is already here."""
+
+    utterance_id: int
+    record: Record
+    exported: bool
+    spoken_of: frozenset[str]
+    """The keys of every intent that the file names."""
+    sheet: str | None
+    """The author, if it is a labeller's sheet."""
+
+
+class ImportedLabels:
+    def __init__(self, *, correcting: bool) -> None:
+        self.intent_ids: dict[str, int] = {}
+        """By `name_key`."""
+        self.staged: dict[int, Record] = {}
+        self.heard: list[_Heard] = []
+        self._correcting = correcting
+        self._described: list[IntentInfo] = []
+
+    def opinion(self, record: Record) -> Opinion:
+        return _imported(self._ids(record.intents), self._ids(record.refused), record.mark)
+
+    def hear(self, dataset: Dataset, declared: list[IntentInfo], overlap: Overlap) -> None:
+        self._described += declared
+        spoken_of, sheet = frozenset(name_key(info.name) for info in declared), None
+        if dataset.sheet_of:  # two labellers may send a sheet back under one name, so its answers name it too
+            answers = repr([(record.id, record.intents, record.mark) for record in dataset.records])
+            sheet = f"{dataset.name} ({short_hash(answers) % 16**4:04x})"
+        for position, utterance_id in overlap.known.items():
+            record = dataset.records[position]
+            if record.intents or record.refused or record.mark:
+                self.heard.append(_Heard(utterance_id, record, position in overlap.by_id, spoken_of, sheet))
+
+    def apply(self, action: Action, corpus: Corpus, state: State, withdrawn: Withdrawn) -> tuple[int, int]:
+        """Returns how many known utterances changed, and how many kept a decision that the file contradicts."""
+        self._fill_descriptions(action)
+        revision, overruled = Revision(action, state.labels), 0
+        for heard in self.heard:
+            id_, said = heard.utterance_id, self.opinion(heard.record)
+            label = state.labels.of(id_)
+            if id_ in self.staged:  # two files of this import share the row
+                revision.own([id_], partial(_adding, self.opinion(self.staged[id_])))
+                revision.own([id_], partial(_adding, said))
+            elif heard.sheet:
+                for origin, ids in Selection(families=[id_], read=True).by_origin(corpus, state).items():
+                    answering(revision, ids, said.yes, said.mark if said.dismisses else None, origin, heard.sheet)
+            elif not _is_news(said, label):
+                # The export may only be older than the label that it lacks.
+                overruled += heard.exported and bool(said.yes) and said.yes < label.intents
+            elif any((id_, answer) in withdrawn for answer in (*said.yes - label.intents, said.mark)) or (
+                _contradicts(heard, said, label) and not _only_imported(state.labels.opinions.get(id_, ()))
+            ):
+                overruled += 1
+            else:
+                revision.everyones([id_], partial(self._making_room, heard, said, label))
+                revision.own([id_], partial(_adding, said))
+        return revision.write(), overruled
+
+    def _ids(self, names: tuple[str, ...] | frozenset[str]) -> frozenset[int]:
+        return frozenset(self.intent_ids[key] for key in map(name_key, names) if key in self.intent_ids)
+
+    def _making_room(self, heard: _Heard, said: Opinion, label: Label, opinion: Opinion) -> Opinion:
+        """A row that brings a new answer has been corrected, and no longer has those that it dropped."""
+        if said.dismisses:
+            return opinion.without(opinion.yes).marked(None, "")
+        if said.yes and opinion.dismisses:
+            return opinion.marked(None, "")
+        if not self._correcting or said.yes <= label.intents:
+            return opinion
+        spoken_of = self._ids(heard.spoken_of)
+        return opinion.without(
+            vote.intent
+            for vote in opinion.votes
+            if vote.yes
+            and vote.intent not in said.yes
+            and (heard.exported or (vote.origin == Origin.IMPORTED and vote.intent in spoken_of))
+        )
+
+    def _fill_descriptions(self, action: Action) -> None:
+        """A file completes an intent's description, and never rewrites it."""
+        for info in dict.fromkeys(self._described):
+            key = (self.intent_ids[name_key(info.name)],)
+            row = action.current("intents", [key])[key]
+            blank = [field for field in ("description", "includes", "excludes", "domain") if not row[field]]
+            action.update("intents", key, **{field: text for field in blank if (text := getattr(info, field))})
+
+
+def declared_intents(dataset: Dataset) -> list[IntentInfo]:
+    """Every intent that a file names, under its first spelling. One gets a domain if its rows agree on it."""
+    infos = {name_key(info.name): info for info in reversed(dataset.intents)}
+    domains: dict[str, Counter[str | None]] = defaultdict(Counter)
+    for record in dataset.records:
+        for name in (*record.intents, *record.refused):
+            if (key := name_key(name)) not in infos:
+                try:
+                    infos[key] = IntentInfo(check_name(name))
+                except InputError as error:
+                    raise InputError(f"{dataset.name}, row {record.row}: {error}") from None
+        if len(record.intents) == 1 and record.domain:
+            domains[name_key(record.intents[0])][record.domain] += 1
+    return [
+        replace(info, domain=next(iter(domains[key]))) if not info.domain and len(domains[key]) == 1 else info
+        for key, info in sorted(infos.items())
+    ]
+
+
+@cache
+def _imported(yes: frozenset[int], no: frozenset[int], mark: Mark | None) -> Opinion:
+    return Opinion().voting(no, False, Origin.IMPORTED).marked(mark, Origin.IMPORTED).voting(yes, True, Origin.IMPORTED)
+
+
+def _adding(said: Opinion, opinion: Opinion) -> Opinion:
+    opinion = opinion.voting(said.no, False, Origin.IMPORTED).voting(said.yes, True, Origin.IMPORTED)
+    return opinion.marked(said.mark, Origin.IMPORTED) if said.mark else opinion
+
+
+def _is_news(said: Opinion, label: Label) -> bool:
+    return bool(said.yes - label.intents or said.no - label.refused or (said.dismisses and said.mark != label.mark))
+
+
+def _contradicts(heard: _Heard, said: Opinion, label: Label) -> bool:
+    if said.dismisses:
+        return label.decided
+    finished = label.mark == Mark.COMPLETE and not heard.exported
+    closed = label.dismissed or label.disputed or finished
+    return bool(said.yes & label.refused or said.no & label.intents or (said.yes - label.intents and closed))
+
+
+def _only_imported(said: Opinions) -> bool:
+    """Whether all that stands against a file is what an earlier version of it said."""
+    origins = {vote.origin for _, it in said for vote in it.votes} | {it.mark_origin for _, it in said if it.mark}
+    return origins <= {Origin.IMPORTED} and not any(it.no for _, it in said)

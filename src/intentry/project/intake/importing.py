@@ -1,0 +1,251 @@
+"""Adding files to a project: all of them or none, with nothing counted twice."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from intentry.core.errors import ConflictError, InputError
+from intentry.core.progress import step
+from intentry.core.records import MAX_UTTERANCE_LENGTH, Dataset, IntentInfo, Record, SourceKind, name_key
+from intentry.core.wording import counted
+from intentry.formats import ReadOptions, read
+from intentry.project.corpus import analyse, short_hash
+from intentry.project.intake.imported_labels import ImportedLabels, declared_intents
+from intentry.project.intake.inheritance import inherit_labels
+from intentry.project.intake.overlap import KnownRows, Overlap
+from intentry.project.labelling.intents import intent_row
+from intentry.project.labelling.revising import rows_for
+from intentry.project.state import Source
+from intentry.project.workspace import TEXT_SETTING, Workspace
+from intentry.store.actions import Action, Outcome, Row
+from intentry.store.utterances import ROWS_PER_WRITE
+from intentry.text.languages import check_language, detect_language
+from intentry.text.preprocessor import Preprocessor
+from intentry.text.settings import TextSettings
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImportedFile:
+    name: str
+    format: str
+    kind: SourceKind
+    added: int
+    known: int
+    """Rows that were already in the project, and count once."""
+    known_from: list[str]
+    labelled: int
+    """Of the added rows, those that came with a label."""
+    skipped: dict[str, int]
+    """Reason -> rows left out for it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImportReport:
+    outcome: Outcome
+    files: list[ImportedFile]
+    new_intents: list[str]
+    relabelled: int
+    """Known rows whose labels the files changed."""
+    overruled: int
+    """Known rows whose label in the file was not applied, because someone here has decided otherwise."""
+    language: str
+    inherited: Outcome | None
+    """The step, undone on its own, in which new members took their families' labels."""
+
+
+def import_files(
+    workspace: Workspace,
+    paths: str | Path | Sequence[str | Path],
+    options: ReadOptions | None = None,
+    *,
+    language: str | None = None,
+) -> ImportReport:
+    """Add the utterances and labels of files, folders or archives. `language` is detected at the first import."""
+    return import_datasets(
+        workspace, read_files(paths, options), language=language, correcting=not (options and options.label)
+    )
+
+
+def read_files(paths: str | Path | Sequence[str | Path], options: ReadOptions | None = None) -> list[Dataset]:
+    listed = [paths] if isinstance(paths, str | Path) else paths
+    with step("Reading"):
+        return [dataset for path in listed for dataset in read(Path(path), options)]
+
+
+def import_datasets(
+    workspace: Workspace, datasets: Sequence[Dataset], *, language: str | None = None, correcting: bool = True
+) -> ImportReport:
+    """Like `import_files`, for records that are already in memory. With `correcting`, a known row that comes with a new
+    label loses the imported ones that it no longer has."""
+    datasets = [_usable(dataset, workspace.id) for dataset in datasets]
+    if not any(dataset.records or dataset.intents or dataset.value_lists for dataset in datasets):
+        names = ", ".join(dataset.name for dataset in datasets) or "The input"
+        raise InputError(f"{names} holds no utterances. Check that it is the right file, and the right column.")
+    run = _Import(workspace, _settings(workspace, datasets, language), correcting)
+    try:
+        files = [run.stage(dataset) for dataset in datasets]
+        outcome, relabelled, overruled = run.publish(files)
+    except BaseException:
+        run.staging.discard()
+        raise
+    return ImportReport(
+        outcome=outcome,
+        files=files,
+        new_intents=[info.name for info in run.staged_intents.values()],
+        relabelled=relabelled,
+        overruled=overruled,
+        language=run.settings.language,
+        inherited=inherit_labels(workspace, run.staging.source_ids),
+    )
+
+
+class _Import:
+    def __init__(self, workspace: Workspace, settings: TextSettings, correcting: bool) -> None:
+        self.workspace, self.settings = workspace, settings
+        self.before = workspace.state()
+        self.preprocessor = Preprocessor.from_settings(settings)
+        self.staging = workspace.store.staging()
+        self.known = KnownRows(workspace.corpus(), self.before.sources, workspace.store.utterances.details)
+        self.deleted = set(map(name_key, workspace.store.events.deleted_intents()))
+        self.staged_intents: dict[int, IntentInfo] = {}
+        self.labels = ImportedLabels(correcting=correcting)
+
+    def stage(self, dataset: Dataset) -> ImportedFile:
+        overlap = self._sheet_rows(dataset) if dataset.sheet_of else self.known.overlap(dataset)
+        new = [record for position, record in enumerate(dataset.records) if position not in overlap.known]
+        analyses = analyse(self.preprocessor, [record.text for record in new])
+        declared = self._wanted_intents(dataset, new)
+        source = self._begin(dataset, declared, overlap)
+
+        def label_rows(utterance_id: int, record: Record) -> tuple[list[Row], list[Row]]:
+            return rows_for(utterance_id, self.workspace.actor.author, self.labels.opinion(record))
+
+        fingerprint, staged = short_hash(self.preprocessor.fingerprint), dict[int, Record]()
+        with step("Saving", len(new)) as advance:
+            for start in range(0, len(new), ROWS_PER_WRITE):
+                records, made = new[start : start + ROWS_PER_WRITE], analyses[start : start + ROWS_PER_WRITE]
+                staged |= zip(self.staging.add(records, fingerprint, made, label_rows), records, strict=True)
+                advance(len(records))
+        self.known.add(source, staged)
+        self.labels.staged |= staged
+        self.labels.hear(dataset, declared, overlap)
+        return ImportedFile(
+            name=dataset.name,
+            format=dataset.format,
+            kind=dataset.kind,
+            added=len(new),
+            known=len(overlap.known),
+            known_from=list(dict.fromkeys(self.known.sources[id_].name for id_ in sorted(overlap.sources))),
+            labelled=sum(bool(record.intents or record.mark) for record in new),
+            skipped=dict(dataset.skipped),
+        )
+
+    def publish(self, files: Sequence[ImportedFile]) -> tuple[Outcome, int, int]:
+        corpus = self.workspace.corpus()
+        withdrawn = self.workspace.store.events.withdrawn() if self.labels.heard else set()
+        with self.workspace.acting(seen=None).action("import") as action:
+            state = self.workspace.state()
+            if state.sources != self.before.sources or state.settings.get(TEXT_SETTING) != self.before.settings.get(
+                TEXT_SETTING
+            ):
+                raise ConflictError("Another import or a change of rules ended while this one ran. Run it again.")
+            self.staging.publish(action)
+            self._publish_intents(action)
+            action.set(TEXT_SETTING, self.settings.to_data())
+            relabelled, overruled = self.labels.apply(action, corpus, state, withdrawn)
+            added = sum(file.added for file in files)
+            names = files[0].name if len(files) == 1 else counted(len(files), "file")
+            also = f", and new labels for {relabelled:,} already here" if relabelled else ""
+            outcome = action.done(
+                f"Imported {counted(added, 'utterance')} from {names}{also}.", changed=added + relabelled
+            )
+        return outcome, relabelled, overruled
+
+    def _wanted_intents(self, dataset: Dataset, new: Sequence[Record]) -> list[IntentInfo]:
+        """An intent that someone deleted comes back only for a new utterance."""
+        needed = {name_key(name) for record in new for name in record.intents}
+        return [
+            info
+            for info in declared_intents(dataset)
+            if name_key(info.name) not in self.deleted - needed or self.before.find_intent(info.name)
+        ]
+
+    def _begin(self, dataset: Dataset, declared: Sequence[IntentInfo], overlap: Overlap) -> Source:
+        unknown = []
+        for info in declared:
+            if existing := self.before.find_intent(info.name):
+                self.labels.intent_ids[name_key(info.name)] = existing.id
+            elif name_key(info.name) not in self.labels.intent_ids:
+                unknown.append(info)
+        extends = sorted(overlap.sources)
+        source_id, intent_ids = self.staging.begin(dataset, extends, [intent_row(info) for info in unknown])
+        self.staged_intents |= zip(intent_ids, unknown, strict=True)
+        self.labels.intent_ids |= zip((name_key(info.name) for info in unknown), intent_ids, strict=True)
+        return Source(
+            id=source_id,
+            name=dataset.name,
+            format=dataset.format,
+            kind=dataset.kind,
+            imported_at=0,
+            extends=tuple(extends),
+        )
+
+    def _publish_intents(self, action: Action) -> None:
+        state = self.workspace.state()
+        for intent_id, info in list(self.staged_intents.items()):
+            if twin := state.find_intent(info.name):
+                self.staging.redirect(action, intent_id, twin.id)
+                self.labels.intent_ids[name_key(info.name)] = twin.id
+                del self.staged_intents[intent_id]
+            else:
+                action.update("intents", (intent_id,), hidden=False)
+        for key, intent_id in self.labels.intent_ids.items():
+            if intent_id not in state.intents and intent_id not in self.staged_intents:
+                raise ConflictError(f"The intent {key!r} was merged or deleted while this import ran. Run it again.")
+
+    def _sheet_rows(self, dataset: Dataset) -> Overlap:
+        """A sheet's texts are masked, so its ids alone say which utterances it labels."""
+        ids = [record.id or 0 for record in dataset.records]
+        corpus = self.workspace.corpus()
+        sources = set(corpus.source_ids[corpus.rows(ids)].tolist())
+        return Overlap(known=dict(enumerate(ids)), sources=sources, by_id=set(range(len(ids))))
+
+
+def _usable(dataset: Dataset, project_id: str) -> Dataset:
+    """Without the rows that say nothing or come twice under one id."""
+    if dataset.sheet_of not in (None, project_id):
+        raise InputError(f"{dataset.name} is a sheet from another project. Import it into the project that made it.")
+    records, skipped, seen = [], Counter(dataset.skipped), dict[str, Record]()
+    for record in dataset.records:
+        where = f"{dataset.name}, row {record.row}"
+        if len(record.text) > MAX_UTTERANCE_LENGTH:
+            raise InputError(f"{where}: the text is over {MAX_UTTERANCE_LENGTH:,} characters. Split it into turns.")
+        if "\0" in record.text:
+            raise InputError(f"{where}: the text holds a NUL character. Remove it, or name the file's --encoding.")
+        if not record.text.strip() and not dataset.sheet_of:
+            skipped["empty text"] += 1
+        elif record.external_id and (first := seen.setdefault(record.external_id, record)) is not record:
+            if first.text != record.text:
+                raise InputError(
+                    f"{where}: the id {record.external_id!r} is on row {first.row} too, with another text. "
+                    "Give --id-column a column that differs for each utterance."
+                )
+            skipped["repeated id"] += 1
+        else:
+            records.append(record)
+    return replace(dataset, records=records, skipped=skipped)
+
+
+def _settings(workspace: Workspace, datasets: Sequence[Dataset], language: str | None) -> TextSettings:
+    settings = workspace.text_settings()
+    if language:
+        settings = replace(settings, language=check_language(language))
+    elif not workspace.state().sources and settings.language == TextSettings().language:
+        texts = [record.text for dataset in datasets for record in dataset.records]
+        declared = datasets[0].language  # surer than detection on a bot's few phrases
+        settings = replace(settings, language=check_language(declared) if declared else detect_language(texts))
+    for dataset in datasets:
+        if dataset.value_lists:
+            settings = settings.with_value_lists(dataset.value_lists)
+    return settings

@@ -1,0 +1,1 @@
+"""Intents and labels, and the people who give them."""

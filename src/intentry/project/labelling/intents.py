@@ -1,0 +1,259 @@
+"""Making and reshaping intents: the paper's Call Type Editor."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from intentry.core.errors import ConflictError, InputError
+from intentry.core.records import LABEL_SEPARATOR, IntentInfo, name_key
+from intentry.core.wording import counted
+from intentry.project.labelling.labels import add_intent, left_alone, move_labels
+from intentry.project.labelling.revising import Revision
+from intentry.project.opinions import Opinion
+from intentry.project.selection import Selection
+from intentry.project.state import Intent, State
+from intentry.project.stats import traffic_rows
+from intentry.project.workspace import INSTRUCTIONS_SETTING, Workspace
+from intentry.store.actions import Action, Outcome, Row
+
+MAX_NAME_LENGTH = 200
+
+
+@dataclass(frozen=True, kw_only=True)
+class CountedIntent(Intent):
+    utterances: int
+    families: int
+    share: float
+    """Of the traffic that is not ignored."""
+
+
+@dataclass(frozen=True)
+class Pin:
+    utterance: int
+    text: str
+    example: bool
+    """False for a counter-example."""
+
+
+class Intents:
+    """An intent is given by its id or its name."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def all(self) -> list[CountedIntent]:
+        """By name."""
+        return counted_intents(self._workspace)
+
+    def get(self, intent: int | str) -> CountedIntent:
+        intent_id = self._workspace.state().intent(intent).id
+        return next(found for found in self.all() if found.id == intent_id)
+
+    def create(
+        self,
+        name: str,
+        selection: Selection | None = None,
+        *,
+        description: str = "",
+        includes: str = "",
+        excludes: str = "",
+        domain: str | None = None,
+    ) -> Outcome:
+        """Make an intent and label the selection with it, as one event."""
+        corpus = self._workspace.corpus()
+        with self._workspace.action("create intent") as action:
+            state = self._workspace.state()
+            intent_id = _create(action, state, IntentInfo(name, description, includes, excludes, domain))
+            changed, skipped = add_intent(action, corpus, state, selection or Selection(), intent_id)
+            summary = f"Created {name.strip()} with {counted(changed, 'utterance')}.{left_alone(skipped)}"
+            return action.done(summary, changed=changed, skipped=skipped, intent=intent_id)
+
+    def edit(
+        self,
+        intent: int | str,
+        *,
+        name: str | None = None,
+        description: str | None = None,
+        includes: str | None = None,
+        excludes: str | None = None,
+        domain: str | None = None,
+    ) -> Outcome:
+        """Rename, describe or group. None leaves a field as it is, and an empty domain clears it."""
+        with self._workspace.action("edit intent") as action:
+            state = self._workspace.state()
+            found = state.intent(intent)
+            texts = {"description": description, "includes": includes, "excludes": excludes}
+            values: dict[str, Any] = {field: text.strip() for field, text in texts.items() if text is not None}
+            if domain is not None:
+                values["domain"] = _domain(state, domain)
+            summary = f"Edited {found.name}."
+            if name is not None and (name := _free_name(state, name, but=found.id)) != found.name:
+                values |= {"name": name, "former_names": _former([*found.former_names, found.name], name)}
+                summary = f"Renamed {found.name} to {name}."
+            action.update("intents", (found.id,), **values)
+            return action.done(summary, intent=found.id)
+
+    def merge(self, intent: int | str, into: int | str) -> Outcome:
+        """Give one intent's labels and pins to another, and delete it."""
+        with self._workspace.action("merge intents") as action:
+            state = self._workspace.state()
+            source, target = state.intent(intent), state.intent(into)
+            if source.id == target.id:
+                raise InputError(f"{source.name} cannot be merged into itself. Choose another intent.")
+            both = {source.id, target.id}
+
+            def merge(opinion: Opinion) -> Opinion:
+                votes = sorted(
+                    (vote for vote in opinion.votes if vote.intent in both), key=lambda vote: vote.intent != target.id
+                )
+                # A no for one part says nothing of the whole, unless the other part has a no too.
+                standing = [vote for vote in votes if vote.yes or both <= opinion.no]
+                rest = opinion.without(both)
+                return rest.voting([target.id], standing[0].yes, standing[0].origin) if standing else rest
+
+            revision = Revision(action, state.labels)
+            revision.everyones(
+                (id_ for id_, said in state.labels.opinions.items() if any(both & (it.yes | it.no) for _, it in said)),
+                merge,
+            )
+            revision.write()
+            # An import that is undone for now must come back with its labels.
+            out_of_sight = action.rows("labels", intent_id=source.id, yes=True)
+            action.put("labels", [row | {"intent_id": target.id} for row in out_of_sight])
+            examples = [id_ for (id_, pinned_to), example in state.pins.items() if pinned_to == source.id and example]
+            action.put("pins", [{"utterance_id": id_, "intent_id": target.id, "yes": True} for id_ in examples])
+            action.update("intents", (source.id,), hidden=True)
+            action.update(
+                "intents",
+                (target.id,),
+                former_names=_former([*target.former_names, *source.former_names, source.name], target.name),
+                **{field: _joined(target, source, field) for field in ("description", "includes", "excludes")},
+            )
+            moved = len(state.labels.having(source.id))
+            summary = f"Merged {source.name} ({counted(moved, 'utterance')}) into {target.name}."
+            return action.done(summary, changed=moved, intent=target.id)
+
+    def split(self, intent: int | str, selection: Selection, name: str) -> Outcome:
+        """Move part of an intent into a new one in the same domain."""
+        ids = selection.ids(self._workspace.corpus())
+        with self._workspace.action("split intent") as action:
+            state = self._workspace.state()
+            source = state.intent(intent)
+            intent_id = _create(action, state, IntentInfo(name, domain=source.domain))
+            changed, whose = move_labels(action, state.labels, ids, source, intent_id)
+            summary = f"Split {counted(changed, 'utterance')} off {source.name} as {name.strip()}.{whose}"
+            return action.done(summary, changed=changed, intent=intent_id)
+
+    def delete(self, intent: int | str) -> Outcome:
+        """Hide an intent. Its labels come back with it on undo."""
+        with self._workspace.action("delete intent") as action:
+            state = self._workspace.state()
+            found = state.intent(intent)
+            action.update("intents", (found.id,), hidden=True)
+            changed = len(state.labels.having(found.id))
+            return action.done(f"Deleted {found.name} ({counted(changed, 'utterance')}).", changed=changed)
+
+    def pin(self, intent: int | str, utterance: int, *, example: bool | None = True) -> Outcome:
+        """Show an utterance in the guide as an example or, with False, a counter-example. None unpins it."""
+        self._workspace.corpus().rows([utterance])
+        with self._workspace.action("pin") as action:
+            found = self._workspace.state().intent(intent)
+            row = None if example is None else {"utterance_id": utterance, "intent_id": found.id, "yes": example}
+            action.write("pins", {(utterance, found.id): row})
+            what = {True: "Pinned an example", False: "Pinned a counter-example", None: "Removed a pin"}[example]
+            return action.done(f"{what} for {found.name}.", changed=1, intent=found.id)
+
+    def pins(self, intent: int | str) -> list[Pin]:
+        """A pin shows only while the utterance's label does not contradict it."""
+        corpus, state = self._workspace.corpus(), self._workspace.state()
+        intent_id = state.intent(intent).id
+        return [
+            Pin(id_, corpus.texts[corpus.rows([id_])[0]], example)
+            for (id_, pinned_to), example in state.pins.items()
+            if pinned_to == intent_id and (intent_id in state.labels.of(id_).intents) == example
+        ]
+
+    def instructions(self) -> str:
+        """What the guide tells labellers before it lists the intents."""
+        return str(self._workspace.setting(INSTRUCTIONS_SETTING, ""))
+
+    def set_instructions(self, text: str) -> Outcome:
+        with self._workspace.action("instructions") as action:
+            action.set(INSTRUCTIONS_SETTING, text.strip())
+            return action.done("Edited the instructions for labellers.")
+
+
+def counted_intents(workspace: Workspace) -> list[CountedIntent]:
+    corpus, state = workspace.corpus(), workspace.state()
+
+    def count() -> list[CountedIntent]:
+        traffic = traffic_rows(corpus, state.labels)
+        counts = []
+        for intent in sorted(state.intents.values(), key=lambda intent: name_key(intent.name)):
+            rows = corpus.rows_present(state.labels.having(intent.id))
+            families = len(set(corpus.family_of[rows].tolist()))
+            share = float(traffic[rows].sum() / max(1, traffic.sum()))
+            counts.append(CountedIntent(**vars(intent), utterances=len(rows), families=families, share=share))
+        return counts
+
+    return workspace.remember("intent counts", (corpus.key, state.revision), count)
+
+
+def intent_row(info: IntentInfo) -> Row:
+    return {
+        "name": check_name(info.name),
+        "description": info.description.strip(),
+        "includes": info.includes.strip(),
+        "excludes": info.excludes.strip(),
+        "domain": (info.domain or "").strip() or None,
+        "former_names": [],
+    }
+
+
+def check_name(name: str) -> str:
+    name = name.strip()
+    if not name:
+        raise InputError("An intent needs a name.")
+    if len(name) > MAX_NAME_LENGTH:
+        raise InputError(f"The name {name[:40]!r}… is over {MAX_NAME_LENGTH} characters. Shorten it.")
+    if LABEL_SEPARATOR in name or len(name.splitlines()) > 1:
+        raise InputError(
+            f"The name {name!r} holds a line break, or the {LABEL_SEPARATOR!r} that parts labels. Leave it out."
+        )
+    return name
+
+
+def refuse_twin_names(action: Action) -> None:
+    names = Counter(name_key(row["name"]) for row in action.rows("intents", hidden=False))
+    if twins := [name for name, count in names.items() if count > 1]:
+        raise ConflictError(f"Another intent is now called {twins[0]!r}. Rename that one first.")
+
+
+def _create(action: Action, state: State, info: IntentInfo) -> int:
+    names = {"name": _free_name(state, info.name), "domain": _domain(state, info.domain or "")}
+    intent_id = action.create_hidden("intents", intent_row(info) | names)
+    action.update("intents", (intent_id,), hidden=False)
+    return intent_id
+
+
+def _free_name(state: State, name: str, but: int | None = None) -> str:
+    name = check_name(name)
+    for intent in state.intents.values():
+        if intent.id != but and name_key(intent.name) == name_key(name):
+            raise ConflictError(f"There is already an intent called {intent.name}. Add to it, or choose another name.")
+    return name
+
+
+def _domain(state: State, domain: str) -> str | None:
+    """Spelt as the project already spells it."""
+    known = {name_key(intent.domain): intent.domain for intent in state.intents.values() if intent.domain}
+    return known.get(name_key(domain), domain.strip() or None)
+
+
+def _former(names: Iterable[str], current: str) -> list[str]:
+    return [name for name in dict.fromkeys(names) if name != current]
+
+
+def _joined(first: Intent, second: Intent, field: str) -> str:
+    return "\n".join(dict.fromkeys(filter(None, [getattr(first, field), getattr(second, field)])))

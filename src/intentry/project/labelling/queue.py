@@ -1,0 +1,175 @@
+"""The label queue: what each person should read next."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from intentry.core.arrays import Bools, Floats, Ints
+from intentry.core.errors import InputError
+from intentry.core.records import Mark
+from intentry.discover.queue import Neighbourhood, doubt
+from intentry.project.corpus import Corpus, short_hash
+from intentry.project.labelling.agreement import readers
+from intentry.project.state import State
+from intentry.project.utterances import Family, Turn, Utterances, describe
+from intentry.project.workspace import Workspace
+from intentry.store.actions import Outcome
+
+_TWICE_SETTING = "share_labelled_twice"
+LEASE_SECONDS = 15 * 60
+_MOST_UNLABELLED = 10_000  # the queue works on this much of a larger log at a time
+_MOST_LABELLED = 4_000
+_WORTH_SUGGESTING = 0.1
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """An intent or else a mark. It is a guess, and trains nothing until a person gives it as the answer."""
+
+    intent: int | None
+    mark: Mark | None
+    score: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Item:
+    family: Family
+    suggestions: list[Suggestion]
+    context: list[Turn]
+    blind: bool
+    """It is shown without suggestions or other people's labels, because it measures something."""
+
+
+class Queue:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def next(self, count: int = 10, *, exclude: Sequence[int] = ()) -> list[Item]:
+        """Families to answer with `project.labels.answer`. For a quarter of an hour nobody else is given them, unless
+        they are to be labelled twice. `exclude` holds those already in hand or skipped."""
+        workspace, author = self._workspace, self._workspace.actor.author
+        corpus, state = workspace.corpus(), workspace.state()
+        if not len(corpus):
+            return []
+
+        def families_of(ids: Sequence[int]) -> Ints:
+            return corpus.family_of[corpus.rows_present(np.array([id_ for id_ in ids if 0 < id_ < 2**31], np.int64))]
+
+        # What the traffic sample holds trains nothing, so the rest of its families are still to be labelled.
+        outside = ~corpus.mask(np.array(list(state.sample), np.int64))
+        decided, aside = corpus.per_family(state.labels.decided(corpus) & outside) > 0, corpus.per_family(outside) == 0
+        shown_by = corpus.shown_among(outside)
+        aside[families_of([*exclude, *(note["utterance_id"] for note in state.notes)])] = True
+        pool, neighbourhood = self._pool(corpus, state, decided | aside)
+        labelled = np.flatnonzero(decided[pool])
+        columns, answers = _answers(corpus, state, pool[labelled])
+        guesses = neighbourhood.guesses(labelled, answers)
+        worth = doubt(guesses, len(labelled)) * np.sqrt(corpus.sizes[pool]).astype(np.float32) * ~decided[pool]
+        second_readings = self._awaiting_second_reading(state, corpus.ids[shown_by[~aside]])
+
+        def choose(holders: dict[int, set[str]]) -> list[int]:
+            others = {id_: held for id_, held in holders.items() if held - {author}}
+            again = [id_ for id_, first in second_readings.items() if not others.get(id_, set()) - {author, first}]
+            taken = aside.copy()
+            taken[families_of(list(others))] = True
+            fresh = neighbourhood.choose(
+                count - len(again := again[:count]),
+                worth=worth,
+                read=np.flatnonzero((decided | taken)[pool]),
+                free=~(decided | taken)[pool],
+            )
+            return [*again, *corpus.ids[shown_by[pool[fresh]]].tolist()]
+
+        families = corpus.families(workspace.store.leases.take(author, LEASE_SECONDS, choose))
+        items = []
+        for position, family in zip(
+            families.tolist(), describe(workspace, corpus, families, None, shown_by), strict=True
+        ):
+            blind = self._is_read_twice(state, family.id)
+            guessed = [] if blind else _suggestions(columns, guesses[np.searchsorted(pool, position)])
+            items.append(
+                Item(
+                    family=unlabelled(family) if blind else family,
+                    suggestions=[it for it in guessed if it.intent not in family.refused],
+                    context=Utterances(workspace).context(family.id),
+                    blind=blind,
+                )
+            )
+        return items
+
+    def share_twice(self) -> float:
+        """The share of items that two people label, so that their agreement can be measured."""
+        return float(self._workspace.setting(_TWICE_SETTING, 0.0))
+
+    def set_share_twice(self, share: float) -> Outcome:
+        if not 0 <= share <= 1:
+            raise InputError(f"A share is from 0 to 1, not {share}. For one item in ten, give 0.1.")
+        with self._workspace.action("queue") as action:
+            action.set(_TWICE_SETTING, share)
+            return action.done(f"Set the share of items labelled twice to {share:.0%}.")
+
+    def _is_read_twice(self, state: State, utterance_id: int) -> bool:
+        return bool(short_hash(str(utterance_id)) % 1000 < 1000 * state.settings.get(_TWICE_SETTING, 0))
+
+    def _awaiting_second_reading(self, state: State, candidates: Ints) -> dict[int, str]:
+        """Utterance -> the one other person who has finished it."""
+        if not state.settings.get(_TWICE_SETTING):
+            return {}
+        representatives = set(candidates.tolist())
+        return {
+            id_: next(iter(finished))
+            for id_, finished in readers(state.labels).items()
+            if len(finished) == 1
+            and self._workspace.actor.author not in finished
+            and id_ in representatives
+            and self._is_read_twice(state, id_)
+        }
+
+    def _pool(self, corpus: Corpus, state: State, closed: Bools) -> tuple[Ints, Neighbourhood]:
+        """Of a large log, a sample that is drawn again as labelling uses it up or brings a new intent."""
+        whole = corpus.family_count <= _MOST_UNLABELLED + _MOST_LABELLED
+        progress = None if whole else (int(closed.sum()) // 1000, tuple(state.intents))
+
+        def draw() -> tuple[Ints, Neighbourhood]:
+            pool = np.arange(corpus.family_count)
+            if not whole:
+                shuffled = np.random.default_rng(0).permutation(pool)
+                open_ = shuffled[~closed[shuffled]]
+                open_ = open_[np.argsort(-corpus.sizes[open_], kind="stable")[:_MOST_UNLABELLED]]
+                each = _MOST_LABELLED // (len(state.labels.by_label) + 1) + 1
+                examples = [
+                    corpus.family_of[corpus.rows_present(ids[:: len(ids) // each + 1])]
+                    for ids in state.labels.by_label.values()
+                ]
+                pool = np.unique(np.concatenate([open_, *examples]))
+            return pool, Neighbourhood.of(self._workspace.family_vectors(corpus)[pool])
+
+        return self._workspace.remember("queue", (corpus.key, self._workspace.encoder_name(), progress), draw)
+
+
+def unlabelled(family: Family) -> Family:
+    return replace(family, intents=[], refused=[], mark=None, disputed=False, labelled=0, conflict=False)
+
+
+def _answers(corpus: Corpus, state: State, families: Ints) -> tuple[list[int | Mark], Bools]:
+    """The intents and marks in use, and which of them each of these families has."""
+    columns: list[int | Mark] = [*state.intents, Mark.OUT_OF_SCOPE, Mark.IGNORED]
+    position = np.full(corpus.family_count, len(families))  # other families share a spare last row
+    position[families] = np.arange(len(families))
+    answers = np.zeros((len(families) + 1, len(columns)), bool)
+    for label, ids in state.labels.by_label.items():
+        rows = position[corpus.family_of[corpus.rows_present(ids)]]
+        for answer in [label.mark] if label.mark and label.dismissed else label.intents:
+            answers[rows, columns.index(answer)] = True
+    used = np.flatnonzero(answers[:-1].any(axis=0))
+    return [columns[at] for at in used], answers[:-1, used]
+
+
+def _suggestions(columns: list[int | Mark], guesses: Floats) -> list[Suggestion]:
+    best = [(columns[at], min(1.0, float(guesses[at]))) for at in np.argsort(-guesses, kind="stable")[:5]]
+    return [
+        Suggestion(None, answer, score) if isinstance(answer, Mark) else Suggestion(answer, None, score)
+        for answer, score in best
+        if score >= _WORTH_SUGGESTING
+    ]

@@ -1,0 +1,1 @@
+"""Training and testing, and what they find in the labels."""

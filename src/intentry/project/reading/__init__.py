@@ -1,0 +1,1 @@
+"""How a project reads text: its rules, grammars and features."""

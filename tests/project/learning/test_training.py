@@ -1,0 +1,221 @@
+import shutil
+import zipfile
+from dataclasses import replace
+
+import pytest
+
+from intentry import Detector, Project
+from intentry.core.errors import ConflictError, NotFoundError, TooFewExamplesError
+from intentry.core.progress import Reporter, reporting_to
+from intentry.core.records import Dataset, Mark, Record
+from intentry.project.learning import training_data
+from intentry.project.learning.label_review import Finding, Review, publish_review
+from intentry.project.selection import Selection
+from tests.made_up_requests import requests
+
+
+@pytest.fixture
+def project(tmp_path):
+    with Project(tmp_path / "calls.intentry", create=True, author="editor") as project:
+        yield project
+
+
+def add(project, records):
+    name = f"file {len(project.state().sources)}"
+    project.import_datasets([Dataset(name=name, format="csv", records=list(records))], language="en")
+
+
+def train(project, *output, **settings):
+    return project.train(*output, encoder="none", **settings)
+
+
+def id_of(project, text):
+    return next(record.id for record in project.records() if record.text == text)
+
+
+def one(utterance_id):
+    return Selection(utterances=[utterance_id], read=True)
+
+
+@pytest.fixture
+def trainings(monkeypatch):
+    """The records of each call of `Detector.train`."""
+    calls, real = [], Detector.train
+    monkeypatch.setattr(
+        Detector, "train", lambda records, **settings: calls.append(records) or real(records, **settings)
+    )
+    return calls
+
+
+def test_a_fifth_is_held_out_by_family_and_the_shipped_model_learns_from_everything(project, tmp_path, trainings):
+    records = requests(170)
+    add(project, records + [replace(record, text=f"uh, {record.text.upper()}") for record in records[::7]])
+    run = train(project, tmp_path / "model")
+
+    sides, family_of = project.store.sides.read(), {record.id: record.family for record in project.records()}
+    tested = {row.id for row in project.runs.log().rows}
+    assert tested == {id_ for id_, held_out in sides.items() if held_out}
+    assert len(tested) / len(sides) == pytest.approx(0.2, abs=0.01)
+    assert not {family_of[id_] for id_ in tested} & {record.family for record in min(trainings, key=len)}
+    assert (run.headline.basis, run.change) == ("held_out", None)
+    assert "Expect less on real traffic" in run.headline.explanation
+    shipped = Detector.load(tmp_path / "model")
+    assert shipped.trained_on(record.text for record in project.records()).all()
+    assert shipped.info.scores["accuracy"] == run.report.accuracy > 0.95
+
+    add(project, [*requests(20, start=170), Record(f"um {project.runs.log().rows[0].text}")])
+    second = train(project, seed=1)
+    after = project.store.sides.read()
+    assert after.items() >= sides.items()
+    assert after[max(after)], "the newcomer takes its family's side"
+    assert second.change.utterances == len(tested) < second.report.utterances
+    assert [summary.id for summary in project.runs.list()] == [2, 1]
+
+
+def test_a_small_project_is_cross_validated_and_an_intents_only_example_is_not_held_against_it(project):
+    add(project, [*requests(10), Record("speak to a human being", ("agent",))])
+    notes = []
+    reporter = type("Notes", (Reporter,), {"note": lambda _, message: notes.append(message)})()
+    with reporting_to(reporter):
+        run = train(project)
+    assert (run.basis, run.report.utterances, run.intents) == ("cross_validation", 30, 4)
+    assert project.store.sides.read() == {}
+    assert len(notes) == len(set(notes))
+    assert project.runs.get(1) == run
+
+
+def test_two_examples_train_with_no_score_and_none_is_refused(project):
+    add(project, [Record("hello there")])
+    with pytest.raises(TooFewExamplesError, match="workbench"):
+        train(project)
+    add(project, requests(1)[:2])
+    assert train(project).headline is None
+
+
+def test_ignored_disputed_and_sampled_utterances_never_train_and_the_sample_gives_the_headline(project, trainings):
+    ignored, disputed, logged = "okay thanks", "settle or shut it", "what is the weather like"
+    sampled = {"pay my bill right now": ["pay_bill"], "shut my account now": ["book_flight"], "purple monkeys": []}
+    add(project, [*requests(10), *map(Record, [ignored, disputed, logged, *sampled, "drawn but not answered"])])
+    project.labels.mark(one(id_of(project, ignored)), Mark.IGNORED)
+    project.labels.answer(one(id_of(project, disputed)), ["pay_bill"])
+    project.acting(author="second").labels.answer(one(id_of(project, disputed)), ["close_account"])
+    for text, intents in sampled.items():
+        project.labels.answer(one(id_of(project, text)), intents, None if intents else Mark.OUT_OF_SCOPE)
+    rows = [
+        {"utterance_id": id_of(project, text), "position": position, "answered": text in sampled}
+        for position, text in enumerate([*sampled, "drawn but not answered"])
+    ]
+    with project.action("sample") as action:
+        action.put("sample", rows)
+        action.done("Drew a sample.")
+
+    project.labels.add(Selection(utterances=[id_of(project, "shut my account now")]), "close_account")  # in bulk
+
+    run = train(project)
+    seen = {record.text for records in trainings for record in records}
+    assert seen == {record.text for record in requests(10)} | {logged}
+    assert (run.headline.basis, run.headline.utterances, run.unlabelled) == ("traffic_sample", 3, 1)
+    assert (run.headline.routing.right, run.headline.routing.misrouted) == pytest.approx((2 / 3, 1 / 3))
+    assert [row.text for row in project.runs.log(traffic=True, only="errors").rows] == ["shut my account now"]
+
+
+def test_a_long_log_is_sampled_once_for_all_folds(project, trainings, monkeypatch):
+    monkeypatch.setattr(training_data, "MAX_LOG", 20)
+    add(project, [*requests(5), *(Record(record.text) for record in requests(20, start=5))])
+    train(project)
+    [log] = {frozenset(record.id for record in records if not record.intents) for records in trainings}
+    assert len(log) == 20
+
+
+def test_renaming_merging_and_relabelling_are_no_change_in_the_detector(project):
+    slip = Record("pay my bill for my sister", ("book_flight",))
+    add(project, [*requests(15), slip])
+    first = train(project)
+    [mistake] = project.runs.mistakes()
+    assert (mistake.text, mistake.labelled, mistake.proposed) == (slip.text, "book_flight", "pay_bill")
+    assert first.intent_ids["pay_bill"] == mistake.proposed_id
+    assert project.runs.log(limit=1).rows[0].id == mistake.utterance_id
+
+    project.labels.move(Selection(utterances=mistake.members, read=True), mistake.labelled_id, mistake.proposed_id)
+    assert project.runs.mistakes() == []
+    project.intents.edit("pay_bill", name="billing")
+    project.intents.merge("book_flight", "close_account")
+    change = train(project).change
+    assert (change.utterances, change.better, change.worse, change.verdict) == (46, [], [], "noise")
+
+
+def test_domains_take_every_intent_of_an_utterance_into_account(project):
+    both = Record("pay my bill and book a flight", ("pay_bill", "book_flight"))
+    add(project, [*requests(8), both])
+    for intent, domain in {"pay_bill": "bank", "close_account": "bank", "book_flight": "travel"}.items():
+        project.intents.edit(intent, domain=domain)
+    train(project, level="domain")
+    assert project.runs.detector().info.examples_per_intent == {"bank": 17, "travel": 9}
+    assert project.runs.detector().test(requests(2, start=20)).accuracy == 1, "intents stand for their domains"
+
+
+def test_the_latest_model_can_be_tried_and_downloaded_until_the_cache_is_deleted(project, tmp_path):
+    with pytest.raises(NotFoundError, match="not been trained"):
+        project.runs.explain("pay my bill")
+    add(project, requests(5))
+    train(project), train(project)
+    assert len(list((project.own_cache / "models").iterdir())) == 1
+    assert project.runs.explain("pay my bill").prediction.best == "pay_bill"
+    zipfile.ZipFile(project.runs.download(tmp_path / "model.zip")).extractall(tmp_path)
+    assert Detector.load(tmp_path / "model").predict(["book a flight"])[0].best == "book_flight"
+
+    shutil.rmtree(project.own_cache)
+    assert project.runs.detector() is None
+    assert project.runs.latest().id == 2
+    with pytest.raises(NotFoundError, match="Train again"):
+        project.runs.download(tmp_path / "again.zip")
+
+
+def test_the_output_is_checked_before_any_training(project, trainings):
+    add(project, requests(5))
+    with pytest.raises(ConflictError, match="left alone"):
+        train(project, project.store.location.path)
+    assert trainings == []
+
+
+def test_an_interrupted_training_leaves_nothing(project, tmp_path):
+    class CtrlC(Reporter):
+        def update(self, step, done, total):
+            if step == "Reviewing the labels":
+                raise KeyboardInterrupt
+
+    add(project, requests(5))
+    with reporting_to(CtrlC()), pytest.raises(KeyboardInterrupt):
+        train(project, tmp_path / "model")
+    assert project.runs.list() == []
+    assert not (tmp_path / "model").exists()
+
+
+def test_training_suggests_the_label_that_a_two_request_utterance_lacks(project):
+    halves = list(zip(requests(30)[:30], requests(30, start=40)[60:], strict=True))
+    joined = [Record(f"{bill.text} and {flight.text}", ("pay_bill", "book_flight")) for bill, flight in halves]
+    add(project, [*requests(30), *joined[1:], replace(joined[0], intents=("pay_bill",))])
+    train(project)
+    [suggestion] = project.suggestions.list()
+    assert (suggestion.text, suggestion.labelled, suggestion.intent) == (joined[0].text, ["pay_bill"], "book_flight")
+    assert project.records([suggestion.utterance_id])[0].intents == ("pay_bill",)
+
+
+def test_a_decision_on_a_suggestion_covers_its_family_and_can_be_undone(project):
+    texts = ["pay for my flight", "Pay for my flight!", "pay the bill"]
+    add(project, [*(Record(text, ("pay_bill",)) for text in texts), Record("fly me", ("book_flight",))])
+    flight = project.state().intent("book_flight").id
+    publish_review(project, Review([], [Finding([1, 2], None, flight, 0.9), Finding([3], None, flight, 0.6)]))
+
+    accepted = project.suggestions.accept([(1, flight)])
+    project.suggestions.refuse([[3, flight]])
+    assert [(record.intents, record.refused) for record in project.records([1, 2, 3])] == [
+        (("book_flight", "pay_bill"), ()),
+        (("book_flight", "pay_bill"), ()),
+        (("pay_bill",), ("book_flight",)),
+    ]
+    assert project.suggestions.list() == []
+    assert project.suggestions.accept([(3, flight)]).skipped == 1
+
+    project.history.undo(accepted.event)
+    assert [suggestion.members for suggestion in project.suggestions.list("book_flight")] == [[1, 2]]
