@@ -54,5 +54,6 @@ def test_stale_clusters_say_so(run, tmp_path):
 
 
 def test_reading_clusters_for_an_export_imports_no_heavy_package():
-    check = "import sys, intentry.project.exploring.clusters; sys.exit(any(map(sys.modules.get, ['sklearn', 'numba', 'faiss'])))"
+    heavy = "any(map(sys.modules.get, ['sklearn', 'numba', 'faiss']))"
+    check = f"import sys, intentry.project.exploring.clusters; sys.exit({heavy})"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0

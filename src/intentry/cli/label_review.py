@@ -55,17 +55,17 @@ def mistakes(
     from intentry.formats import ReadOptions
     from intentry.project.learning.labelled_files import LabelledFiles, is_project
 
-    found: Sequence[Mistake | LabelMistake]
+    found: list[Mistake | LabelMistake]
     if in_project := is_project(source):
         with open_project(source) as project:
             project.suggestions.refresh(encoder)
-            found = doubted = project.runs.mistakes()
-        places = [mistake.utterance_id for mistake in doubted]
+            doubted = project.runs.mistakes()
+        found, places = [*doubted], [mistake.utterance_id for mistake in doubted]
         next_command: tuple[object, ...] = ("open", project.store.location)
     else:
         reading = ReadOptions(format=format_, encoding=encoding, text_column=text_column, label_column=label_column)
-        found = rows = LabelledFiles.read([source], reading).mistakes(language=language, encoder=encoder)
-        places = [mistake.row for mistake in rows]
+        rows = LabelledFiles.read([source], reading).mistakes(language=language, encoder=encoder)
+        found, places = [*rows], [mistake.row for mistake in rows]
         next_command = ("train", source, "-o", "model")
     if as_json:
         print_json(found[: limit or None])

@@ -77,5 +77,5 @@ def run(order: dict[str, Any]) -> None:
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a server started in the background passes on "ignore"
     if hasattr(os, "nice"):
-        os.nice(10)  # people's saves come first
+        os.nice(19)  # people's saves come first
     run(json.load(sys.stdin))
