@@ -111,7 +111,7 @@ def main() -> None:
         "Each set is imported without its labels (in-scope rows only) and `discover` runs with no option. Scores are "
         "over utterances; a row with two labels counts as a class of its own. The one setting was tuned on samples of "
         "the banking77, clinc150, hwu64, multidogo and sgd-domains train and valid splits, on hint3-sofmattress and on "
-        "dstc11-insurance test. The four splits below were scored four times along the way, and the names of "
+        "dstc11-insurance test. The four splits below were scored five times along the way, and the names of "
         "dstc11-insurance train's clusters were read while naming was written.",
         default,
         "The paper's method (`--method lexical`), and the default with `--encoder none`, each choosing its own count:",

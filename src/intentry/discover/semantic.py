@@ -23,6 +23,7 @@ _WORD_DIMENSIONS = 128
 _SAME_WORDING = 0.85  # cosine
 _SMOOTHING_STEPS = 4
 _OWN_WEIGHT = 0.02  # keeps rows that have the same neighbours apart
+_SPARE = 1.15  # the best-scoring cut tends to join small intents, and merging is less work than splitting
 _SETTLING_ROUNDS = 6
 _NEIGHBOUR_WEIGHT = 0.3
 _LEAST_FIT, _LEAST_FIT_IF_WEIGHTY = 0.05, 0.35
@@ -81,7 +82,8 @@ def _clusters(points: Floats, smoothed: Floats, counts: Ints) -> tuple[Ints, Flo
     """Each row's cluster, and where the final tree should take the row to be."""
     draft = ward(smoothed)
     # Linkage never takes back an early mistake, so its best cut is mended.
-    clusters = _settle(points, draft.cut(choose_count(draft, points)))
+    count = min(int(_SPARE * choose_count(draft, points)), draft.leaves)
+    clusters = _settle(points, draft.cut(count))
     loners = _loners(points, clusters, counts)
     clusters[loners], smoothed[loners] = -1 - loners, points[loners]
     return clusters, smoothed
