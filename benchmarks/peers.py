@@ -19,7 +19,7 @@ Times are whole processes from a file with no vectors cached: imports, encoding 
 split. Out-of-scope rows are left out. BERTopic runs with its defaults on the same encoder, its outliers reassigned by
 embedding; fastText with 50 epochs, learning rate 1 and word bigrams; logistic regression with C = 10 on the same
 encoder. We did not tune the peers, and did tune Intentry on other splits of these sets. SciPy's linkage and icsiboost
-stand in their own sections.
+stand in their own sections. In a new environment, the first row also bears the peers' one-off compilation.
 """
 
 
