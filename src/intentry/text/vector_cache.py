@@ -28,9 +28,10 @@ def cached_vectors(encoder: Encoder, texts: Sequence[str], cache: Path | None) -
         vectors[first[found]], missing[found] = stored, False
 
     # Texts of similar length fill the encoder's batches best.
-    pending = sorted(np.flatnonzero(missing).tolist(), key=lambda key: len(texts[first[key]]))
+    distinct = [texts[row] for row in first.tolist()]
+    pending = sorted(np.flatnonzero(missing).tolist(), key=lambda key: len(distinct[key]))
     with step("Encoding", len(pending)) as advance:
-        shards = map_partitions(encoder.encode, (texts[first[key]] for key in pending), _SHARD_SIZE)
+        shards = map_partitions(encoder.encode, (distinct[key] for key in pending), _SHARD_SIZE)
         for number, fresh in enumerate(shards):
             shard = pending[number * _SHARD_SIZE :][:_SHARD_SIZE]
             vectors[first[shard]] = fresh
