@@ -81,7 +81,7 @@ def api() -> Iterator[str]:
             yield from members(f"project.{name}", part.kind, f"project.{name}")
     yield "## Values\n\nImport the first six from `intentry`. The last two are results."
     for kind in (Record, Dataset, ReadOptions, Selection, Filter, Query, Prediction, Outcome):
-        yield f"```python\n{kind.__name__}{signature(kind)}\n```\n\n{inspect.getdoc(kind)}"
+        yield f"```text\n{kind.__name__}{signature(kind)}\n```\n\n{inspect.getdoc(kind)}"
 
 
 def members(title: str, kind: type, prefix: str) -> Iterator[str]:

@@ -19,6 +19,7 @@ _FEW = 20  # so few points may each be a cluster
 _CUTS_TRIED = 80
 _POINTS_PER_NEIGHBOUR = 220
 _BITS_PER_SILHOUETTE = 10
+_MOST_COARSENING = 2
 _ALIKE = 0.03  # in bits
 
 
@@ -32,11 +33,13 @@ def choose_count(tree: MergeTree, points: Vectors, labels: Ints | None = None) -
     most = min(tree.leaves, _MOST_CLUSTERS, max(len(judged) // 2, _FEW))
     counts = np.unique(np.geomspace(min(2, most), most, _CUTS_TRIED).round().astype(int))
     if tree.natural_count:
-        counts = np.union1d(counts, [tree.natural_count])
+        # A few broad intents would otherwise sweep all that is unlabelled into a handful of clusters.
+        counts = np.union1d(counts[counts >= tree.natural_count / _MOST_COARSENING], [tree.natural_count])
     if labels is not None:
         counts = _agreeing(tree, counts, labels)
-    if tree.natural_count and tree.natural_count in counts:
-        return tree.natural_count
+    if tree.natural_count:
+        # Labels move it no further than they must.
+        return int(counts[np.abs(np.log(counts / tree.natural_count)).argmin()])
     if len(judged) < 4 or len(counts) == 1:
         return int(counts[-1])
     points, scores = points[judged], []
