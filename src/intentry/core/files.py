@@ -38,6 +38,10 @@ def replacing(target: Path, *, permissions_of: Path | None = None) -> Iterator[P
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise StorageError(
-            f"Cannot write {target}: {error.strerror or error}. Check the path and the free space, then try again."
-        ) from error
+        raise cannot_write(target, error) from error
+
+
+def cannot_write(target: Path, error: OSError) -> StorageError:
+    return StorageError(
+        f"Cannot write {target}: {error.strerror or error}. Check the path and the free space, then try again."
+    )

@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load, save
 
 from intentry.core.errors import ConflictError, NotFoundError, StorageError
-from intentry.core.files import replacing
+from intentry.core.files import cannot_write, replacing
 from intentry.text.encoders import Encoder
 
 FORMAT = "intentry-model"
@@ -56,7 +56,7 @@ def check_target(folder: Path) -> None:
         if folder.is_dir() and all(map(_is_ours, folder.iterdir())):
             return
     except OSError as error:
-        raise _cannot_write(folder, error) from error
+        raise cannot_write(folder, error) from error
     kind = "a folder that holds other things" if folder.is_dir() else "a file"
     raise ConflictError(f"{folder} is {kind}, not a model, so it was left alone. Give the model another name.")
 
@@ -75,7 +75,7 @@ def write(folder: Path, data: Mapping[str, Any], arrays: Mapping[str, NDArray[An
         finally:
             shutil.rmtree(draft, ignore_errors=True)
     except OSError as error:
-        raise _cannot_write(folder, error) from error
+        raise cannot_write(folder, error) from error
 
 
 def read(folder: Path) -> Contents:
@@ -172,9 +172,3 @@ def _copy_encoder(encoder: Encoder, folder: Path) -> str:
 
 def _arrays_name(content: bytes) -> str:
     return f"arrays-{hashlib.sha256(content).hexdigest()[:16]}.safetensors"
-
-
-def _cannot_write(folder: Path, error: OSError) -> StorageError:
-    return StorageError(
-        f"Cannot write {folder}: {error.strerror or error}. Check the path and the free space, then try again."
-    )
