@@ -8,8 +8,8 @@ import numpy as np
 from benchmarks.harness import publish, records, rows, table
 from intentry import Detector, Record
 from intentry.core.files import cache_folder
-from intentry.text.encoders import ENGLISH_ENCODER, load_encoder
-from intentry.text.vector_cache import cached_vectors
+from intentry.text.encoders.cache import cached_vectors
+from intentry.text.encoders.loading import ENGLISH_ENCODER, load_encoder
 
 
 class Remembering:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from benchmarks.harness import DATA, intentry, measure, publish, rows, table
 from intentry.core.files import cache_folder
-from intentry.text.encoders import ENGLISH_ENCODER, load_encoder
+from intentry.text.encoders.cache import cached_vectors
+from intentry.text.encoders.loading import ENGLISH_ENCODER, load_encoder
 from intentry.text.preprocessor import Preprocessor
 from intentry.text.settings import TextSettings
-from intentry.text.vector_cache import cached_vectors
 
 FIRST_ANSWER = """
 import sys, time

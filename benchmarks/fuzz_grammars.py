@@ -16,13 +16,13 @@ import atheris
 
 with atheris.instrument_imports(include=["intentry"]):
     from intentry.core.errors import InputError
-    from intentry.text.grammars.recogniser import Recogniser
-    from intentry.text.grammars.sources import compile_own
-    from intentry.text.normaliser import Normaliser
+    from intentry.text.entities.grammars.recogniser import Recogniser
+    from intentry.text.entities.grammars.sources import compile_own
+    from intentry.text.entities.value_lists import parse_value_list, value_list_text
+    from intentry.text.normalisation.normaliser import Normaliser
+    from intentry.text.normalisation.rule_set import Rule
     from intentry.text.preprocessor import Preprocessor
-    from intentry.text.rules import Rule
     from intentry.text.settings import TextSettings
-    from intentry.text.value_lists import parse_value_list, value_list_text
 
 SEEDS = [
     '0<g> ::= <g> "a" | [b] {c} (d | /e+/){1,3} <h>* <date.date>; # x\n<h> ::= "" | ε',

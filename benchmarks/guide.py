@@ -15,8 +15,8 @@ from intentry.core.neighbours import nearest
 from intentry.core.records import Record
 from intentry.project.documents.guide import compose_guide
 from intentry.project.project import Project
-from intentry.text.encoders import ENGLISH_ENCODER, load_encoder
-from intentry.text.vector_cache import cached_vectors
+from intentry.text.encoders.cache import cached_vectors
+from intentry.text.encoders.loading import ENGLISH_ENCODER, load_encoder
 
 SETS = ("banking77", "clinc150", "hwu64", "dstc11-insurance")
 DRAWS = 5

@@ -7,7 +7,7 @@ import numpy as np
 from benchmarks.harness import publish, records, table
 from intentry import Detector
 from intentry.core.files import cache_folder
-from intentry.model.label_review import LabelReview
+from intentry.model.evaluation.label_doubts import LabelReview
 
 SWAPPED_SHARE = 0.05
 TARGETS = {"banking77": "0.80"}

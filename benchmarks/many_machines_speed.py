@@ -15,7 +15,7 @@ from benchmarks.harness import pool, publish, records, table
 from intentry import Detector
 from intentry.core.files import cache_folder
 from intentry.core.scheduler import on_scheduler
-from intentry.text.vector_cache import cached_vectors
+from intentry.text.encoders.cache import cached_vectors
 
 LINES = 8192
 WORKERS = 2

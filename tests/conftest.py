@@ -45,7 +45,7 @@ def chromium():
 
 @pytest.fixture(scope="session")
 def encoder():
-    from intentry.text.encoders import ENGLISH_ENCODER, load_encoder
+    from intentry.text.encoders.loading import ENGLISH_ENCODER, load_encoder
 
     return load_encoder(ENGLISH_ENCODER)
 

@@ -20,8 +20,8 @@ from intentry.core.progress import Reporter, reporting_to
 from intentry.core.records import Record
 from intentry.core.scheduler import on_scheduler
 from intentry.model.detector import Detector
-from intentry.text import vector_cache
-from intentry.text.encoders import load_encoder
+from intentry.text.encoders import cache
+from intentry.text.encoders.loading import load_encoder
 from intentry.text.settings import TextSettings
 
 PATIENCE = 120
@@ -103,11 +103,11 @@ def test_preprocessing_encoding_and_prediction_equal_a_local_run_though_a_worker
     def everything():
         return (
             detector.reader.preprocessor.process_all(TEXTS),
-            vector_cache.cached_vectors(encoder, TEXTS, None),
+            cache.cached_vectors(encoder, TEXTS, None),
             detector.predict(TEXTS),
         )
 
-    monkeypatch.setattr(vector_cache, "_SHARD_SIZE", 2)
+    monkeypatch.setattr("intentry.text.encoders.cache._SHARD_SIZE", 2)
     monkeypatch.setattr("intentry.model.detector._PARTITION", 4)
     processed, vectors, predictions = everything()
     with on_scheduler(cluster.address, patience=PATIENCE), reporting_to(KillsAWorker()):

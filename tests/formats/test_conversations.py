@@ -4,7 +4,7 @@ import pytest
 
 from intentry.core.errors import InputError
 from intentry.formats import ReadOptions, read
-from intentry.formats.conversations import is_bare_greeting
+from intentry.formats.transcripts.speakers import is_bare_greeting
 
 CALLS = """call_id,speaker,text
 1,Agent,How can I help?

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from intentry.core.errors import ConflictError, InputError
 from intentry.core.records import Dataset, IntentInfo, Mark, Record
 from intentry.formats import read
-from intentry.formats.into import write_into
-from intentry.formats.revisions import Verdicts
+from intentry.formats.bots.into import write_into
+from intentry.formats.bots.updates import ProjectLabels
 
 NLU = """\
 version: "3.1"
@@ -44,7 +44,7 @@ rules:
 
 def verdicts(labels, intents=(), **more):
     records = [Record(text, tuple(names.split())) for text, names in labels.items()]
-    return Verdicts(Dataset(name="p", format="project", records=records, intents=list(intents)), **more)
+    return ProjectLabels(Dataset(name="p", format="project", records=records, intents=list(intents)), **more)
 
 
 def members(path):
@@ -153,7 +153,7 @@ def test_dialogflow_keeps_ids_annotations_contexts_and_responses(shared, tmp_pat
         Record("how much", ("Prices", "Hours")),
     ]
     renamed = [IntentInfo("Book", former_names=("Make Appointment",))]
-    project = Verdicts(Dataset(name="p", format="project", records=records, intents=renamed))
+    project = ProjectLabels(Dataset(name="p", format="project", records=records, intents=renamed))
     report = write_into(project, original, tmp_path / "new.zip")
     after = members(tmp_path / "new.zip")
     assert {name.removeprefix("intents/") for name in after if after[name] != before.get(name)} == {
@@ -181,7 +181,9 @@ def test_the_copy_reads_back_as_the_project_and_a_second_pass_changes_nothing(sh
     (dataset,) = read(original)
     labels = {0: dataset.records[0].intents, -1: dataset.records[-1].intents, "brand_new": ("brand_new",), None: ()}
     records = [replace(it, intents=labels[edits[n]]) if n in edits else it for n, it in enumerate(dataset.records)]
-    project = Verdicts(replace(dataset, records=records), withdrawn_texts=[it.text for it in records if not it.intents])
+    project = ProjectLabels(
+        replace(dataset, records=records), withdrawn_texts=[it.text for it in records if not it.intents]
+    )
     first, second = folder / f"first{original.suffix}", folder / f"second{original.suffix}"
     write_into(project, original, first)
     assert {(it.text, it.intents) for it in read(first)[0].records} == {

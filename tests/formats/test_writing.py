@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from intentry.core.errors import InputError, TooFewExamplesError
 from intentry.core.records import Dataset, IntentInfo, Mark, Record, name_key
 from intentry.formats import WRITABLE, WRITERS, ReadOptions, read, write
-from intentry.formats.fitting import NO_REPLACEMENT, Platform, fit
+from intentry.formats.bots.platforms import NO_REPLACEMENT, Platform, fit
 from intentry.formats.registry import TABLES
-from intentry.formats.sheet import write_sheet
+from intentry.formats.tables.sheet import write_sheet
 
 PLATFORMS = [name for name in WRITABLE if name not in TABLES]
 PIECES = [*"ab ,.;|?'\"\n\r\t=+-@#:/\\[](){}é한😀\x1b\x85\u2028", "__label__", "</s>", "_x000D_", "<r>", "007", "NA"]

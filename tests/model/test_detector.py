@@ -11,7 +11,7 @@ from intentry import Detector, Record
 from intentry.core.errors import InputError, TooFewExamplesError
 from intentry.core.progress import Reporter, reporting_to
 from intentry.core.records import Mark
-from intentry.model import default_method, preparation
+from intentry.model import preparation
 from intentry.model.strictness import rounded, strictness_for
 from intentry.model.training_set import at_level
 from intentry.text.settings import TextSettings
@@ -235,7 +235,7 @@ def test_the_domain_level_has_a_verifier_per_domain():
 
 
 def test_the_cap_on_example_vectors_spares_small_intents(monkeypatch):
-    monkeypatch.setattr(default_method, "MAX_EXEMPLARS", 9)
+    monkeypatch.setattr("intentry.model.default.method.MAX_EXEMPLARS", 9)
     exemplars = train(RECORDS[:17], encoder="none").scorer.exemplars
     assert exemplars.positive.sum(axis=1).tolist() == [1, 4, 4]
 

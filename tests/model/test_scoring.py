@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from intentry.core.records import Mark, Record
-from intentry.model.answers import Answers
-from intentry.model.comparison import compare
-from intentry.model.label_review import LabelReview
-from intentry.model.out_of_fold import OutOfFold
-from intentry.model.scoring import Marking
+from intentry.model.evaluation.answers import Answers
+from intentry.model.evaluation.comparison import compare
+from intentry.model.evaluation.label_doubts import LabelReview
+from intentry.model.evaluation.out_of_fold import OutOfFold
+from intentry.model.evaluation.scoring import ScoredTest
 
 INTENTS = ("a", "b", "c")
 
@@ -20,7 +20,7 @@ def marked(*rows, complete=True, strictness=0.5):
         for n, (truth, *_) in enumerate(rows)
     ]
     probabilities = np.array([row[1:] for row in rows], np.float32)
-    return Marking(Answers.from_probabilities(INTENTS, probabilities, strictness), records, complete=complete)
+    return ScoredTest(Answers.from_probabilities(INTENTS, probabilities, strictness), records, complete=complete)
 
 
 @pytest.fixture

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from intentry.core.errors import UnavailableError
-from intentry.text import encoders, vector_cache
-from intentry.text.encoders import load_encoder, load_same_encoder
-from intentry.text.vector_cache import cached_vectors
+from intentry.text.encoders import loading
+from intentry.text.encoders.cache import cached_vectors
+from intentry.text.encoders.loading import load_encoder, load_same_encoder
 
 TEXTS = ["pay my bill", "", "close it", "half \ud800", "very long " * 500, "pay my bill", "Überweisung 💸"]
 
@@ -32,7 +32,7 @@ def test_a_vector_does_not_depend_on_its_batch(encoder):
 
 
 def test_an_interrupted_encoding_resumes_and_nothing_is_encoded_twice(encoder, tmp_path, monkeypatch):
-    monkeypatch.setattr(vector_cache, "_SHARD_SIZE", 2)
+    monkeypatch.setattr("intentry.text.encoders.cache._SHARD_SIZE", 2)
     with pytest.raises(KeyboardInterrupt):
         cached_vectors(first := Counting(encoder, most=4), TEXTS, tmp_path)
     assert np.array_equal(cached_vectors(second := Counting(encoder), TEXTS, tmp_path), encoder.encode(TEXTS))
@@ -55,7 +55,7 @@ def audit(event, arguments):
         print(os.environ["ORT_DISABLE_TELEMETRY"], os.environ["HF_HUB_DISABLE_TELEMETRY"])
 os.environ.pop("ORT_DISABLE_TELEMETRY"), os.environ.pop("HF_HUB_DISABLE_TELEMETRY")
 sys.addaudithook(audit)
-from intentry.text.encoders import ENGLISH_ENCODER, load_encoder
+from intentry.text.encoders.loading import ENGLISH_ENCODER, load_encoder
 load_encoder(ENGLISH_ENCODER).encode(["hello"])
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["1"] * 4
@@ -87,7 +87,7 @@ def test_a_mistyped_folder_never_becomes_a_download(name):
 
 
 def test_the_english_encoder_never_serves_another_language(monkeypatch):
-    monkeypatch.setattr(encoders, "find_spec", lambda _: None)
-    assert encoders.default_encoder("ko") == "none"
-    monkeypatch.setattr(encoders, "find_spec", lambda _: True)
-    assert encoders.default_encoder("ko") == encoders.MULTILINGUAL_ENCODER
+    monkeypatch.setattr(loading, "find_spec", lambda _: None)
+    assert loading.default_encoder("ko") == "none"
+    monkeypatch.setattr(loading, "find_spec", lambda _: True)
+    assert loading.default_encoder("ko") == loading.MULTILINGUAL_ENCODER

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from intentry.text.grammars.sources import BUILT_IN_TYPES
+from intentry.text.entities.grammars.sources import BUILT_IN_TYPES
 from intentry.text.preprocessor import Preprocessor
 from intentry.text.settings import OwnRule, TextSettings
 
@@ -150,7 +150,7 @@ def test_a_preprocessor_is_the_same_after_json_or_a_trip_to_a_worker():
 def test_threads_that_share_a_preprocessor_get_the_same_answers(monkeypatch):
     texts = [f"pay ${n} on {n % 28 + 1} June or call 202 555 {n:04}" for n in range(200)]
     expected = default().process_all(texts)
-    monkeypatch.setattr("intentry.text.grammars.recogniser._MAX_REMEMBERED", 3_000)
+    monkeypatch.setattr("intentry.text.entities.grammars.recogniser._MAX_REMEMBERED", 3_000)
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(Preprocessor.from_settings(TextSettings()).process, texts)) == expected
 

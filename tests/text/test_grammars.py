@@ -6,11 +6,11 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from intentry.core.errors import InputError
-from intentry.text.grammars import recogniser
-from intentry.text.grammars.compiled import CompiledGrammar, Start
-from intentry.text.grammars.compiler import compile_grammars
-from intentry.text.grammars.recogniser import Recogniser
-from intentry.text.grammars.syntax import parse_grammar
+from intentry.text.entities.grammars import recogniser
+from intentry.text.entities.grammars.compiled import CompiledGrammar, Start
+from intentry.text.entities.grammars.compiler import compile_grammars
+from intentry.text.entities.grammars.recogniser import Recogniser
+from intentry.text.entities.grammars.syntax import parse_grammar
 from intentry.text.patterns import SourceError
 from intentry.text.preprocessor import Preprocessor
 from intentry.text.settings import TextSettings

@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from intentry.core.errors import InputError
-from intentry.text import normaliser
-from intentry.text.edits import Rewritten
-from intentry.text.normaliser import Normaliser
+from intentry.text.normalisation import normaliser
+from intentry.text.normalisation.edits import Rewritten
+from intentry.text.normalisation.normaliser import Normaliser
+from intentry.text.normalisation.rule_set import built_in_rules
 from intentry.text.patterns import SourceError
 from intentry.text.preprocessor import Preprocessor
-from intentry.text.rules import built_in_rules
 from intentry.text.settings import OwnRule, TextSettings
 
 SPEECH = """

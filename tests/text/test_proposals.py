@@ -1,4 +1,4 @@
-from intentry.text.proposals import propose_entities
+from intentry.text.entities.proposals import propose_entities
 
 CITIES = ["boston", "denver", "austin", "san diego", "san jose", "san antonio"]
 

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from intentry.text.entities.value_lists import parse_value_list, value_list_text
 from intentry.text.patterns import SourceError
 from intentry.text.settings import TextSettings
-from intentry.text.value_lists import parse_value_list, value_list_text
 
 CITIES = {"New York": ["NYC", "Big Apple"], "Washington, DC": ["DC"]}
 

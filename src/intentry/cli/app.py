@@ -11,18 +11,18 @@ from typer.core import TyperGroup
 from intentry import __version__
 from intentry.cli import (
     boosting,
+    changes,
     discovery,
     exporting,
     grammars,
-    history,
     importing,
-    label_review,
     models,
     predicting,
     reports,
     rules,
     searching,
     serving,
+    suggestions,
     team,
     testing,
     training,
@@ -54,8 +54,8 @@ class _InSections(TyperGroup):
 
 app = typer.Typer(cls=_InSections, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for module in (
-    boosting, discovery, exporting, grammars, history, importing, label_review, models, predicting, reports, rules,
-    searching, serving, team, testing, training, workbench,
+    boosting, changes, discovery, exporting, grammars, importing, models, predicting, reports, rules,
+    searching, serving, suggestions, team, testing, training, workbench,
 ):  # fmt: skip
     app.add_typer(module.commands)
 

@@ -23,7 +23,7 @@ from intentry.cli.common import (
 from intentry.core.wording import counted
 
 if TYPE_CHECKING:
-    from intentry.project.exploring.census import Cluster
+    from intentry.project.exploring.cluster_counts import Cluster
     from intentry.project.exploring.clusters import Overview
 
 commands = typer.Typer()

@@ -10,7 +10,7 @@ from intentry.cli.common import JsonFlag, ProjectArgument, open_project, print_j
 from intentry.core.wording import counted
 
 if TYPE_CHECKING:
-    from intentry.formats import Change, ExportReport
+    from intentry.formats import BotChange, ExportReport
 
 commands = typer.Typer()
 
@@ -77,7 +77,7 @@ def _print_report(report: "ExportReport", *, updated: bool) -> None:
             say(f"  {printable(place)}")
 
 
-def _print_changes(changes: "tuple[Change, ...]") -> None:
+def _print_changes(changes: "tuple[BotChange, ...]") -> None:
     kinds = Counter(change.kind for change in changes)
     summary = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items())
     say(f"Changes from the original: {summary or 'none'}.")

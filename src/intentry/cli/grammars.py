@@ -41,7 +41,7 @@ def list_grammars(location: ProjectArgument, json: JsonFlag = False) -> None:
 @grammars.command()
 def show(location: ProjectArgument, name: str) -> None:
     """Print a grammar or value list, to read it or to save and edit it."""
-    from intentry.project.reading.edits import entity_named
+    from intentry.project.rules.edits import entity_named
 
     with open_project(location) as project:
         say(entity_named(project.rules.draft(), name).text.rstrip())
@@ -63,7 +63,7 @@ def add(
 
     Example: intentry grammars add calls.db account.bnf --try "it is AC 1234"
     """
-    from intentry.project.reading.edits import read_entity, with_entities
+    from intentry.project.rules.edits import read_entity, with_entities
 
     if name and len(files) > 1:
         raise InputError("--name names one file. Add the files one at a time, or rename them.")
@@ -75,7 +75,7 @@ def add(
 @grammars.command()
 def remove(location: ProjectArgument, name: str, dry_run: DryRun = False) -> None:
     """Remove a grammar or value list. A built-in one is switched off instead."""
-    from intentry.project.reading.edits import without_entity
+    from intentry.project.rules.edits import without_entity
 
     change(location, f"Removed {name}", lambda draft: without_entity(draft, name), dry_run)
 
@@ -83,7 +83,7 @@ def remove(location: ProjectArgument, name: str, dry_run: DryRun = False) -> Non
 @grammars.command("on")
 def switch_on(location: ProjectArgument, names: Names, dry_run: DryRun = False) -> None:
     """Switch grammars or value lists on."""
-    from intentry.project.reading.edits import with_entities_switched
+    from intentry.project.rules.edits import with_entities_switched
 
     change(location, f"Switched on {', '.join(names)}", lambda d: with_entities_switched(d, names, True), dry_run)
 
@@ -91,7 +91,7 @@ def switch_on(location: ProjectArgument, names: Names, dry_run: DryRun = False) 
 @grammars.command("off")
 def switch_off(location: ProjectArgument, names: Names, dry_run: DryRun = False) -> None:
     """Switch grammars or value lists off. Other grammars can still refer to them."""
-    from intentry.project.reading.edits import with_entities_switched
+    from intentry.project.rules.edits import with_entities_switched
 
     change(location, f"Switched off {', '.join(names)}", lambda d: with_entities_switched(d, names, False), dry_run)
 
@@ -124,7 +124,7 @@ def accept(
     dry_run: DryRun = False,
 ) -> None:
     """Make a value list of a proposal."""
-    from intentry.project.reading.edits import with_values
+    from intentry.project.rules.edits import with_values
 
     with open_project(location) as project:
         values = project.rules.proposed_values(proposal, without=without or ())

@@ -87,8 +87,8 @@ def strictness(
         raise InputError("--max-misroutes needs --sample FILE to count misroutes on, and takes the place of a LEVEL.")
     detector = load_model(model, strictness=level, encoder=encoder)
     if sample:
-        reading = ReadOptions(encoding=encoding, text_column=text_column, label_column=label_column)
-        records = records_to_test_on(sample, reading, detector)
+        read_options = ReadOptions(encoding=encoding, text_column=text_column, label_column=label_column)
+        records = records_to_test_on(sample, read_options, detector)
         if max_misroutes is not None:
             detector = detector.with_max_misroutes(_share(max_misroutes), records)
         report = detector.test(records)

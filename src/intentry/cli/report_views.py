@@ -7,8 +7,8 @@ from intentry.cli.common import print_table, printable, say
 from intentry.core.wording import counted
 
 if TYPE_CHECKING:
-    from intentry.model.comparison import ChangedAnswer, Comparison
-    from intentry.model.report import LogRow, Report, Routing, TradeOff
+    from intentry.model.evaluation.comparison import AnswerComparison, ChangedAnswer
+    from intentry.model.evaluation.report import LogRow, Report, Routing, TradeOff
 
 Item = TypeVar("Item")
 
@@ -103,7 +103,7 @@ def show_trade_off(levels: Sequence["TradeOff"]) -> None:
     show_table("Stricter means fewer misroutes and more rejections", header, levels, cells, 0)
 
 
-def show_comparison(comparison: "Comparison", before: str, after: str, limit: int | None) -> None:
+def show_comparison(comparison: "AnswerComparison", before: str, after: str, limit: int | None) -> None:
     """With no `limit`, only the verdict and the figures."""
     verdict = "is within noise" if comparison.verdict == "noise" else "is more than noise"
     chance = "p < 0.001" if comparison.p_value < 0.001 else f"p = {comparison.p_value:.3f}"

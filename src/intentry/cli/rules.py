@@ -21,9 +21,9 @@ from intentry.cli.common import (
 from intentry.core.wording import counted
 
 if TYPE_CHECKING:
-    from intentry.project.reading.drafts import Draft
-    from intentry.project.reading.effects import Effect
-    from intentry.text.preprocessor import Explanation
+    from intentry.project.rules.drafts import Draft
+    from intentry.project.rules.effects import Effect
+    from intentry.text.preprocessor import Trace
 
 commands = typer.Typer()
 rules = typer.Typer(no_args_is_help=True, help="List, add, remove, reorder and switch normalisation rules.")
@@ -158,8 +158,8 @@ def add_rule(
 
     Example: intentry rules add calls.db "acct|a/c" account
     """
-    from intentry.project.reading.drafts import RuleRow
-    from intentry.project.reading.edits import with_rule
+    from intentry.project.rules.drafts import RuleRow
+    from intentry.project.rules.edits import with_rule
     from intentry.text.settings import as_name
 
     chosen = name or as_name(pattern[:30])
@@ -181,7 +181,7 @@ def add_synonyms(
 
     Example: intentry rules synonyms calls.db bill invoice statement
     """
-    from intentry.project.reading.edits import with_synonyms
+    from intentry.project.rules.edits import with_synonyms
 
     change(location, f"Added synonyms of {word}", lambda draft: with_synonyms(draft, word, others), dry_run, text)
 
@@ -189,7 +189,7 @@ def add_synonyms(
 @rules.command("remove")
 def remove_rule(location: ProjectArgument, name: str, dry_run: DryRun = False) -> None:
     """Remove a rule. A built-in one is switched off instead."""
-    from intentry.project.reading.edits import without_rule
+    from intentry.project.rules.edits import without_rule
 
     change(location, f"Removed the rule {name}", lambda draft: without_rule(draft, name), dry_run)
 
@@ -204,7 +204,7 @@ def move_rule(
     dry_run: DryRun = False,
 ) -> None:
     """Change when a rule runs."""
-    from intentry.project.reading.edits import with_rule_moved
+    from intentry.project.rules.edits import with_rule_moved
 
     change(location, f"Moved the rule {name}", lambda draft: with_rule_moved(draft, name, before), dry_run)
 
@@ -212,7 +212,7 @@ def move_rule(
 @rules.command("on")
 def switch_rules_on(location: ProjectArgument, names: Names, dry_run: DryRun = False) -> None:
     """Switch rules on, English ones in another language included."""
-    from intentry.project.reading.edits import with_rules_switched
+    from intentry.project.rules.edits import with_rules_switched
 
     change(location, f"Switched on {', '.join(names)}", lambda draft: with_rules_switched(draft, names, True), dry_run)
 
@@ -220,7 +220,7 @@ def switch_rules_on(location: ProjectArgument, names: Names, dry_run: DryRun = F
 @rules.command("off")
 def switch_rules_off(location: ProjectArgument, names: Names, dry_run: DryRun = False) -> None:
     """Switch rules off."""
-    from intentry.project.reading.edits import with_rules_switched
+    from intentry.project.rules.edits import with_rules_switched
 
     change(
         location, f"Switched off {', '.join(names)}", lambda draft: with_rules_switched(draft, names, False), dry_run
@@ -257,7 +257,7 @@ def origin(name: str) -> str:
     return name.replace("_", "-")
 
 
-def _print_explanation(explanation: "Explanation") -> None:
+def _print_explanation(explanation: "Trace") -> None:
     result = explanation.result
     stages = [
         ("original", result.text),

@@ -61,8 +61,8 @@ def test_(
     Example: intentry test model test.csv --log log.csv --min-f1 0.9
     """
     from intentry.formats import ReadOptions
-    from intentry.model.comparison import compare
-    from intentry.model.evaluation import Exam
+    from intentry.model.evaluation.comparison import compare
+    from intentry.model.evaluation.testing import TestSet
     from intentry.project.learning.labelled_files import records_to_test_on
     from intentry.report.log_file import check_log_path, write_log
 
@@ -71,8 +71,8 @@ def test_(
     if log:
         check_log_path(log, inputs=[file or model])
     detectors = [load_model(model, strictness=strictness, encoder=encoder)] if file else []
-    reading = ReadOptions(format=format_, encoding=encoding, text_column=text_column, label_column=label_column)
-    exam = Exam(records_to_test_on(file or model, reading, *detectors), *detectors)
+    read_options = ReadOptions(format=format_, encoding=encoding, text_column=text_column, label_column=label_column)
+    exam = TestSet(records_to_test_on(file or model, read_options, *detectors), *detectors)
     bot = exam.answered_in(predicted_column) if predicted_column else None
     marking = exam.sat_by(detectors[0]) if detectors else exam.answered_in(predicted_column or "")
     report, comparison = marking.report(), compare(bot, marking) if bot and detectors else None
@@ -116,12 +116,12 @@ def compare(
     Example: intentry compare last-month model test.csv
     """
     from intentry.formats import ReadOptions
-    from intentry.model.evaluation import compare_detectors
+    from intentry.model.evaluation.testing import compare_detectors
     from intentry.project.learning.labelled_files import records_to_test_on
 
     old, new = load_model(before), load_model(after)
-    reading = ReadOptions(format=format_, encoding=encoding, text_column=text_column, label_column=label_column)
-    comparison = compare_detectors(old, new, records_to_test_on(file, reading, old, new))
+    read_options = ReadOptions(format=format_, encoding=encoding, text_column=text_column, label_column=label_column)
+    comparison = compare_detectors(old, new, records_to_test_on(file, read_options, old, new))
     if as_json:
         print_json(comparison)
     else:

@@ -89,7 +89,7 @@ def train(
     from intentry.project.learning.labelled_files import is_project, read_log
 
     check_target(output)
-    reading = ReadOptions(format=format_, encoding=encoding, text_column=text_column, label_column=label_column)
+    read_options = ReadOptions(format=format_, encoding=encoding, text_column=text_column, label_column=label_column)
     from_project = any(map(is_project, sources))
     if from_project and (len(sources) > 1 or label_column or language):
         raise InputError(
@@ -103,7 +103,7 @@ def train(
         "encoder": encoder,
         "strictness": parse_strictness(strictness),
         "seed": seed,
-        "unlabelled": read_log(unlabelled or (), reading),
+        "unlabelled": read_log(unlabelled or (), read_options),
     }
     with scheduled(scheduler):
         if from_project:
@@ -111,7 +111,7 @@ def train(
         else:
             settings |= {"language": language, "hold_out": hold_out}
             _train_on_files(
-                sources, reading, output, settings, bundle_encoder=bundle_encoder, limit=limit, as_json=as_json
+                sources, read_options, output, settings, bundle_encoder=bundle_encoder, limit=limit, as_json=as_json
             )
 
 
@@ -135,7 +135,7 @@ def _train_on_project(location: str, output: Path, settings: dict[str, Any], lim
 
 def _train_on_files(
     paths: Sequence[str],
-    reading: "ReadOptions",
+    read_options: "ReadOptions",
     output: Path,
     settings: dict[str, Any],
     *,
@@ -145,7 +145,7 @@ def _train_on_files(
 ) -> None:
     from intentry.project.learning.labelled_files import LabelledFiles
 
-    detector, report = LabelledFiles.read(paths, reading).train(**settings)
+    detector, report = LabelledFiles.read(paths, read_options).train(**settings)
     detector.save(output, bundle_encoder=bundle_encoder)
     info = detector.info
     if as_json:

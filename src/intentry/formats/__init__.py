@@ -1,9 +1,9 @@
 """One module per file format, in one registry."""
 
+from intentry.formats.export_report import BotChange, ExportReport
 from intentry.formats.options import ReadOptions
-from intentry.formats.previews import Preview, preview
+from intentry.formats.previews import FilePreview, preview
 from intentry.formats.reading import read
-from intentry.formats.receipts import Change, ExportReport
 from intentry.formats.registry import READABLE, WRITABLE, WRITERS, write
 from intentry.formats.streaming import stream_texts
 
@@ -11,9 +11,9 @@ __all__ = [
     "READABLE",
     "WRITABLE",
     "WRITERS",
-    "Change",
+    "BotChange",
     "ExportReport",
-    "Preview",
+    "FilePreview",
     "ReadOptions",
     "preview",
     "read",

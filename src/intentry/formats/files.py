@@ -20,7 +20,7 @@ from charset_normalizer import from_bytes
 from intentry.core.errors import InputError, NotFoundError
 from intentry.core.files import replacing
 from intentry.formats import limits
-from intentry.formats.nodes import Node, storable
+from intentry.formats.json_nodes import Node, storable
 
 GZIP, ZIP = b"\x1f\x8b", (b"PK\x03\x04", b"PK\x05\x06")
 HEAD_SIZE = 2**18

@@ -6,17 +6,18 @@ from pathlib import Path
 
 from intentry.core.errors import InputError
 from intentry.core.records import LABEL_SEPARATOR, Dataset
-from intentry.formats import columns, tables
 from intentry.formats.files import explaining
-from intentry.formats.grids import Table
 from intentry.formats.options import ReadOptions
 from intentry.formats.reading import datasets_of, parts_of
+from intentry.formats.tables import columns
+from intentry.formats.tables.grids import Table
+from intentry.formats.tables.layout import column_names, find_layout
 
 _ROWS = 10
 
 
 @dataclass(frozen=True, kw_only=True)
-class Preview:
+class FilePreview:
     """`columns` and `rows` show the first table, or else the first utterances. The counts cover everything."""
 
     name: str
@@ -37,8 +38,8 @@ class Preview:
     """Why the import would be refused with these options."""
 
 
-def preview(path: Path | str, options: ReadOptions | None = None) -> Preview:
-    options, shown = options or ReadOptions(), Preview(name=Path(path).name)
+def preview(path: Path | str, options: ReadOptions | None = None) -> FilePreview:
+    options, shown = options or ReadOptions(), FilePreview(name=Path(path).name)
     try:
         with explaining(str(path)):
             parts = list(parts_of(Path(path), options))
@@ -49,15 +50,15 @@ def preview(path: Path | str, options: ReadOptions | None = None) -> Preview:
         return replace(shown, problem=str(error))
 
 
-def _of_table(shown: Preview, table: Table, options: ReadOptions) -> Preview:
-    names, head = tables.column_names(table), table.sample()
+def _of_table(shown: FilePreview, table: Table, options: ReadOptions) -> FilePreview:
+    names, head = column_names(table), table.sample()
     found: dict[str, int | None] = {}
     for role in ("text", "label", "id", "speaker", "conversation"):
         found[role] = None
         with suppress(InputError):
             found[role] = columns.choose(table.name, table.columns, role, getattr(options, f"{role}_column"))
     with suppress(InputError):
-        layout = tables.find_layout(table, options)
+        layout = find_layout(table, options)
         found = {role: getattr(layout, role) for role in found}
     speaker = found["speaker"]
     return replace(
@@ -71,7 +72,7 @@ def _of_table(shown: Preview, table: Table, options: ReadOptions) -> Preview:
     )
 
 
-def _with_counts(shown: Preview, datasets: list[Dataset]) -> Preview:
+def _with_counts(shown: FilePreview, datasets: list[Dataset]) -> FilePreview:
     records = [record for dataset in datasets for record in dataset.records if record.text]
     if not shown.is_table:
         rows = [[record.text[:500], LABEL_SEPARATOR.join(record.intents)] for record in records[:_ROWS]]

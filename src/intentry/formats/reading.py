@@ -10,11 +10,16 @@ from intentry.core.errors import InputError
 from intentry.core.progress import note
 from intentry.core.records import Dataset, Record, name_key
 from intentry.core.wording import counted
-from intentry.formats import columns, conversations, intent_folders, limits, rasa, registry, tables
-from intentry.formats.bots import plain_name
+from intentry.formats import limits, registry
+from intentry.formats.bots import rasa
+from intentry.formats.bots.builder import plain_name
 from intentry.formats.files import GZIP, ZIP, File, Folder, Opener, explaining
-from intentry.formats.grids import Table
+from intentry.formats.labelled import intent_folders
 from intentry.formats.options import ReadOptions
+from intentry.formats.tables import columns
+from intentry.formats.tables.grids import Table
+from intentry.formats.tables.layout import split_labels, to_dataset
+from intentry.formats.transcripts import speakers
 
 _NOT_DATA = re.compile(r"(?i:readme)|LICEN[CS]E|COPYING|NOTICE|CHANGELOG")
 _DATA_SUFFIXES = re.compile(
@@ -53,7 +58,7 @@ def parts_of(path: Path, options: ReadOptions) -> Iterator[Dataset | Table]:
 
 
 def datasets_of(parts: list[Dataset | Table], options: ReadOptions) -> list[Dataset]:
-    datasets = [tables.to_dataset(part, options) if isinstance(part, Table) else part for part in parts]
+    datasets = [to_dataset(part, options) if isinstance(part, Table) else part for part in parts]
     if not options.no_labels and options.label is None:
         intent_folders.label_by_file_name(datasets)
     spellings: dict[str, str] = {}
@@ -152,7 +157,7 @@ def _refuse_other_things(file: File) -> None:
 
 def _finish(dataset: Dataset, options: ReadOptions, spellings: dict[str, str]) -> None:
     """Apply the options that hold for every format, check the limits, and give each intent one spelling."""
-    given = tables.split_labels(options.label) if options.label is not None else None
+    given = split_labels(options.label) if options.label is not None else None
 
     def spelt(names: tuple[str, ...], row: int) -> tuple[str, ...]:
         if any(len(name) > limits.MAX_NAME_LENGTH for name in names):
@@ -182,7 +187,7 @@ def _finish(dataset: Dataset, options: ReadOptions, spellings: dict[str, str]) -
     dataset.intents = [replace(intent, name=name) for name, intent in reversed(named.items())]
     dataset.kind = options.kind or dataset.kind
     if options.opening_only:
-        conversations.keep_openings(dataset)
+        speakers.keep_openings(dataset)
 
 
 def _with_calls_joined(datasets: list[Dataset]) -> list[Dataset]:

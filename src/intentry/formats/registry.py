@@ -7,27 +7,14 @@ from typing import Generic, TypeVar
 
 from intentry.core.errors import InputError
 from intentry.core.records import Dataset
-from intentry.formats import (
-    boostexter,
-    clu,
-    delimited,
-    dialogflow_cx,
-    dialogflow_es,
-    fasttext,
-    label_studio,
-    lex,
-    objects,
-    own_tables,
-    rasa,
-    transcripts,
-    watson,
-    webvtt,
-    workbooks,
-)
+from intentry.formats.bots import clu, dialogflow_cx, dialogflow_es, lex, rasa, watson
+from intentry.formats.export_report import ExportReport
 from intentry.formats.files import File, Folder
-from intentry.formats.grids import Table
+from intentry.formats.labelled import boostexter, fasttext, label_studio
 from intentry.formats.options import ReadOptions
-from intentry.formats.receipts import ExportReport
+from intentry.formats.tables import delimited, exports, objects, workbooks
+from intentry.formats.tables.grids import Table
+from intentry.formats.transcripts import json_calls, webvtt
 
 Source = TypeVar("Source", File, Folder)
 
@@ -60,10 +47,10 @@ TEXT_READERS: list[Reader[File]] = [
     Reader(("watson",), watson.recognises, watson.read),
     Reader(("clu",), clu.recognises, clu.read),
     Reader(("label-studio",), label_studio.recognises, label_studio.read),
-    Reader(("call-analytics",), transcripts.is_call_analytics, transcripts.read_amazon),
-    Reader(("contact-lens",), transcripts.is_contact_lens, transcripts.read_amazon),
-    Reader(("whisper",), transcripts.is_whisper, transcripts.read_whisper),
-    Reader(("chat",), transcripts.is_chat, transcripts.read_chat),
+    Reader(("call-analytics",), json_calls.is_call_analytics, json_calls.read_amazon),
+    Reader(("contact-lens",), json_calls.is_contact_lens, json_calls.read_amazon),
+    Reader(("whisper",), json_calls.is_whisper, json_calls.read_whisper),
+    Reader(("chat",), json_calls.is_chat, json_calls.read_chat),
     Reader(("json", "jsonl"), lambda file, options: file.is_json, objects.tables),
     Reader(("rasa",), rasa.recognises, rasa.read),
     Reader(("csv", "tsv", "watson-csv"), delimited.recognises, delimited.tables),
@@ -76,9 +63,9 @@ FOLDER_READERS: list[Reader[Folder]] = [
     Reader(("rasa",), rasa.recognises_folder, rasa.read_folder),
 ]
 WRITERS = {
-    "csv": Writer("CSV", ".csv", "Every utterance with its id, labels and columns.", own_tables.write_csv),
-    "jsonl": Writer("JSON Lines", ".jsonl", "The same as CSV, as an object a line.", own_tables.write_jsonl),
-    "xlsx": Writer("Excel", ".xlsx", "The same as CSV, with a sheet of the intents.", own_tables.write_xlsx),
+    "csv": Writer("CSV", ".csv", "Every utterance with its id, labels and columns.", exports.write_csv),
+    "jsonl": Writer("JSON Lines", ".jsonl", "The same as CSV, as an object a line.", exports.write_jsonl),
+    "xlsx": Writer("Excel", ".xlsx", "The same as CSV, with a sheet of the intents.", exports.write_xlsx),
     "rasa": Writer("Rasa", ".yml", "NLU training data in YAML.", rasa.write),
     "dialogflow-es": Writer("Dialogflow ES", ".zip", "An agent with intents and phrases.", dialogflow_es.write),
     "dialogflow-cx": Writer("Dialogflow CX", ".zip", "A JSON package with intents and phrases.", dialogflow_cx.write),

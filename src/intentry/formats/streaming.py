@@ -12,12 +12,14 @@ from pathlib import Path
 from typing import IO, cast
 
 from intentry.core.errors import InputError
-from intentry.formats import delimited, grids, limits, objects, tables
+from intentry.formats import limits
 from intentry.formats.files import GZIP, HEAD_SIZE, ZIP, File, broken_json, encoding_of, explaining
-from intentry.formats.grids import Table
-from intentry.formats.nodes import Node, storable
+from intentry.formats.json_nodes import Node, storable
 from intentry.formats.options import ReadOptions
 from intentry.formats.reading import Walk, datasets_of, read
+from intentry.formats.tables import delimited, grids, objects
+from intentry.formats.tables.grids import Table
+from intentry.formats.tables.layout import customer_test, find_layout
 
 _LONGEST_LINE = 2**24
 _BINARY = (*ZIP, GZIP, b"PAR1", b"\xd0\xcf\x11\xe0")
@@ -81,10 +83,10 @@ def _streamed(name: str, head: bytes, whole: IO[bytes], walk: Walk) -> Iterator[
 
 
 def _texts(table: Table, options: ReadOptions) -> Iterator[str]:
-    layout = tables.find_layout(table, options)
+    layout = find_layout(table, options)
     speaker = None if layout.own else layout.speaker
     speakers = set() if speaker is None else {cells[speaker].strip() for _, cells in table.sample()}
-    is_customer = tables.customer_test(table, layout, speakers, options)
+    is_customer = customer_test(table, layout, speakers, options)
     for number, cells in table.rows:
         if speaker is None or is_customer(cells[speaker].strip()):
             text = limits.check_utterance(table.name, number, cells[layout.text])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from intentry.core.errors import InputError, NotFoundError
 from intentry.core.records import name_key
 from intentry.model.detector import Detector
-from intentry.model.stump_scorer import StumpScorer
+from intentry.model.papers.boostexter_scorer import StumpScorer
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,19 +13,19 @@ from intentry.core.errors import InputError, TooFewExamplesError
 from intentry.core.partitions import map_partitions
 from intentry.core.records import MAX_UTTERANCE_LENGTH, Mark, Record, name_key
 from intentry.model import folder
+from intentry.model.encoding import Batch, BatchEncoder
+from intentry.model.evaluation.out_of_fold import OutOfFold
 from intentry.model.explanation import explain
 from intentry.model.info import ModelInfo, text_hashes
 from intentry.model.methods import Saved, Scorer, restore_scorer, scorer_name
-from intentry.model.out_of_fold import OutOfFold
 from intentry.model.prediction import Explanation, Prediction
-from intentry.model.reader import Batch, Reader
 from intentry.model.strictness import DECIMALS, LEVELS, chosen, parse_strictness, rounded, strictness_for
 from intentry.model.training_set import at_level
-from intentry.text.encoders import load_same_encoder
+from intentry.text.encoders.loading import load_same_encoder
 from intentry.text.preprocessor import Preprocessor
 
 if TYPE_CHECKING:
-    from intentry.model.report import Report
+    from intentry.model.evaluation.report import Report
     from intentry.text.settings import TextSettings
 
 _PARTITION = 512
@@ -48,7 +48,7 @@ class Detector:
     """Its settings, the size of its training data, and its scores."""
     strictness: float = LEVELS["normal"]
     """The probability that the best intent needs. Below it, an utterance is out of scope."""
-    reader: Reader = field(repr=False)
+    reader: BatchEncoder = field(repr=False)
     scorer: Scorer = field(repr=False)
     training_hashes: Ints = field(repr=False)
     bundled: bool = False
@@ -140,7 +140,7 @@ class Detector:
 
         Pass `complete=False` if a record may have intents that nobody has labelled yet.
         """
-        from intentry.model.evaluation import evaluate
+        from intentry.model.evaluation.testing import evaluate
 
         return evaluate(self, records, complete=complete)
 
@@ -201,7 +201,7 @@ class Detector:
         except (KeyError, TypeError, ValueError) as error:
             raise folder.damaged(Path(path), f"{folder.MANIFEST} was altered: {error!r}") from error
         source = str(encoder or contents.bundled_encoder or info.encoder)
-        reader = Reader(
+        reader = BatchEncoder(
             preprocessor, load_same_encoder(source, info.encoder_checksum) if info.encoder_checksum else None
         )
         return cls(

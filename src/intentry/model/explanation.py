@@ -7,9 +7,9 @@ import numpy as np
 import regex
 
 from intentry.core.arrays import Floats
+from intentry.model.encoding import Batch, BatchEncoder
 from intentry.model.methods import Scorer
 from intentry.model.prediction import Evidence, Explanation, Prediction
-from intentry.model.reader import Batch, Reader
 
 _MAX_SPANS = 100  # each costs a prediction
 _SURE = 1e-6
@@ -24,7 +24,7 @@ class _HasLogOdds(Protocol):
     def log_odds(self, batch: Batch) -> Floats: ...
 
 
-def explain(prediction: Prediction, intents: Sequence[str], reader: Reader, scorer: Scorer) -> Explanation:
+def explain(prediction: Prediction, intents: Sequence[str], reader: BatchEncoder, scorer: Scorer) -> Explanation:
     text, spans = prediction.text, _spans(prediction)
     shortened = [f"{text[:start].rstrip()} {text[end:].lstrip()}".strip() for start, end, _ in spans]
     log_odds = _log_odds(scorer, reader.read([text, *shortened]))

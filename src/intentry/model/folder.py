@@ -23,7 +23,7 @@ from safetensors.numpy import load, save
 
 from intentry.core.errors import ConflictError, NotFoundError, StorageError
 from intentry.core.files import cannot_write, replacing
-from intentry.text.encoders import Encoder
+from intentry.text.encoders.loading import Encoder
 
 FORMAT = "intentry-model"
 FORMAT_VERSION = 1

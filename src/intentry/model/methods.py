@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from intentry.core.arrays import Floats
 from intentry.core.errors import InputError
-from intentry.model.reader import Batch
+from intentry.model.encoding import Batch
 from intentry.model.training_set import TrainingSet
 
 
@@ -39,7 +39,7 @@ class Scorer(Protocol):
     def from_saved(cls, saved: Saved) -> Self: ...
 
 
-class Method(Protocol):
+class TrainingMethod(Protocol):
     def fit(self, training: TrainingSet) -> Scorer: ...
 
 
@@ -47,57 +47,58 @@ class Method(Protocol):
 class MethodEntry:
     summary: str
     method: str
-    """`module:name` of a callable that takes the options as keywords and gives a `Method`."""
+    """`module:name` of a callable that takes the options as keywords and gives a `TrainingMethod`."""
     uses_encoder: bool = True
 
 
 METHODS: dict[str, MethodEntry] = {
     "default": MethodEntry(
         "Linear verifiers on reliable negatives, with rejection and several requests an utterance",
-        "intentry.model.default_method:DefaultMethod",
+        "intentry.model.default.method:DefaultMethod",
     ),
     "hcpu-sl": MethodEntry(
         "Ryu et al.: negatives from single-linkage clustering, then iterated SVMs",
-        "intentry.model.paper_methods:hcpu_sl",
+        "intentry.model.papers.pu_methods:hcpu_sl",
     ),
-    "hcpu-cl": MethodEntry("The same with complete linkage", "intentry.model.paper_methods:hcpu_cl"),
-    "hcpu-ga": MethodEntry("The same with group-average linkage", "intentry.model.paper_methods:hcpu_ga"),
+    "hcpu-cl": MethodEntry("The same with complete linkage", "intentry.model.papers.pu_methods:hcpu_cl"),
+    "hcpu-ga": MethodEntry("The same with group-average linkage", "intentry.model.papers.pu_methods:hcpu_ga"),
     "baseline": MethodEntry(
-        "An SVM per intent, with all other intents' examples as negatives", "intentry.model.paper_methods:baseline"
+        "An SVM per intent, with all other intents' examples as negatives", "intentry.model.papers.pu_methods:baseline"
     ),
     "one-class": MethodEntry(
-        "A one-class SVM per intent, from its own examples alone", "intentry.model.paper_methods:one_class"
+        "A one-class SVM per intent, from its own examples alone", "intentry.model.papers.pu_methods:one_class"
     ),
     "pebl": MethodEntry(
         "Negatives that hold none of the intent's typical words, then iterated SVMs",
-        "intentry.model.paper_methods:pebl",
+        "intentry.model.papers.pu_methods:pebl",
     ),
     "spy-em": MethodEntry(
         "Negatives found with hidden positives, then naive Bayes with EM",
-        "intentry.model.paper_methods:spy_em",
+        "intentry.model.papers.pu_methods:spy_em",
         uses_encoder=False,
     ),
     "roc-svm": MethodEntry(
-        "Negatives from Rocchio prototypes, then iterated SVMs", "intentry.model.paper_methods:roc_svm"
+        "Negatives from Rocchio prototypes, then iterated SVMs", "intentry.model.papers.pu_methods:roc_svm"
     ),
     "biased-svm": MethodEntry(
-        "An SVM that takes everything unlabelled as negative, at a low cost", "intentry.model.paper_methods:biased_svm"
+        "An SVM that takes everything unlabelled as negative, at a low cost",
+        "intentry.model.papers.pu_methods:biased_svm",
     ),
     "multiclass": MethodEntry(
         "One multi-class model, answering with every intent above a threshold",
-        "intentry.model.paper_methods:multiclass",
+        "intentry.model.papers.pu_methods:multiclass",
     ),
     "boostexter": MethodEntry(
         "Boosted rules on words, phrases and entity types, which can be printed and read",
-        "intentry.model.boostexter:BoosTexterMethod",
+        "intentry.model.papers.boostexter_method:BoosTexterMethod",
         uses_encoder=False,
     ),
 }
 
 SCORERS: dict[str, str] = {
-    "default": "intentry.model.default_scorer:DefaultScorer",
-    "verifiers": "intentry.model.verifier_scorer:VerifierScorer",
-    "stumps": "intentry.model.stump_scorer:StumpScorer",
+    "default": "intentry.model.default.scorer:DefaultScorer",
+    "verifiers": "intentry.model.papers.pu_scorer:VerifierScorer",
+    "stumps": "intentry.model.papers.boostexter_scorer:StumpScorer",
 }
 """The name under which a folder knows each scorer. A folder never names code itself."""
 
@@ -108,7 +109,7 @@ def method_entry(name: str) -> MethodEntry:
     return METHODS[name]
 
 
-def make_method(name: str, options: Mapping[str, Any]) -> Method:
+def make_method(name: str, options: Mapping[str, Any]) -> TrainingMethod:
     from inspect import signature
 
     make = resolve_name(method_entry(name).method)
@@ -116,7 +117,7 @@ def make_method(name: str, options: Mapping[str, Any]) -> Method:
     if unknown := [option for option in options if option not in known]:
         remedy = f"Its options are: {', '.join(known)}." if known else "It takes none."
         raise InputError(f"The method {name!r} has no option {unknown[0]!r}. {remedy}")
-    method: Method = make(**options)
+    method: TrainingMethod = make(**options)
     return method
 
 

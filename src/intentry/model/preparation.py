@@ -11,12 +11,12 @@ import numpy as np
 from intentry.core.arrays import Ints
 from intentry.core.records import Record
 from intentry.detect.labels import NO, YES
+from intentry.model.encoding import BatchEncoder
+from intentry.model.evaluation.out_of_fold import OutOfFold, cross_validated
 from intentry.model.info import ModelInfo, text_hashes
-from intentry.model.methods import Method, make_method, method_entry
-from intentry.model.out_of_fold import OutOfFold, cross_validated
-from intentry.model.reader import Reader
+from intentry.model.methods import TrainingMethod, make_method, method_entry
 from intentry.model.training_set import TrainingSet, at_level, domains_of_intents, training_set
-from intentry.text.encoders import NO_ENCODER, default_encoder, load_encoder
+from intentry.text.encoders.loading import NO_ENCODER, default_encoder, load_encoder
 from intentry.text.languages import detect_language
 from intentry.text.preprocessor import Preprocessor
 from intentry.text.settings import TextSettings
@@ -24,7 +24,7 @@ from intentry.text.settings import TextSettings
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    method: Method
+    method: TrainingMethod
     training: TrainingSet
     rows: Ints
     """Each record's row in `training`, or -1."""
@@ -54,7 +54,7 @@ def prepare(
     records = at_level(records, level)
     settings = text_settings or TextSettings(language=detect_language([record.text for record in records]))
     name = (encoder or default_encoder(settings.language)) if method_entry(method).uses_encoder else NO_ENCODER
-    reader = Reader(Preprocessor.from_settings(settings), load_encoder(name))
+    reader = BatchEncoder(Preprocessor.from_settings(settings), load_encoder(name))
     training, rows = training_set(records, unlabelled, reader, cache, seed)
     sizes = training.counts @ (training.labels == YES)
     info = ModelInfo(

@@ -14,7 +14,7 @@ from intentry.core.progress import note
 from intentry.core.records import LABEL_SEPARATOR, Mark, Record, name_key
 from intentry.core.wording import counted
 from intentry.detect.labels import NO, UNLABELLED, YES, Labels
-from intentry.model.reader import Batch, Reader
+from intentry.model.encoding import Batch, BatchEncoder
 
 MAX_LOG = 20_000
 """A larger log is sampled: past this it costs encoding time and model size, and teaches little more."""
@@ -96,7 +96,7 @@ def at_level(records: Iterable[Record], level: str, domains: Mapping[str, str] |
 
 
 def training_set(
-    records: Sequence[Record], unlabelled: Iterable[str], reader: Reader, cache: Path | None, seed: int
+    records: Sequence[Record], unlabelled: Iterable[str], reader: BatchEncoder, cache: Path | None, seed: int
 ) -> tuple[TrainingSet, Ints]:
     """The training set, and each record's row in it, or -1 for one that is no example."""
     names = _intent_names(records)

@@ -8,8 +8,8 @@ from intentry.project.labelling.intents import refuse_twin_names
 from intentry.project.opinions import Opinion, Origin
 from intentry.project.state import State
 from intentry.project.workspace import Workspace
-from intentry.store.actions import Action, Change, Key, Outcome, Row, key_of
-from intentry.store.history import Event, is_imported_again, is_in_use
+from intentry.store.actions import Action, Key, Outcome, Row, RowChange, key_of
+from intentry.store.events import Event, is_imported_again, is_in_use
 
 _UNDO = "undo"
 _REMOVALS = ("delete intent", "merge intents")
@@ -76,7 +76,7 @@ class History:
         return event, redoing
 
 
-def _check_sources(action: Action, corpus: Corpus, state: State, changes: dict[str, list[Change]]) -> str:
+def _check_sources(action: Action, corpus: Corpus, state: State, changes: dict[str, list[RowChange]]) -> str:
     """Refuse what would leave a file half there, or there twice. Returns a sentence on labels that go out of sight."""
     leaving = {_row(change)["id"] for change in changes.get("sources", []) if _hides(change)}
     for change in changes.get("sources", []):
@@ -102,7 +102,7 @@ def _is_own_work(opinion: Opinion) -> bool:
     return not {opinion.mark_origin, *(vote.origin for vote in opinion.votes)}.isdisjoint([Origin.READ, Origin.BULK])
 
 
-def _restorable(action: Action, table: str, changes: list[Change]) -> dict[Key, Row | None]:
+def _restorable(action: Action, table: str, changes: list[RowChange]) -> dict[Key, Row | None]:
     """The earlier rows, for those that have not changed since. Only the fields that the event changed matter."""
     by_key = {key_of(table, _row(change)): change for change in changes}
     current = action.current(table, list(by_key))
@@ -119,7 +119,7 @@ def _restorable(action: Action, table: str, changes: list[Change]) -> dict[Key, 
 
 
 def _keep_opinions_whole(
-    state: State, changes: dict[str, list[Change]], restored: dict[str, dict[Key, Row | None]]
+    state: State, changes: dict[str, list[RowChange]], restored: dict[str, dict[Key, Row | None]]
 ) -> None:
     """Undo all of a person's change to an utterance or none, or they might get a label that they never gave."""
     labels, marks = restored.get("labels", {}), restored.get("marks", {})
@@ -142,11 +142,11 @@ def _keep_opinions_whole(
             rows.pop(key, None)
 
 
-def _hides(change: Change) -> bool:
+def _hides(change: RowChange) -> bool:
     """Whether undoing it hides its row."""
     before, after = change
     return bool(before and after and before["hidden"] and not after["hidden"])
 
 
-def _row(change: Change) -> Row:
+def _row(change: RowChange) -> Row:
     return change[0] or change[1] or {}

@@ -20,7 +20,7 @@ from intentry.project.labelling.sample import Sample
 from intentry.project.learning import training
 from intentry.project.learning.runs import Runs
 from intentry.project.learning.suggestions import Suggestions
-from intentry.project.reading.rules import Rules
+from intentry.project.rules.editor import Rules
 from intentry.project.stats import stats
 from intentry.project.utterances import Utterances
 from intentry.project.workspace import Part, Workspace

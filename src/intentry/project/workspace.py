@@ -19,11 +19,11 @@ from intentry.project.state import Intent, State
 from intentry.store.actions import Action, Actor
 from intentry.store.store import PROJECT_ID, Store
 from intentry.store.utterances import Analysis
-from intentry.text.encoders import Encoder, default_encoder, load_encoder
-from intentry.text.ngram_vectors import NgramVectors
+from intentry.text.encoders.cache import cached_vectors
+from intentry.text.encoders.loading import Encoder, default_encoder, load_encoder
+from intentry.text.encoders.ngrams import NgramVectors
 from intentry.text.preprocessor import Preprocessor
 from intentry.text.settings import TextSettings
-from intentry.text.vector_cache import cached_vectors
 
 Value = TypeVar("Value")
 

@@ -27,7 +27,7 @@ class Reference:
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class GuideExample:
     text: str
     pinned: bool = False
     others: tuple[Reference, ...] = ()
@@ -55,10 +55,10 @@ class Entry:
     share: float | None
     """Of all traffic, or None if no traffic is labelled yet."""
     phrases: tuple[str, ...]
-    examples: tuple[Example, ...]
-    near_misses: tuple[Example, ...]
+    examples: tuple[GuideExample, ...]
+    near_misses: tuple[GuideExample, ...]
     contrasts: tuple[Contrast, ...]
-    combinations: tuple[Example, ...]
+    combinations: tuple[GuideExample, ...]
 
     @property
     def size(self) -> str:

@@ -13,7 +13,7 @@ from intentry.core.neighbours import Vectors
 from intentry.core.records import IntentInfo
 from intentry.discover.naming import Namer
 from intentry.report.examples import affinities, close_groups, contrasting_pair, similarities, typical_and_varied
-from intentry.report.guide import Contrast, Entry, Example, Reference
+from intentry.report.guide import Contrast, Entry, GuideExample, Reference
 from intentry.report.wording import one_line
 
 _NEAR_MISSES = 4
@@ -197,9 +197,9 @@ class EntryWriter:
             seen |= keys
         return kept
 
-    def _listed(self, rows: list[int], name: str) -> tuple[Example, ...]:
+    def _listed(self, rows: list[int], name: str) -> tuple[GuideExample, ...]:
         return tuple(
-            Example(
+            GuideExample(
                 self._shown(row),
                 pinned=name in self._candidates[row].pinned,
                 others=tuple(self._references[other] for other in self._candidates[row].intents if other != name),

@@ -8,8 +8,8 @@ from intentry.report.guide import (
     LABELLING_RULES,
     OUT_OF_SCOPE_MEANING,
     Entry,
-    Example,
     Guide,
+    GuideExample,
     Reference,
 )
 from intentry.report.wording import one_line, paragraphs, percent
@@ -49,7 +49,7 @@ def _blocks(guide: Guide) -> Iterator[str]:
     yield "## Out of scope"
     yield OUT_OF_SCOPE_MEANING if guide.out_of_scope else "No utterance has been marked out of scope yet."
     if guide.out_of_scope:
-        yield _examples(map(Example, guide.out_of_scope))
+        yield _examples(map(GuideExample, guide.out_of_scope))
     if guide.entity_types:
         yield "## Entity types"
         yield ENTITIES_MEANING
@@ -81,8 +81,8 @@ def _entry(entry: Entry) -> Iterator[str]:
         yield _examples(entry.combinations)
 
 
-def _examples(examples: Iterable[Example], relation: str = "also") -> str:
-    def line(example: Example) -> str:
+def _examples(examples: Iterable[GuideExample], relation: str = "also") -> str:
+    def line(example: GuideExample) -> str:
         others = f" — {relation} {', '.join(map(_link, example.others))}" if example.others else ""
         return f"- {_plain(example.text)}{' *(pinned)*' * example.pinned}{others}"
 

@@ -16,8 +16,8 @@ from intentry.report.guide import (
     LABELLING_RULES,
     OUT_OF_SCOPE_MEANING,
     Entry,
-    Example,
     Guide,
+    GuideExample,
     Reference,
 )
 from intentry.report.wording import one_line, paragraphs, percent
@@ -117,7 +117,7 @@ class _Writer:
             self.paragraph(ENTITIES_MEANING).paragraph_format.keep_with_next = True
             self.table({"Type": 0.3, "Examples": 0.7}, [(kind.name, kind.shown) for kind in self.guide.entity_types])
 
-    def examples(self, title: str, examples: Sequence[Example], relation: str = "also") -> None:
+    def examples(self, title: str, examples: Sequence[GuideExample], relation: str = "also") -> None:
         if examples:
             self.paragraph(title, "Heading 3")
         for example in examples:

@@ -9,7 +9,7 @@ from intentry.core.cells import Cell, add_table, new_workbook, write_csv
 from intentry.core.errors import InputError
 from intentry.core.files import replacing
 from intentry.core.records import LABEL_SEPARATOR
-from intentry.model.report import LogRow
+from intentry.model.evaluation.report import LogRow
 
 _SUFFIXES = (".csv", ".xlsx", ".jsonl")
 _WIDTHS = {

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from intentry.core.cells import MAX_SHEET_ROWS, Cell, add_table, new_workbook
 from intentry.core.errors import InputError
 from intentry.core.records import LABEL_SEPARATOR, Record
-from intentry.model.report import IntentScore, LogRow
+from intentry.model.evaluation.report import IntentScore, LogRow
 from intentry.report.summary import ClusterSummary, IntentSummary
 
 _Columns: TypeAlias = dict[str, tuple[float, Callable[[Any], Cell]]]

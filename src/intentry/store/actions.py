@@ -17,7 +17,7 @@ from intentry.store.schema import changes, events, metadata
 
 Row: TypeAlias = dict[str, Any]
 Key: TypeAlias = tuple[Any, ...]
-Change: TypeAlias = tuple[Row | None, Row | None]
+RowChange: TypeAlias = tuple[Row | None, Row | None]
 
 IDS_PER_QUERY = 5000
 
@@ -61,7 +61,7 @@ class Action:
 
     def __init__(self, connection: Connection, actor: Actor, kind: str) -> None:
         self.connection, self.actor, self.kind = connection, actor, kind
-        self._changes: dict[str, dict[Key, Change]] = defaultdict(dict)
+        self._changes: dict[str, dict[Key, RowChange]] = defaultdict(dict)
         self.outcome: Outcome | None = None
 
     def put(self, table_name: str, rows: Iterable[Row]) -> None:

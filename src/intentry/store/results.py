@@ -50,7 +50,7 @@ class Results:
         return self.get(ids[0]) if ids else None
 
 
-class Sides:
+class HeldOutTable:
     """Which utterances are held out for testing, and which are for training."""
 
     def __init__(self, database: Database) -> None:

@@ -10,13 +10,13 @@ from intentry.core.progress import step
 from intentry.store import schema, versions
 from intentry.store.actions import Action, Actor, begin_action
 from intentry.store.database import Database, not_a_project
-from intentry.store.history import EventLog
+from intentry.store.events import EventLog
 from intentry.store.jobs import JobTable
 from intentry.store.location import Location
 from intentry.store.people import AccountTable, Leases
-from intentry.store.results import Results, Sides
+from intentry.store.results import HeldOutTable, Results
 from intentry.store.staging import Staging, clear_dead_imports
-from intentry.store.utterances import Utterances
+from intentry.store.utterances import UtteranceTable
 from intentry.store.work import Update, read_update
 
 PROJECT_ID = "project_id"
@@ -26,10 +26,10 @@ class Store:
     def __init__(self, location: str | PathLike[str], *, create: bool = False) -> None:
         self.location = Location.parse(location)
         self.database = database = Database(self.location)
-        self.utterances = Utterances(database)
+        self.utterances = UtteranceTable(database)
         self.events = EventLog(database)
         self.results = Results(database)
-        self.sides = Sides(database)
+        self.sides = HeldOutTable(database)
         self.jobs = JobTable(database)
         self.accounts = AccountTable(database)
         self.leases = Leases(database)

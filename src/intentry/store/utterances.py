@@ -22,7 +22,7 @@ class Analysis(NamedTuple):
     family: int
 
 
-class Utterances:
+class UtteranceTable:
     def __init__(self, database: Database) -> None:
         self._database = database
 

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, Table, select
 
 from intentry.core.partitions import partitions
-from intentry.store import history
+from intentry.store import events
 from intentry.store.actions import IDS_PER_QUERY, Row
 from intentry.store.database import Database
 from intentry.store.schema import intents, labels, marks, notes, pins, sample, settings, sources, utterances
@@ -29,16 +29,16 @@ class Update:
 def read_update(database: Database, since: int | None) -> Update | None:
     """What has changed after revision `since`, or None if nothing has. Hidden utterances are left out."""
     with database.read() as connection:
-        revision = history.revision(connection)
+        revision = events.revision(connection)
         if revision == since:
             return None
         changed, relabelled = None, None
         if since is not None:
-            changed = history.tables_changed(connection, since)
+            changed = events.tables_changed(connection, since)
             if sources.name in changed:
                 changed = None
             else:
-                relabelled = history.utterances_changed(connection, since, [labels.name, marks.name])
+                relabelled = events.utterances_changed(connection, since, [labels.name, marks.name])
         tables = {
             table.name: [row._asdict() for row in _shown(connection, table, None)]
             for table in _SMALL_TABLES

@@ -4,7 +4,7 @@ import unicodedata
 
 import regex
 
-from intentry.text.edits import Edit, Rewritten
+from intentry.text.normalisation.edits import Edit, Rewritten
 
 _TURKIC = ("tr", "az")
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}]")

@@ -3,7 +3,7 @@
 import regex
 from text_to_num import Token, alpha2digit, find_numbers  # type: ignore[import-untyped]
 
-from intentry.text.edits import Edit
+from intentry.text.normalisation.edits import Edit
 
 _PIECE = regex.compile(r"[\p{L}\p{M}]+(?:-[\p{L}\p{M}]+)*|\S")
 

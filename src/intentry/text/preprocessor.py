@@ -12,8 +12,8 @@ import regex
 
 from intentry.core.partitions import map_partitions
 from intentry.core.records import Entity
-from intentry.text.entities import EntityFinder, Reading, without_personal_data
-from intentry.text.normaliser import Normaliser
+from intentry.text.entities.finder import EntityFinder, TokenisedText, without_personal_data
+from intentry.text.normalisation.normaliser import Normaliser
 from intentry.text.recipe import Recipe
 from intentry.text.settings import TextSettings
 from intentry.text.terms import Reducer
@@ -47,7 +47,7 @@ class FiredRule:
 
 
 @dataclass(frozen=True, slots=True)
-class Explanation:
+class Trace:
     rules: tuple[FiredRule, ...]
     result: Processed
 
@@ -90,14 +90,14 @@ class Preprocessor:
 
     def process(self, text: str) -> Processed:
         draft, cleaned = self._normaliser.normalise(text)
-        reading = Reading(draft, self._tokeniser)
+        tokenised = TokenisedText(draft, self._tokeniser)
         words, entities, done = [], [], 0
-        for first, end, entity_type, value in self._finder.find(text, reading):
-            start, stop = reading.original_span(first, end)
+        for first, end, entity_type, value in self._finder.find(text, tokenised):
+            start, stop = tokenised.original_span(first, end)
             entities.append(Entity(entity_type, start, stop, text[start:stop], value or ""))
-            words += [*filter(is_word, reading.tokens[done:first]), f"<{'_'.join(entity_type.split())}>"]
+            words += [*filter(is_word, tokenised.tokens[done:first]), f"<{'_'.join(entity_type.split())}>"]
             done = end
-        words += filter(is_word, reading.tokens[done:])
+        words += filter(is_word, tokenised.tokens[done:])
         if not "".join(words).isalpha():
             words = without_personal_data(words)
         terms, family = self._reducer.reduce(words)
@@ -105,7 +105,7 @@ class Preprocessor:
             family += _telling_values(listed, alone=len(terms) == 1)
         # "uh" and "[noise]" both reduce to nothing, but that does not make them the same.
         family = family or json.dumps(" ".join(words) or " ".join(text.lower().split()))
-        return Processed(text, cleaned, reading.text, tuple(words), terms, family, tuple(entities))
+        return Processed(text, cleaned, tokenised.text, tuple(words), terms, family, tuple(entities))
 
     def process_all(self, texts: Iterable[str]) -> list[Processed]:
         every = list(texts)
@@ -116,10 +116,10 @@ class Preprocessor:
     def _process_part(self, texts: list[str]) -> list[Processed]:
         return [self.process(text) for text in texts]
 
-    def explain(self, text: str) -> Explanation:
+    def explain(self, text: str) -> Trace:
         fired: list[FiredRule] = []
         self._normaliser.normalise(text, lambda name, after: fired.append(FiredRule(name, after)))
-        return Explanation(tuple(fired), self.process(text))
+        return Trace(tuple(fired), self.process(text))
 
 
 @lru_cache(maxsize=2)

@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import regex
 
-from intentry.text.grammars.compiled import CompiledGrammar
-from intentry.text.normaliser import Normaliser
-from intentry.text.rules import Rule
+from intentry.text.entities.grammars.compiled import CompiledGrammar
+from intentry.text.normalisation.normaliser import Normaliser
+from intentry.text.normalisation.rule_set import Rule
 from intentry.text.settings import TextSettings, ValueList
 from intentry.text.terms import TermSettings
 from intentry.text.tokens import TOKEN_PATTERN
@@ -26,7 +26,10 @@ class Recipe:
 
     @classmethod
     def from_settings(cls, settings: TextSettings) -> Self:
-        from intentry.text.grammars.sources import compile_library, compile_own  # a saved model needs no parser
+        from intentry.text.entities.grammars.sources import (  # a saved model needs no parser
+            compile_library,
+            compile_own,
+        )
 
         language, switches = settings.language, settings.entity_switches
         rules = [rule for rule in settings.all_rules() if settings.is_on(rule)]
@@ -75,7 +78,7 @@ class Recipe:
 
 def built_in_grammars(settings: TextSettings) -> dict[str, str]:
     """Type -> folder of the library, for those in use. Another language gets an English one only if asked to."""
-    from intentry.text.grammars.sources import BUILT_IN_TYPES, library
+    from intentry.text.entities.grammars.sources import BUILT_IN_TYPES, library
 
     folders = {}
     for name in BUILT_IN_TYPES:

@@ -10,7 +10,7 @@ import regex
 from intentry.core.errors import InputError
 from intentry.text.features import FeatureSettings
 from intentry.text.languages import check_language
-from intentry.text.rules import Rule, built_in_rules, synonym_rule
+from intentry.text.normalisation.rule_set import Rule, built_in_rules, synonym_rule
 
 ValueList = dict[str, list[str]]
 """Value -> its synonyms."""

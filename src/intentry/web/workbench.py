@@ -20,7 +20,6 @@ from intentry.web.routes import (
     downloads,
     families,
     feedback,
-    history,
     importing,
     intents,
     jobs,
@@ -28,8 +27,9 @@ from intentry.web.routes import (
     model,
     queue,
     review,
-    rules,
+    rule_drafts,
     session,
+    undo,
 )
 from intentry.web.security import Address
 from intentry.web.uploads import Uploads
@@ -51,9 +51,9 @@ _AREAS = (
     queue,
     review,
     model,
-    rules,
+    rule_drafts,
     downloads,
-    history,
+    undo,
     jobs,
 )
 

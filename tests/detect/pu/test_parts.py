@@ -12,7 +12,7 @@ from intentry.detect.labels import NO
 from intentry.detect.pu import methods
 from intentry.detect.pu.learners import Svm, bayes_em
 from intentry.detect.pu.negatives import OneDnf, Rocchio, Spies
-from intentry.detect.pu.trainers import Iterative, Sides
+from intentry.detect.pu.trainers import IntentRows, Iterative
 
 
 def overlapping(rows, seed):
@@ -72,7 +72,7 @@ def test_iterating_equals_algorithm_2_as_printed():
         if not refused:
             break
         reliable, remaining = [*reliable, *refused], remaining - refused
-    verifier = Iterative().train(EXAMPLES, Sides(POSITIVE, first_negatives, ~POSITIVE), seed=0)
+    verifier = Iterative().train(EXAMPLES, IntentRows(POSITIVE, first_negatives, ~POSITIVE), seed=0)
     assert rounds > 2
     assert verifier.margins(FEATURES)[:, 0] == pytest.approx(omega.decision_function(FEATURES), abs=1e-5)
 
@@ -80,7 +80,7 @@ def test_iterating_equals_algorithm_2_as_printed():
 def test_the_first_svm_is_kept_if_the_last_loses_too_many_positives():
     # Most of the shared topic's unlabelled rows start as negatives, so each SVM refuses many positives.
     negative = ~POSITIVE & (np.arange(300) > 100)
-    sides, first = Sides(POSITIVE, negative, ~POSITIVE), Svm().separate(EXAMPLES, POSITIVE, negative, seed=0)
+    sides, first = IntentRows(POSITIVE, negative, ~POSITIVE), Svm().separate(EXAMPLES, POSITIVE, negative, seed=0)
     assert np.array_equal(Iterative(max_loss=0.01).train(EXAMPLES, sides, seed=0).weights, first.weights)
     assert not np.array_equal(Iterative().train(EXAMPLES, sides, seed=0).weights, first.weights)
 

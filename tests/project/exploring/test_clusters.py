@@ -12,7 +12,7 @@ from intentry.core.records import Dataset, Mark, Record, SourceKind
 from intentry.model.detector import Detector
 from intentry.project.filters import Filter
 from intentry.project.project import Project
-from intentry.project.reading.drafts import RuleRow
+from intentry.project.rules.drafts import RuleRow
 from intentry.project.selection import Selection
 
 OPENINGS = ["I want to", "can I", "help me", "I have to", "let me", "how do I"]

@@ -12,14 +12,14 @@ from intentry.core.progress import step
 from intentry.detect.estimator import Estimator, Examples, check_number
 from intentry.detect.labels import NO, UNLABELLED, YES
 from intentry.detect.pu.negatives import NegativeFinder
-from intentry.detect.pu.trainers import Sides, Trainer
-from intentry.detect.pu.verifiers import Verifiers
+from intentry.detect.pu.trainers import IntentRows, Trainer
+from intentry.detect.pu.verifiers import PuVerifiers
 
 _IMPOSSIBLE = -1e4  # the bias of a class with no example
 
 
 @dataclass(eq=False, repr=False)
-class TwoStep(Estimator[Verifiers]):
+class TwoStep(Estimator[PuVerifiers]):
     """For each intent, find reliable negatives among its unlabelled rows, then train its verifier.
 
     A row labelled no is always a negative. After `fit`, `negatives_` marks those that each verifier started from.
@@ -29,7 +29,7 @@ class TwoStep(Estimator[Verifiers]):
     trainer: Trainer
     seed: int = 0
 
-    def _learn(self, examples: Examples) -> Verifiers:
+    def _learn(self, examples: Examples) -> PuVerifiers:
         search, verifiers = self.finder.prepare(examples, self.seed), []
         negatives = examples.labels == NO
         with step("Training verifiers", len(examples.intents)) as advance:
@@ -39,14 +39,14 @@ class TwoStep(Estimator[Verifiers]):
                     negative |= search(positive, unlabelled)
                 if self.trainer.needs_negatives and not negative.any():
                     raise _nothing_else(intent)
-                verifiers.append(self.trainer.train(examples, Sides(positive, negative, unlabelled), self.seed))
+                verifiers.append(self.trainer.train(examples, IntentRows(positive, negative, unlabelled), self.seed))
                 advance(1)
         self.negatives_ = negatives
-        return Verifiers.side_by_side(verifiers)
+        return PuVerifiers.side_by_side(verifiers)
 
 
 @dataclass(eq=False, repr=False)
-class Multiclass(Estimator[Verifiers]):
+class Multiclass(Estimator[PuVerifiers]):
     """One logistic regression over all intents, which answers with each whose share reaches `threshold`.
 
     A row is an example of each of its intents, or of a further class if it is labelled no throughout.
@@ -55,7 +55,7 @@ class Multiclass(Estimator[Verifiers]):
     threshold: float = 0.2
     cost: float = 10.0
 
-    def _learn(self, examples: Examples) -> Verifiers:
+    def _learn(self, examples: Examples) -> PuVerifiers:
         check_number("threshold", self.threshold, above=0, at_most=0.99)
         check_number("cost", self.cost, above=0)
         members = np.column_stack([examples.labels == YES, (examples.labels == NO).all(axis=1)])
@@ -71,7 +71,7 @@ class Multiclass(Estimator[Verifiers]):
         # Of two classes, scikit-learn scores only the second, against 0 for the first.
         scored = model.classes_[-len(model.coef_) :]
         weights[:, scored], bias[scored] = model.coef_.T, model.intercept_
-        return Verifiers(weights, bias, class_threshold=self.threshold)
+        return PuVerifiers(weights, bias, class_threshold=self.threshold)
 
 
 def _nothing_else(intent: str) -> TooFewExamplesError:

@@ -13,7 +13,7 @@ from sklearn.svm import SVC, LinearSVC, OneClassSVM
 from intentry.core.arrays import Bools, Floats
 from intentry.core.errors import InputError
 from intentry.detect.estimator import Configurable, Examples, check_number
-from intentry.detect.pu.verifiers import RbfKernel, Verifiers
+from intentry.detect.pu.verifiers import PuVerifiers, RbfKernel
 
 _SVM_SLOPE = 4.0  # a margin of 1 is 98%; the paper gives decisions only
 _BAYES_SMOOTHING = 0.1
@@ -31,7 +31,7 @@ class Svm(Configurable):
     cost: float = 1.0
     gamma: float | None = None
 
-    def separate(self, examples: Examples, positive: Bools, negative: Bools, seed: int, bias: float = 1) -> Verifiers:
+    def separate(self, examples: Examples, positive: Bools, negative: Bools, seed: int, bias: float = 1) -> PuVerifiers:
         """The boundary between two sets of rows, where an error on a positive costs `bias` times as much."""
         self._check()
         rows = np.flatnonzero(positive | negative)
@@ -44,7 +44,7 @@ class Svm(Configurable):
             svm.fit(examples.features[rows], positive[rows], examples.weights[rows])
         return self._verifier(svm, 1)
 
-    def enclose(self, examples: Examples, positive: Bools, nu: float) -> Verifiers:
+    def enclose(self, examples: Examples, positive: Bools, nu: float) -> PuVerifiers:
         """Schölkopf's one-class boundary, which leaves about the share `nu` of the positives outside."""
         self._check()
         svm = OneClassSVM(kernel=self.kernel, gamma=self._gamma(examples), nu=nu, shrinking=False)
@@ -62,15 +62,15 @@ class Svm(Configurable):
     def _gamma(self, examples: Examples) -> float:
         return self.gamma or float(len(examples.labels) / np.square(examples.features.data).sum())
 
-    def _verifier(self, svm: Any, scale: float) -> Verifiers:
+    def _verifier(self, svm: Any, scale: float) -> PuVerifiers:
         kernel = None
         if self.kernel == "rbf":
             kernel = RbfKernel(sparse.csr_array(svm.support_vectors_, dtype=np.float32), svm.gamma)
         weights = sparse.csr_array(svm.dual_coef_ if kernel else svm.coef_).toarray().T * scale
-        return Verifiers(weights.astype(np.float32), (svm.intercept_ * scale).astype(np.float32), _SVM_SLOPE, kernel)
+        return PuVerifiers(weights.astype(np.float32), (svm.intercept_ * scale).astype(np.float32), _SVM_SLOPE, kernel)
 
 
-def bayes_em(examples: Examples, positive: Bools, negative: Bools, open_rows: Bools) -> Iterator[Verifiers]:
+def bayes_em(examples: Examples, positive: Bools, negative: Bools, open_rows: Bools) -> Iterator[PuVerifiers]:
     """Multinomial naive Bayes, first from `positive` and `negative`, then again after each round of EM.
 
     Positives stay positive. Each of `open_rows` is shared between the two classes by its last probability.
@@ -85,8 +85,8 @@ def bayes_em(examples: Examples, positive: Bools, negative: Bools, open_rows: Bo
         yes[open_rows], no[open_rows] = chances, 1 - chances
 
 
-def _naive_bayes(features: sparse.csr_array, yes: Floats, no: Floats) -> Verifiers:
+def _naive_bayes(features: sparse.csr_array, yes: Floats, no: Floats) -> PuVerifiers:
     counts = features.T @ np.stack([yes, no], axis=1) + _BAYES_SMOOTHING
     likelihoods = np.log(counts / counts.sum(axis=0))
     prior = np.log((yes.sum(keepdims=True) + 1) / (no.sum() + 1))
-    return Verifiers((likelihoods[:, :1] - likelihoods[:, 1:]).astype(np.float32), prior.astype(np.float32))
+    return PuVerifiers((likelihoods[:, :1] - likelihoods[:, 1:]).astype(np.float32), prior.astype(np.float32))

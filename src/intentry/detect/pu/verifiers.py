@@ -27,7 +27,7 @@ class RbfKernel:
 
 
 @dataclass(frozen=True, eq=False)
-class Verifiers:
+class PuVerifiers:
     """A column of weights per intent, over the features or else over a kernel's values."""
 
     weights: Floats

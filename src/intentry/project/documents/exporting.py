@@ -7,9 +7,9 @@ from intentry.core.errors import ConflictError, InputError
 from intentry.core.progress import step
 from intentry.core.records import Dataset, Record, SourceKind
 from intentry.formats import WRITABLE, ExportReport, write
-from intentry.formats.into import UPDATABLE, check_not_a_bot, write_into
+from intentry.formats.bots.into import UPDATABLE, check_not_a_bot, write_into
+from intentry.formats.bots.updates import ProjectLabels
 from intentry.formats.registry import TABLES, format_named
-from intentry.formats.revisions import Verdicts
 from intentry.project.workspace import Workspace
 
 _BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".xlsx": "xlsx", ".yml": "rasa", ".yaml": "rasa"}
@@ -35,7 +35,7 @@ def export(
     with step("Exporting"):
         if into is not None:
             report = write_into(
-                _verdicts(workspace, _dataset(workspace, source)), Path(into).expanduser(), path, format
+                _project_labels(workspace, _dataset(workspace, source)), Path(into).expanduser(), path, format
             )
         else:
             format = _format(format, path)
@@ -101,7 +101,7 @@ def _with_places(workspace: Workspace, dataset: Dataset) -> Dataset:
     return replace(dataset, records=list(map(placed, dataset.records))) if cluster_of or len(sources) > 1 else dataset
 
 
-def _verdicts(workspace: Workspace, dataset: Dataset) -> Verdicts:
+def _project_labels(workspace: Workspace, dataset: Dataset) -> ProjectLabels:
     state, source_of = workspace.state(), _source_ids(workspace)
     bots = {id_ for id_, each in state.sources.items() if each.kind is SourceKind.EXAMPLES or each.format in UPDATABLE}
     disputed = set(state.labels.disputed().tolist())
@@ -110,7 +110,7 @@ def _verdicts(workspace: Workspace, dataset: Dataset) -> Verdicts:
         for record in dataset.records
         if source_of[record.id] in bots and not record.intents and record.id not in disputed
     ]
-    return Verdicts(dataset, _deleted_intents(workspace), withdrawn)
+    return ProjectLabels(dataset, _deleted_intents(workspace), withdrawn)
 
 
 def _deleted_intents(workspace: Workspace) -> list[str]:

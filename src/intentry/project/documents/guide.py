@@ -24,8 +24,8 @@ from intentry.report.guide_entries import Candidate, EntryWriter
 from intentry.report.guide_files import writer_for
 from intentry.report.wording import one_line
 from intentry.text import masking
-from intentry.text.encoders import load_encoder
-from intentry.text.vector_cache import cached_vectors
+from intentry.text.encoders.cache import cached_vectors
+from intentry.text.encoders.loading import load_encoder
 
 EXAMPLES = 8
 MOST_EXAMPLES = 100

@@ -13,7 +13,7 @@ from intentry.core.errors import InputError, NotFoundError, TooFewExamplesError
 from intentry.core.files import replacing
 from intentry.core.progress import step
 from intentry.core.records import Record
-from intentry.formats.sheet import write_sheet
+from intentry.formats.tables.sheet import write_sheet
 from intentry.project.documents.guide import guide
 from intentry.project.documents.masker import Masker
 from intentry.project.documents.source_comparison import compare_sources

@@ -11,9 +11,9 @@ from intentry.core.errors import InputError, NotFoundError
 from intentry.discover.non_requests import NonRequest
 from intentry.project.corpus import Corpus
 from intentry.project.exploring import cluster_map, ignoring
-from intentry.project.exploring.census import Census, Cluster, census
+from intentry.project.exploring.cluster_counts import Cluster, ClusterCounts, census
 from intentry.project.exploring.clustering import NO_CLUSTER, Method, current_clustering, save_cut
-from intentry.project.exploring.surroundings import Neighbour, Surroundings
+from intentry.project.exploring.nearest_clusters import NearestClusters, Neighbour
 from intentry.project.utterances import Family, Page, describe, page_of
 from intentry.project.workspace import Workspace
 from intentry.store.actions import Outcome
@@ -98,7 +98,7 @@ class Clusters:
 
     def get(self, cluster: int, *, members: int = 8, neighbours: int = 5) -> ClusterDetail:
         found = self._census()
-        around, corpus = Surroundings(self._workspace, found), found.clustering.corpus
+        around, corpus = NearestClusters(self._workspace, found), found.clustering.corpus
         ranked = around.typical_first(cluster)
         typical, rest = np.split(ranked, [min(members, (len(ranked) + 1) // 2)])
         return ClusterDetail(
@@ -112,7 +112,7 @@ class Clusters:
     def members(self, cluster: int, *, doubtful_first: bool = False, offset: int = 0, limit: int | None = 50) -> Page:
         """A cluster's families, the most typical first."""
         found = self._census()
-        ranked = Surroundings(self._workspace, found).typical_first(cluster)[:: -1 if doubtful_first else 1]
+        ranked = NearestClusters(self._workspace, found).typical_first(cluster)[:: -1 if doubtful_first else 1]
         return page_of(self._workspace, found.clustering.corpus, ranked, offset=offset, limit=limit)
 
     def family_ids(self, cluster: int) -> builtins.list[int]:
@@ -177,7 +177,7 @@ class Clusters:
         beside = order[np.searchsorted(places[order], leaves).clip(max=len(places) - 1)]
         return self._regroup(found, leaves, branch.cut(min(parts, branch.leaves))[beside])
 
-    def non_requests(self) -> builtins.list[ignoring.Proposal]:
+    def non_requests(self) -> builtins.list[ignoring.IgnoreProposal]:
         """Undecided turns that ask for nothing, by kind. It needs no discovery."""
         return ignoring.proposals(self._workspace)
 
@@ -198,13 +198,13 @@ class Clusters:
         """The ids of all the families inside an outline on the map, whether or not they are among its points."""
         return cluster_map.lasso(self._workspace, polygon)
 
-    def _census(self) -> Census:
+    def _census(self) -> ClusterCounts:
         clustering = current_clustering(self._workspace)
         if clustering is None:
             raise NotFoundError("The project has no clusters yet. Run discover first.")
         return census(self._workspace, clustering)
 
-    def _regroup(self, found: Census, leaves: Ints, parts: Ints) -> builtins.list[Cluster]:
+    def _regroup(self, found: ClusterCounts, leaves: Ints, parts: Ints) -> builtins.list[Cluster]:
         clustering = found.clustering
         leaf_clusters = clustering.leaf_clusters.copy()
         unused = max(2 * clustering.discovery.tree.leaves, int(leaf_clusters.max()) + 1)

@@ -24,7 +24,7 @@ from intentry.project.exploring.clusters import Clusters, Overview, check_granul
 from intentry.project.exploring.vectors import semantic_points, word_features
 from intentry.project.filters import Filter
 from intentry.project.workspace import ENCODER_SETTING, Workspace
-from intentry.text.encoders import load_encoder
+from intentry.text.encoders.loading import load_encoder
 
 _MOST_GUIDES = 2000
 _MOST_FINER = 1.5  # a few examples of each intent always look like too few clusters

@@ -19,7 +19,7 @@ _EXAMPLES = 5
 
 
 @dataclass(frozen=True, kw_only=True)
-class Proposal:
+class IgnoreProposal:
     kind: NonRequest
     utterances: int
     examples: list[str]
@@ -27,10 +27,10 @@ class Proposal:
     """Largest first."""
 
 
-def proposals(workspace: Workspace) -> list[Proposal]:
+def proposals(workspace: Workspace) -> list[IgnoreProposal]:
     corpus = workspace.corpus()
     found = [
-        Proposal(
+        IgnoreProposal(
             kind=kind,
             utterances=int(corpus.sizes[families].sum()),
             examples=[corpus.texts[row] for row in corpus.representatives[families[:_EXAMPLES]]],

@@ -9,10 +9,10 @@ from intentry.discover.semantic import meaning_and_words
 from intentry.discover.vocabulary import content_terms
 from intentry.project.corpus import Corpus
 from intentry.project.workspace import Workspace
-from intentry.text.encoders import load_encoder
+from intentry.text.encoders.cache import cached_vectors
+from intentry.text.encoders.loading import load_encoder
+from intentry.text.encoders.ngrams import NgramVectors
 from intentry.text.features import feature_matrix
-from intentry.text.ngram_vectors import NgramVectors
-from intentry.text.vector_cache import cached_vectors
 
 
 def word_features(workspace: Workspace, corpus: Corpus) -> Vectors:

@@ -7,19 +7,19 @@ from functools import cache, partial
 from intentry.core.errors import InputError
 from intentry.core.records import Dataset, IntentInfo, Mark, Record, name_key
 from intentry.project.corpus import Corpus, short_hash
-from intentry.project.intake.overlap import Overlap
+from intentry.project.intake.overlap import MatchedRows
 from intentry.project.labelling.intents import check_name
 from intentry.project.labelling.labels import answering
-from intentry.project.labelling.revising import Revision
+from intentry.project.labelling.opinion_edits import OpinionEdits
 from intentry.project.opinions import Label, Opinion, Opinions, Origin
 from intentry.project.selection import Selection
 from intentry.project.state import State
 from intentry.store.actions import Action
-from intentry.store.history import Withdrawn
+from intentry.store.events import Withdrawn
 
 
 @dataclass(frozen=True)
-class _Heard:
+class _KnownRow:
     """A file's labels for an utterance that is already here."""
 
     utterance_id: int
@@ -36,14 +36,14 @@ class ImportedLabels:
         self.intent_ids: dict[str, int] = {}
         """By `name_key`."""
         self.staged: dict[int, Record] = {}
-        self.heard: list[_Heard] = []
+        self.heard: list[_KnownRow] = []
         self._correcting = correcting
         self._described: list[IntentInfo] = []
 
     def opinion(self, record: Record) -> Opinion:
         return _imported(self._ids(record.intents), self._ids(record.refused), record.mark)
 
-    def hear(self, dataset: Dataset, declared: list[IntentInfo], overlap: Overlap) -> None:
+    def hear(self, dataset: Dataset, declared: list[IntentInfo], overlap: MatchedRows) -> None:
         self._described += declared
         spoken_of, sheet = frozenset(name_key(info.name) for info in declared), None
         if dataset.sheet_of:  # two labellers may send a sheet back under one name, so its answers name it too
@@ -52,21 +52,21 @@ class ImportedLabels:
         for position, utterance_id in overlap.known.items():
             record = dataset.records[position]
             if record.intents or record.refused or record.mark:
-                self.heard.append(_Heard(utterance_id, record, position in overlap.by_id, spoken_of, sheet))
+                self.heard.append(_KnownRow(utterance_id, record, position in overlap.by_id, spoken_of, sheet))
 
     def apply(self, action: Action, corpus: Corpus, state: State, withdrawn: Withdrawn) -> tuple[int, int]:
         """Returns how many known utterances changed, and how many kept a decision that the file contradicts."""
         self._fill_descriptions(action)
-        revision, overruled = Revision(action, state.labels), 0
+        edits, overruled = OpinionEdits(action, state.labels), 0
         for heard in self.heard:
             id_, said = heard.utterance_id, self.opinion(heard.record)
             label = state.labels.of(id_)
             if id_ in self.staged:  # two files of this import share the row
-                revision.own([id_], partial(_adding, self.opinion(self.staged[id_])))
-                revision.own([id_], partial(_adding, said))
+                edits.own([id_], partial(_adding, self.opinion(self.staged[id_])))
+                edits.own([id_], partial(_adding, said))
             elif heard.sheet:
                 for origin, ids in Selection(families=[id_], read=True).by_origin(corpus, state).items():
-                    answering(revision, ids, said.yes, said.mark if said.dismisses else None, origin, heard.sheet)
+                    answering(edits, ids, said.yes, said.mark if said.dismisses else None, origin, heard.sheet)
             elif not _is_news(said, label):
                 # The export may only be older than the label that it lacks.
                 overruled += heard.exported and bool(said.yes) and said.yes < label.intents
@@ -75,14 +75,14 @@ class ImportedLabels:
             ):
                 overruled += 1
             else:
-                revision.everyones([id_], partial(self._making_room, heard, said, label))
-                revision.own([id_], partial(_adding, said))
-        return revision.write(), overruled
+                edits.everyones([id_], partial(self._making_room, heard, said, label))
+                edits.own([id_], partial(_adding, said))
+        return edits.write(), overruled
 
     def _ids(self, names: tuple[str, ...] | frozenset[str]) -> frozenset[int]:
         return frozenset(self.intent_ids[key] for key in map(name_key, names) if key in self.intent_ids)
 
-    def _making_room(self, heard: _Heard, said: Opinion, label: Label, opinion: Opinion) -> Opinion:
+    def _making_room(self, heard: _KnownRow, said: Opinion, label: Label, opinion: Opinion) -> Opinion:
         """A row that brings a new answer has been corrected, and no longer has those that it dropped."""
         if said.dismisses:
             return opinion.without(opinion.yes).marked(None, "")
@@ -141,7 +141,7 @@ def _is_news(said: Opinion, label: Label) -> bool:
     return bool(said.yes - label.intents or said.no - label.refused or (said.dismisses and said.mark != label.mark))
 
 
-def _contradicts(heard: _Heard, said: Opinion, label: Label) -> bool:
+def _contradicts(heard: _KnownRow, said: Opinion, label: Label) -> bool:
     if said.dismisses:
         return label.decided
     finished = label.mark == Mark.COMPLETE and not heard.exported

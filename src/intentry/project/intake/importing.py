@@ -13,9 +13,9 @@ from intentry.formats import ReadOptions, read
 from intentry.project.corpus import analyse, short_hash
 from intentry.project.intake.imported_labels import ImportedLabels, declared_intents
 from intentry.project.intake.inheritance import inherit_labels
-from intentry.project.intake.overlap import KnownRows, Overlap
+from intentry.project.intake.overlap import KnownRows, MatchedRows
 from intentry.project.labelling.intents import intent_row
-from intentry.project.labelling.revising import rows_for
+from intentry.project.labelling.opinion_edits import rows_for
 from intentry.project.state import Source
 from intentry.project.workspace import TEXT_SETTING, Workspace
 from intentry.store.actions import Action, Outcome, Row
@@ -171,7 +171,7 @@ class _Import:
             if name_key(info.name) not in self.deleted - needed or self.before.find_intent(info.name)
         ]
 
-    def _begin(self, dataset: Dataset, declared: Sequence[IntentInfo], overlap: Overlap) -> Source:
+    def _begin(self, dataset: Dataset, declared: Sequence[IntentInfo], overlap: MatchedRows) -> Source:
         unknown = []
         for info in declared:
             if existing := self.before.find_intent(info.name):
@@ -204,12 +204,12 @@ class _Import:
             if intent_id not in state.intents and intent_id not in self.staged_intents:
                 raise ConflictError(f"The intent {key!r} was merged or deleted while this import ran. Run it again.")
 
-    def _sheet_rows(self, dataset: Dataset) -> Overlap:
+    def _sheet_rows(self, dataset: Dataset) -> MatchedRows:
         """A sheet's texts are masked, so its ids alone say which utterances it labels."""
         ids = [record.id or 0 for record in dataset.records]
         corpus = self.workspace.corpus()
         sources = set(corpus.source_ids[corpus.rows(ids)].tolist())
-        return Overlap(known=dict(enumerate(ids)), sources=sources, by_id=set(range(len(ids))))
+        return MatchedRows(known=dict(enumerate(ids)), sources=sources, by_id=set(range(len(ids))))
 
 
 def _usable(dataset: Dataset, project_id: str) -> Dataset:

@@ -7,7 +7,7 @@ import numpy as np
 from intentry.core.arrays import Bools
 from intentry.core.wording import counted
 from intentry.project.corpus import Corpus
-from intentry.project.labelling.revising import Revision
+from intentry.project.labelling.opinion_edits import OpinionEdits
 from intentry.project.opinions import Label, Opinion, Origin
 from intentry.project.state import State
 from intentry.project.workspace import Workspace
@@ -22,12 +22,12 @@ def inherit_labels(workspace: Workspace, source_ids: list[int]) -> Outcome | Non
     new = np.isin(corpus.source_ids, source_ids)
     with workspace.acting(key=None, seen=None).action("inherit") as action:
         state = workspace.state()
-        revision = Revision(action, state.labels)
+        edits = OpinionEdits(action, state.labels)
         heirs = new & ~state.labels.decided(corpus)
         voices = ~new & state.labels.decided(corpus)
         by_label: dict[tuple[str, Label], list[int]] = {}
         for family in np.flatnonzero(corpus.per_family(heirs) * corpus.per_family(voices)).tolist():
-            if voice := _one_voice(corpus, state, family, new):
+            if voice := _agreed_label(corpus, state, family, new):
                 label = voice[1]
                 members = corpus.members(family)
                 ids = corpus.ids[members[heirs[members]]].tolist()
@@ -35,8 +35,8 @@ def inherit_labels(workspace: Workspace, source_ids: list[int]) -> Outcome | Non
                     id_ for id_ in ids if not label.intents & state.labels.of(id_).refused
                 )
         for (author, label), ids in by_label.items():
-            revision.by(author, ids, partial(_inheriting, label))
-        changed = revision.write()
+            edits.by(author, ids, partial(_inheriting, label))
+        changed = edits.write()
         outcome = action.done(f"{counted(changed, 'new utterance')} inherited their families' labels.", changed=changed)
     return outcome if changed else None
 
@@ -45,7 +45,7 @@ def _inheriting(label: Label, opinion: Opinion) -> Opinion:
     return opinion.voting(label.intents, True, Origin.INHERITED).marked(label.mark, Origin.INHERITED)
 
 
-def _one_voice(corpus: Corpus, state: State, family: int, new: Bools) -> tuple[str, Label] | None:
+def _agreed_label(corpus: Corpus, state: State, family: int, new: Bools) -> tuple[str, Label] | None:
     """The label that a family's labelled members share, and who gave it, so that it stays theirs to correct.
     A member that was labelled alone does not speak for the rest."""
     members = corpus.members(family)

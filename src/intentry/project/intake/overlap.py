@@ -20,7 +20,7 @@ _WINDOW = 8
 
 
 @dataclass
-class Overlap:
+class MatchedRows:
     known: dict[int, int] = field(default_factory=dict)
     """Position in the file -> the utterance that it already is."""
     sources: set[int] = field(default_factory=set)
@@ -48,8 +48,8 @@ class KnownRows:
         for utterance_id, record in records.items():
             self._remember(source.id, utterance_id, record.text)
 
-    def overlap(self, dataset: Dataset) -> Overlap:
-        overlap, records = Overlap(), dataset.records
+    def overlap(self, dataset: Dataset) -> MatchedRows:
+        overlap, records = MatchedRows(), dataset.records
         self._match_exported(records, overlap)
         self._match_external_ids(dataset, overlap)
         for file in self._earlier_files(dataset):
@@ -84,7 +84,7 @@ class KnownRows:
                 files += [parts, parts[::-1]] if len(parts) > 1 else [parts]  # it grew at its end, or at its start
         return sorted(files, key=lambda parts: (-sum(len(self._rows[source]) for source in parts), parts))
 
-    def _match_exported(self, records: Sequence[Record], overlap: Overlap) -> None:
+    def _match_exported(self, records: Sequence[Record], overlap: MatchedRows) -> None:
         exported = {position: it.id for position, it in enumerate(records) if it.id and it.id in self._source_of}
         same = {
             position: id_
@@ -96,7 +96,7 @@ class KnownRows:
             overlap.known |= same
             overlap.by_id |= same.keys()
 
-    def _match_external_ids(self, dataset: Dataset, overlap: Overlap) -> None:
+    def _match_external_ids(self, dataset: Dataset, overlap: MatchedRows) -> None:
         numbered = {position: it for position, it in enumerate(dataset.records) if it.external_id}
         if not numbered:
             return

@@ -31,7 +31,7 @@ class AgreementReport:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Answer:
+class LabellerAnswer:
     author: str
     intents: list[int]
     refused: list[int]
@@ -41,7 +41,7 @@ class Answer:
 @dataclass(frozen=True)
 class Disagreement:
     family: Family
-    answers: list[Answer]
+    answers: list[LabellerAnswer]
     utterances: list[int]
     """The family's disputed members, to pass to `project.labels.settle`."""
 
@@ -59,7 +59,7 @@ class Agreement:
     def report(self) -> AgreementReport:
         """Krippendorff's alpha for each intent. Here a finished item means these intents and no others."""
         state = self._workspace.state()
-        items = [list(finished.values()) for finished in readers(state.labels).values() if len(finished) > 1]
+        items = [list(finished.values()) for finished in finished_opinions(state.labels).values() if len(finished) > 1]
         raters = np.array([len(opinions) for opinions in items], np.int64)
         names: dict[int | Mark, str] = {intent.id: intent.name for intent in state.intents.values()}
         found = []
@@ -82,7 +82,7 @@ class Agreement:
             page.tolist(), describe(self._workspace, corpus, page, None, shown_by), strict=True
         ):
             answers = [
-                Answer(
+                LabellerAnswer(
                     author=author,
                     intents=sorted(opinion.yes & state.intents.keys()),
                     refused=sorted(opinion.no & state.intents.keys()),
@@ -95,7 +95,7 @@ class Agreement:
         return Disagreements(found, len(families))
 
 
-def readers(labels: LabelState) -> dict[int, dict[str, Opinion]]:
+def finished_opinions(labels: LabelState) -> dict[int, dict[str, Opinion]]:
     """For each utterance that anyone read and finished, what each of them said."""
     finished = {
         utterance_id: {author: it for author, it in said if it.mark_origin == Origin.READ and author != SETTLED}

@@ -9,7 +9,7 @@ from intentry.core.errors import ConflictError, InputError
 from intentry.core.records import LABEL_SEPARATOR, IntentInfo, name_key
 from intentry.core.wording import counted
 from intentry.project.labelling.labels import add_intent, left_alone, move_labels
-from intentry.project.labelling.revising import Revision
+from intentry.project.labelling.opinion_edits import OpinionEdits
 from intentry.project.opinions import Opinion
 from intentry.project.selection import Selection
 from intentry.project.state import Intent, State
@@ -112,12 +112,12 @@ class Intents:
                 rest = opinion.without(both)
                 return rest.voting([target.id], standing[0].yes, standing[0].origin) if standing else rest
 
-            revision = Revision(action, state.labels)
-            revision.everyones(
+            edits = OpinionEdits(action, state.labels)
+            edits.everyones(
                 (id_ for id_, said in state.labels.opinions.items() if any(both & (it.yes | it.no) for _, it in said)),
                 merge,
             )
-            revision.write()
+            edits.write()
             # An import that is undone for now must come back with its labels.
             out_of_sight = action.rows("labels", intent_id=source.id, yes=True)
             action.put("labels", [row | {"intent_id": target.id} for row in out_of_sight])

@@ -9,7 +9,7 @@ from intentry.core.records import Mark
 from intentry.core.wording import counted
 from intentry.project.corpus import Corpus
 from intentry.project.label_state import LabelState
-from intentry.project.labelling.revising import Revision
+from intentry.project.labelling.opinion_edits import OpinionEdits
 from intentry.project.opinions import SETTLED, Label, Opinion, Origin
 from intentry.project.selection import Selection
 from intentry.project.state import Intent, State
@@ -65,10 +65,10 @@ class Labels:
         ids = selection.ids(self._workspace.corpus())
         with self._workspace.action("unlabel") as action:
             state = self._workspace.state()
-            found, revision = state.intent(intent), Revision(action, state.labels)
-            revision.everyones(ids, lambda opinion: opinion.without([found.id]))
-            changed = revision.write()
-            summary = f"Took {found.name} off {counted(changed, 'utterance')}.{_including(revision)}"
+            found, edits = state.intent(intent), OpinionEdits(action, state.labels)
+            edits.everyones(ids, lambda opinion: opinion.without([found.id]))
+            changed = edits.write()
+            summary = f"Took {found.name} off {counted(changed, 'utterance')}.{_including(edits)}"
             return action.done(summary, changed=changed, intent=found.id)
 
     def move(self, selection: Selection, origin: int | str, target: int | str) -> Outcome:
@@ -89,10 +89,10 @@ class Labels:
         with self._workspace.action("mark") as action:
             state = self._workspace.state()
             if mark is None:
-                revision = Revision(action, state.labels)
-                revision.everyones(selection.ids(corpus), lambda it: it.marked(None, "") if it.dismisses else it)
-                changed = revision.write()
-                return action.done(f"Unmarked {counted(changed, 'utterance')}.{_including(revision)}", changed=changed)
+                edits = OpinionEdits(action, state.labels)
+                edits.everyones(selection.ids(corpus), lambda it: it.marked(None, "") if it.dismisses else it)
+                changed = edits.write()
+                return action.done(f"Unmarked {counted(changed, 'utterance')}.{_including(edits)}", changed=changed)
             changed, skipped = _apply(
                 action,
                 state.labels,
@@ -115,11 +115,11 @@ class Labels:
         with self._workspace.action("settle") as action:
             state = self._workspace.state()
             chosen, words = _checked_answer(state, intents, mark)
-            revision, me = Revision(action, state.labels), action.actor.author
+            edits, me = OpinionEdits(action, state.labels), action.actor.author
             shared = {id_ for id_ in ids if any(author != me for author, _ in state.labels.opinions.get(id_, ()))}
-            answering(revision, shared, chosen, mark, Origin.READ, SETTLED)
-            answering(revision, set(ids) - shared, chosen, mark, Origin.READ)
-            changed = revision.write()
+            answering(edits, shared, chosen, mark, Origin.READ, SETTLED)
+            answering(edits, set(ids) - shared, chosen, mark, Origin.READ)
+            changed = edits.write()
             return action.done(f"Settled {counted(changed, 'utterance')} as {words}.", changed=changed)
 
 
@@ -145,23 +145,23 @@ def move_labels(action: Action, labels: LabelState, ids: Iterable[int], source: 
                 return opinion.voting([source.id], False, vote.origin).voting([target], True, vote.origin)
         return opinion
 
-    revision = Revision(action, labels)
-    revision.everyones(ids, move)
-    return revision.write(), _including(revision)
+    edits = OpinionEdits(action, labels)
+    edits.everyones(ids, move)
+    return edits.write(), _including(edits)
 
 
 def give_answer(
     action: Action, corpus: Corpus, state: State, selection: Selection, intents: Sequence[int | str], mark: Mark | None
 ) -> Outcome:
-    (chosen, words), revision = _checked_answer(state, intents, mark), Revision(action, state.labels)
+    (chosen, words), edits = _checked_answer(state, intents, mark), OpinionEdits(action, state.labels)
     for origin, ids in selection.by_origin(corpus, state).items():
-        answering(revision, ids, chosen, mark, origin)
-    changed = revision.write()
+        answering(edits, ids, chosen, mark, origin)
+    changed = edits.write()
     return action.done(f"Labelled {counted(changed, 'utterance')} as {words}.", changed=changed)
 
 
 def answering(
-    revision: Revision,
+    edits: OpinionEdits,
     ids: Iterable[int],
     intents: frozenset[int],
     mark: Mark | None,
@@ -177,12 +177,12 @@ def answering(
 
     by_others = defaultdict(list)
     for utterance_id in ids:
-        by_others[revision.labels.of(utterance_id).intents - intents].append(utterance_id)
+        by_others[edits.labels.of(utterance_id).intents - intents].append(utterance_id)
     for others, alike in by_others.items():
         if author:
-            revision.by(author, alike, partial(answer, others))
+            edits.by(author, alike, partial(answer, others))
         else:
-            revision.own(alike, partial(answer, others))
+            edits.own(alike, partial(answer, others))
 
 
 def left_alone(skipped: int) -> str:
@@ -197,12 +197,12 @@ def _apply(
     *,
     yields_to: Callable[[Label], bool],
 ) -> tuple[int, int]:
-    revision, skipped = Revision(action, labels), 0
+    edits, skipped = OpinionEdits(action, labels), 0
     for origin, ids in by_origin.items():
         open_ids = [id_ for id_ in ids if origin != Origin.BULK or not yields_to(labels.of(id_))]
         skipped += len(ids) - len(open_ids)
-        revision.own(open_ids, partial(edit, origin))
-    return revision.write(), skipped
+        edits.own(open_ids, partial(edit, origin))
+    return edits.write(), skipped
 
 
 def _checked_answer(state: State, intents: Collection[int | str], mark: Mark | None) -> tuple[frozenset[int], str]:
@@ -213,5 +213,5 @@ def _checked_answer(state: State, intents: Collection[int | str], mark: Mark | N
     return frozenset(chosen), " and ".join(chosen.values()) or _MARK_NAMES[mark or Mark.IGNORED]
 
 
-def _including(revision: Revision) -> str:
-    return f" That includes labels by {', '.join(others)}." if (others := revision.others_touched()) else ""
+def _including(edits: OpinionEdits) -> str:
+    return f" That includes labels by {', '.join(others)}." if (others := edits.others_touched()) else ""

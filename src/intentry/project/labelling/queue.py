@@ -10,7 +10,7 @@ from intentry.core.errors import InputError
 from intentry.core.records import Mark
 from intentry.discover.queue import Neighbourhood, doubt
 from intentry.project.corpus import Corpus, short_hash
-from intentry.project.labelling.agreement import readers
+from intentry.project.labelling.agreement import finished_opinions
 from intentry.project.state import State
 from intentry.project.utterances import Family, Turn, Utterances, describe
 from intentry.project.workspace import Workspace
@@ -119,7 +119,7 @@ class Queue:
         representatives = set(candidates.tolist())
         return {
             id_: next(iter(finished))
-            for id_, finished in readers(state.labels).items()
+            for id_, finished in finished_opinions(state.labels).items()
             if len(finished) == 1
             and self._workspace.actor.author not in finished
             and id_ in representatives

@@ -13,7 +13,7 @@ from pydantic_core import to_jsonable_python
 from intentry.core.progress import step
 from intentry.core.records import Mark, Record
 from intentry.model.detector import Detector
-from intentry.model.label_review import LabelReview
+from intentry.model.evaluation.label_doubts import LabelReview
 from intentry.project.learning.training_data import TrainingData
 from intentry.project.opinions import Label
 from intentry.project.state import State

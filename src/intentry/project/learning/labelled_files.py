@@ -11,10 +11,10 @@ from intentry.core.progress import step
 from intentry.core.records import LABEL_SEPARATOR, Dataset, Mark, Record, name_key
 from intentry.formats import ReadOptions, preview, read, stream_texts
 from intentry.model.detector import Detector
-from intentry.model.label_review import LabelMistake, LabelReview
-from intentry.model.report import Report
+from intentry.model.evaluation.label_doubts import LabelMistake, LabelReview
+from intentry.model.evaluation.report import Report
+from intentry.model.evaluation.validation import recorded_scores, validate
 from intentry.model.training_set import Level, at_level, numbered
-from intentry.model.validation import recorded_scores, validate
 from intentry.text.languages import check_language, detect_language
 from intentry.text.preprocessor import Preprocessor
 from intentry.text.settings import TextSettings

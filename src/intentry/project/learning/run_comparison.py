@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from intentry.core.records import Record
-from intentry.model.answers import Answers
-from intentry.model.comparison import Comparison, compare
-from intentry.model.report import LogRow, Report
-from intentry.model.scoring import Marking
+from intentry.model.evaluation.answers import Answers
+from intentry.model.evaluation.comparison import AnswerComparison, compare
+from intentry.model.evaluation.report import LogRow, Report
+from intentry.model.evaluation.scoring import ScoredTest
 from intentry.project.learning.runs import Runs
 from intentry.project.learning.training_data import TrainingData
 from intentry.project.workspace import Workspace
@@ -15,7 +15,7 @@ from intentry.project.workspace import Workspace
 
 def changes_since_last_run(
     workspace: Workspace, data: TrainingData, level: str, report: Report | None, traffic: Report | None
-) -> tuple[Comparison | None, Comparison | None]:
+) -> tuple[AnswerComparison | None, AnswerComparison | None]:
     """On the labelled test rows, and on the traffic sample.
 
     Both runs' answers are marked against today's labels and under today's names, so that neither a corrected label
@@ -42,7 +42,7 @@ def changes_since_last_run(
 
 def _compared(
     earlier: Sequence[LogRow], report: Report | None, records: Sequence[Record], renamed: Callable[[str], str]
-) -> Comparison | None:
+) -> AnswerComparison | None:
     if report is None:
         return None
     then, now = {row.id: row for row in earlier}, {row.id: row for row in report.log}
@@ -53,4 +53,4 @@ def _compared(
     intents = [score.intent for score in report.intents if score.intent not in report.unknown_intents]
     before = Answers.from_log([then[record.id] for record in shared], renamed, intents)
     after = Answers.from_log([now[record.id] for record in shared], str, intents)
-    return compare(Marking(before, shared, complete=False), Marking(after, shared, complete=False))
+    return compare(ScoredTest(before, shared, complete=False), ScoredTest(after, shared, complete=False))

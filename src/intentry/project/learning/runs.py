@@ -14,11 +14,11 @@ from pydantic_core import to_jsonable_python
 from intentry.core.errors import NotFoundError
 from intentry.core.files import replacing
 from intentry.core.records import name_key
-from intentry.model.comparison import Comparison, Verdict
 from intentry.model.detector import Detector
+from intentry.model.evaluation.comparison import AnswerComparison, Verdict
+from intentry.model.evaluation.report import LogRow, Report, Routing
+from intentry.model.evaluation.validation import Basis
 from intentry.model.prediction import Explanation
-from intentry.model.report import LogRow, Report, Routing
-from intentry.model.validation import Basis
 from intentry.project.learning.label_review import Mistake, open_mistakes
 from intentry.project.workspace import Workspace
 
@@ -57,9 +57,9 @@ class Run:
     report: Report | None
     traffic: Report | None
     """The shipped detector on the traffic sample."""
-    change: Comparison | None
+    change: AnswerComparison | None
     """Against the run before, on the rows of `report` that both were tested on."""
-    traffic_change: Comparison | None
+    traffic_change: AnswerComparison | None
     intent_ids: dict[str, int]
     """The permanent id of each intent that the reports name. Domains have none."""
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from intentry.core.wording import counted
-from intentry.project.labelling.revising import Revision
+from intentry.project.labelling.opinion_edits import OpinionEdits
 from intentry.project.learning.label_review import refresh_review, stored_review, undecided_on
 from intentry.project.opinions import Opinion, Origin
 from intentry.project.workspace import Workspace
@@ -76,15 +76,15 @@ class Suggestions:
     def _decide(self, pairs: set[tuple[int, ...]], *, yes: bool, read: bool) -> Outcome:
         self.list(limit=0)  # the first look is slow, and must not hold the write lock
         with self._workspace.action("accept suggestions" if yes else "refuse suggestions") as action:
-            revision, decided = Revision(action, self._workspace.state().labels), 0
+            edits, decided = OpinionEdits(action, self._workspace.state().labels), 0
             first, rest = (Origin.READ, Origin.INHERITED) if read else (Origin.BULK, Origin.BULK)
             for suggestion in self.list():
                 if (suggestion.utterance_id, suggestion.intent_id) in pairs:
                     decided += 1
                     for ids, origin in ((suggestion.members[:1], first), (suggestion.members[1:], rest)):
                         vote = partial(Opinion.voting, intents=[suggestion.intent_id], yes=yes, origin=origin)
-                        revision.own(ids, vote)
-            changed, skipped = revision.write(), len(pairs) - decided
+                        edits.own(ids, vote)
+            changed, skipped = edits.write(), len(pairs) - decided
             verb, passed = "Accepted" if yes else "Refused", f" Passed over {skipped:,} not open." if skipped else ""
             summary = f"{verb} {counted(decided, 'suggestion')}, for {counted(changed, 'utterance')}.{passed}"
             return action.done(summary, changed=changed, skipped=skipped)

@@ -10,14 +10,14 @@ from intentry.core.progress import step
 from intentry.core.records import Record
 from intentry.core.wording import counted
 from intentry.model.detector import Detector
-from intentry.model.evaluation import answers_of
+from intentry.model.evaluation.report import Report
+from intentry.model.evaluation.scoring import ScoredTest
+from intentry.model.evaluation.testing import answers_of
+from intentry.model.evaluation.validation import FOLDS, Basis, Validation, recorded_scores, validate
 from intentry.model.folder import check_target
 from intentry.model.methods import make_method, method_entry
-from intentry.model.report import Report
-from intentry.model.scoring import Marking
 from intentry.model.strictness import parse_strictness
 from intentry.model.training_set import Level
-from intentry.model.validation import FOLDS, Basis, Validation, recorded_scores, validate
 from intentry.project.learning.label_review import publish_review, review_labels
 from intentry.project.learning.run_comparison import changes_since_last_run
 from intentry.project.learning.runs import Headline, Run, Runs
@@ -25,7 +25,7 @@ from intentry.project.learning.training_data import TrainingData
 from intentry.project.opinions import Origin
 from intentry.project.state import State
 from intentry.project.workspace import Workspace
-from intentry.text.encoders import NO_ENCODER
+from intentry.text.encoders.loading import NO_ENCODER
 
 
 def train(
@@ -111,7 +111,7 @@ def _traffic_report(detector: Detector, sample: Sequence[Record]) -> Report | No
         return None
     # Callers were drawn one by one, so two from one family are two pieces of evidence.
     drawn = [replace(record, family=record.id) for record in sample]
-    return Marking(answers_of(detector, [record.text for record in drawn]), drawn).report()
+    return ScoredTest(answers_of(detector, [record.text for record in drawn]), drawn).report()
 
 
 def _headline(validation: Validation, traffic: Report | None, state: State) -> Headline | None:

@@ -4,12 +4,12 @@ from typing import Literal
 from fastapi import APIRouter
 
 from intentry.core.errors import NotFoundError
-from intentry.project.exploring.census import Cluster
+from intentry.project.exploring.cluster_counts import Cluster
 from intentry.project.exploring.cluster_map import Map
 from intentry.project.exploring.clustering import Method
 from intentry.project.exploring.clusters import Overview
-from intentry.project.exploring.ignoring import Proposal
-from intentry.project.exploring.surroundings import Neighbour
+from intentry.project.exploring.ignoring import IgnoreProposal
+from intentry.project.exploring.nearest_clusters import Neighbour
 from intentry.project.filters import Filter
 from intentry.web.parameters import Id, Limit, Offset, Reader, Sent
 from intentry.web.routes.jobs import JobStatus
@@ -78,7 +78,7 @@ def split_cluster(project: Reader, cluster: Id) -> list[Cluster]:
 
 
 @router.get("/non-requests")
-def non_requests(project: Reader) -> list[Proposal]:
+def non_requests(project: Reader) -> list[IgnoreProposal]:
     """Undecided turns that seem to ask for nothing, by kind."""
     return project.clusters.non_requests()
 

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from fastapi import APIRouter, Request
 
 from intentry.formats import ReadOptions, preview
-from intentry.formats.previews import Preview
+from intentry.formats.previews import FilePreview
 from intentry.project.stats import Stats
 from intentry.web.parameters import Kept, Reader, Sent, Words
 from intentry.web.routes.jobs import JobStatus
@@ -33,7 +33,7 @@ async def upload_file(request: Request, uploads: Kept, name: Words) -> Upload:
 
 
 @router.post("/uploads/{upload}/preview")
-def preview_upload(uploads: Kept, upload: str, options: Sent[ReadOptions]) -> Preview:
+def preview_upload(uploads: Kept, upload: str, options: Sent[ReadOptions]) -> FilePreview:
     """Its first rows, and what an import with these options would find."""
     return preview(uploads.path(upload), options)
 

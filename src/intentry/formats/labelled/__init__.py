@@ -1,0 +1,1 @@
+"""Labelled examples as other training and labelling tools keep them."""

@@ -1,0 +1,1 @@
+"""Rows and columns: CSV, workbooks, JSON objects, and our own exports and sheets."""

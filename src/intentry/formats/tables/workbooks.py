@@ -1,0 +1,160 @@
+"""Excel and OpenDocument workbooks, and Parquet files."""
+
+import datetime
+import io
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from intentry.core.errors import InputError
+from intentry.core.extras import import_extra
+from intentry.core.progress import note
+from intentry.core.records import name_key
+from intentry.formats import limits
+from intentry.formats.files import ZIP, File, open_zip, read_member
+from intentry.formats.json_nodes import Node, storable
+from intentry.formats.options import ReadOptions
+from intentry.formats.tables import columns, grids, objects
+from intentry.formats.tables.grids import Row, Table
+
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+
+
+def is_workbook(file: File, options: ReadOptions) -> bool:
+    if not file.data.startswith(ZIP):
+        return file.data.startswith(_OLD_EXCEL)
+    archive = open_zip(file)
+    names = set(archive.namelist())
+    if "mimetype" in names:
+        return b"opendocument.spreadsheet" in read_member(file.name, archive, "mimetype")
+    return bool(names & {"xl/workbook.xml", "xl/workbook.bin"})
+
+
+def workbook_tables(file: File, options: ReadOptions) -> list[Table]:
+    """Every visible sheet that has a header we know; failing that, every sheet."""
+    sheets = _sheets(file, options)
+    headed = {name: rows for name, rows in sheets.items() if _has_text_column(rows, options)}
+    own = {name: rows for name, rows in headed.items() if _is_ours(rows[0][1])}
+    if own:
+        headed = own | {name: rows for name, rows in headed.items() if name_key(name) == "intents"}
+    elif headed and (passed := [name for name in sheets if name not in headed]):
+        note(f"{file.name}: found no text column in {columns.listed(passed)}. To read such a sheet, give --sheet.")
+    chosen = headed or sheets
+    if len(chosen) > 1 and not headed:
+        raise InputError(
+            f"{file.name}: none of the sheets {columns.listed(sheets)} has a column with a usual name for text. "
+            "Name the column with --text-column, or choose a sheet with --sheet."
+        )
+    format = "ods" if b"opendocument" in file.data[:200] else "xlsx"
+    return [
+        grids.table_from(file.name if len(chosen) == 1 or own else f"{file.name}/{name}", format, rows, options)
+        for name, rows in chosen.items()
+    ]
+
+
+def is_parquet(file: File, options: ReadOptions) -> bool:
+    return file.data.startswith(b"PAR1") and (file.data.endswith(b"PAR1") or file.suffix == ".parquet")
+
+
+def parquet_tables(file: File, options: ReadOptions) -> list[Table]:
+    arrow = import_extra("pyarrow", extra="parquet", needed_for="Reading Parquet")
+    parquet = import_extra("pyarrow.parquet", extra="parquet", needed_for="Reading Parquet")
+    try:
+        opened = parquet.ParquetFile(io.BytesIO(file.data))
+        about = opened.metadata
+        limits.check_count(file.name, about.num_rows, limits.MAX_ROWS, "rows")
+        size = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
+        limits.check_size(file.name, size, "unpacks to")
+        rows = opened.read(use_threads=False).to_pylist()
+    except (arrow.ArrowException, OSError, ValueError, OverflowError) as error:
+        raise InputError(f"{file.name} is not a sound Parquet file ({error}). Export it again.") from error
+    # Hugging Face's data sets store a class as a number, and its name in the schema.
+    described = File(file.name, lambda: (opened.schema_arrow.metadata or {}).get(b"huggingface", b"{}"), "utf-8")
+    features = described.json["info"]["features"]
+    for column in features.keys():  # noqa: SIM118
+        if features[column].has("names"):
+            names = dict(enumerate(features[column]["names"].texts))
+            for row in rows:
+                row[column] = names.get(row[column]) if isinstance(row.get(column), int) else row.get(column)
+    nodes = [Node(row, file.name, line=number) for number, row in enumerate(rows, start=1)]
+    return [objects.table_of(file.name, "parquet", nodes)]
+
+
+def _sheets(file: File, options: ReadOptions) -> dict[str, list[Row]]:
+    from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
+    is_xlsx = file.data.startswith(ZIP) and _check_extent(file)
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
+        every = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        names = [sheet.name for sheet in every if sheet.visible == SheetVisibleEnum.Visible]
+        if options.sheet is not None:
+            names = [sheet.name for sheet in every if name_key(sheet.name) == name_key(options.sheet)]
+            if not names:
+                found = columns.listed(sheet.name for sheet in every)
+                raise InputError(f"{file.name} has no sheet {options.sheet!r}. Give --sheet one of {found}.")
+        sheets = {
+            name: list(_rows(workbook.get_sheet_by_name(name, load_merged_cells=is_xlsx), is_xlsx)) for name in names
+        }
+    except PasswordError as error:
+        raise InputError(f"{file.name} is protected by a password. Save a copy without one.") from error
+    except (CalamineError, OverflowError, ValueError) as error:
+        raise InputError(f"{file.name} is not a sound workbook ({error}). Save it again as .xlsx or CSV.") from error
+    return {name: rows for name, rows in sheets.items() if rows}
+
+
+def _rows(sheet: Any, with_merges: bool) -> Iterator[Row]:
+    if sheet.start is None:
+        return iter(())
+    top, left = sheet.start
+    grid = [[_cell_text(value) for value in row] for row in sheet.to_python()]
+    # A label merged down over several rows belongs to each of them.
+    for (first, column), (last, last_column) in (sheet.merged_cell_ranges or []) if with_merges else []:
+        if column == last_column and first >= top and 0 <= column - left < len(grid[0]):
+            for row in grid[first - top + 1 : last - top + 1]:
+                if any(row):
+                    row[column - left] = grid[first - top][column - left]
+    return grids.not_blank(enumerate(grid, start=top + 1))
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, str):
+        return storable(value)
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() else f"{value:.15g}"
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    return str(value)
+
+
+def _check_extent(file: File) -> bool:
+    """Refuse a sheet whose cells lie so far apart that the rectangle around them would fill the memory.
+
+    Returns whether the file has any sheet in Excel's XML.
+    """
+    archive = open_zip(file)
+    parts = [name for name in archive.namelist() if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name)]
+    for part in parts:
+        xml = read_member(file.name, archive, part)
+        rows, width = 0, 0
+        for cell in re.finditer(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{2,7}|[A-Z](?=\d{7}))(\d{1,9})"[^<>]*(?<!/)>', xml):
+            width = max(width, sum((letter - 64) * 26**at for at, letter in enumerate(reversed(cell[1]))))
+            rows = max(rows, int(cell[2]))
+        if width:
+            rows = max(rows, *map(int, re.findall(rb'\br="[A-Z]+(\d{1,9})"[^<>]*(?<!/)>', xml)))
+        limits.check_count(file.name, rows * width, limits.MAX_CELLS, "cells between its first and its last")
+    return bool(parts)
+
+
+def _has_text_column(rows: list[Row], options: ReadOptions) -> bool:
+    if (at := grids.find_header(rows[: grids.SAMPLE_ROWS], options)) is None:
+        return False
+    if options.text_column is not None:
+        return columns.find(rows[at][1], options.text_column) is not None
+    return bool(columns.candidates(rows[at][1], "text"))
+
+
+def _is_ours(header: list[str]) -> bool:
+    return columns.SHEET_COLUMN in header or set(columns.OWN_COLUMNS[:5]) <= set(header)

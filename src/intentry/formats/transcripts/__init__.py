@@ -1,0 +1,1 @@
+"""Calls and chats with more than one speaker."""

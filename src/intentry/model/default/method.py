@@ -1,0 +1,209 @@
+"""The default method. docs/detector.md tells how its parts fit together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from intentry.core.arrays import Bools, Floats, Ints
+from intentry.core.progress import note, step
+from intentry.core.wording import counted
+from intentry.detect.calibration import Calibration, probabilities
+from intentry.detect.dual_svm import Features
+from intentry.detect.exemplars import Exemplars, quantised
+from intentry.detect.folds import stratified_folds
+from intentry.detect.labels import NO, UNLABELLED, YES, Labels
+from intentry.detect.overlap import Overlap, find_overlap
+from intentry.detect.spreading import LOG_PER_EXAMPLE, Spread, spread_labels
+from intentry.detect.verifiers import Verifiers, fit_verifiers
+from intentry.detect.weights import Weights
+from intentry.model.default.representation import Representation
+from intentry.model.default.scorer import DefaultScorer
+from intentry.model.evaluation.out_of_fold import FOLDS
+from intentry.model.training_set import TrainingSet, numbered
+from intentry.text.encoders.loading import Encoder
+
+MAX_EXEMPLARS = 20_000
+_FEW_EXAMPLES = 5
+
+# Model-written sentences that share no topic, by which an encoder's cosines are put on the default one's scale.
+_UNRELATED = (
+    "how do i reset the router",
+    "my dog ate a whole onion",
+    "book a table for friday",
+    "who painted the ceiling of that chapel",
+    "the invoice was sent to the wrong office",
+    "is it going to snow in the mountains",
+    "play some quiet piano music",
+    "i need a plumber for a leaking tap",
+    "what is the square root of ninety",
+    "can you translate this letter",
+    "the train left without us",
+    "which team won the final",
+)
+_USUAL_UNRELATED_COSINE = 0.05
+
+
+@dataclass(frozen=True)
+class DefaultMethod:
+    """It has no options: what it needs to know about overlap and unknown intents, it reads from the data."""
+
+    def fit(self, training: TrainingSet) -> DefaultScorer:
+        _note_what_is_thin(training)
+        fitted = _fit(training)
+        kept = _exemplar_rows(fitted.labels, training.seed)
+        log = _log_points(training, fitted.representation, LOG_PER_EXAMPLE * len(kept))
+        points = np.vstack([fitted.points[kept], log])
+        spread = _spread(points, fitted.labels[kept])
+        weights = fitted.verifiers.weights()
+        return DefaultScorer(
+            fitted.representation,
+            Weights(weights.grams, weights.dense * np.float32(fitted.vector_scale)),
+            _exemplars(points, fitted.labels[kept], spread.values),
+            _centres(fitted.points, fitted.labels == YES),
+            fitted.calibration(spread.unreached, log_per_example=len(log) / len(kept)),
+            fitted.verifiers.held_out_accuracy,
+        )
+
+    def out_of_fold(self, training: TrainingSet) -> Floats:
+        """Far cheaper than five fits, since the features are shared and each fold starts from the whole's solution."""
+        fitted = _fit(training)
+        points, folds, positive = fitted.points, fitted.folds, fitted.labels == YES
+        with step("Cross-validating", len(np.unique(folds))) as advance:
+            margins = fitted.verifiers.held_out_margins(folds, advance)
+        centre = np.empty_like(margins)
+        for fold in np.unique(folds):
+            centre[folds == fold] = points[folds == fold] @ _centres(points, positive & (folds != fold)[:, None])
+        kept = _exemplar_rows(fitted.labels, training.seed)
+        exemplars = _exemplars(points[kept], fitted.labels[kept], sparse.csr_array((0, positive.shape[1])))
+        likeness = exemplars.likeness(points, (folds, folds[kept]))
+        return probabilities(fitted.calibration().scores(margins, likeness, centre))
+
+
+@dataclass(frozen=True, eq=False)
+class _Fitted:
+    """What the labelled rows alone decide."""
+
+    representation: Representation
+    points: Floats
+    labels: Labels
+    folds: Ints
+    verifiers: Verifiers
+    overlap: Overlap
+    unrelated_cosine: float
+
+    @property
+    def vector_scale(self) -> float:
+        return _vector_scale(self.unrelated_cosine)
+
+    def calibration(self, unreached: float = 0, log_per_example: float = 0) -> Calibration:
+        has_encoder = self.verifiers.features.dense.shape[1] > 0
+        likeness_weight = 1 if has_encoder else 0.5
+        return Calibration(
+            # A log shows where the unknown intents lie, so less caution is needed everywhere else.
+            scope_threshold=(1.45 if has_encoder else 0.0) - 0.2 * likeness_weight * min(log_per_example, 1),
+            likeness_weight=likeness_weight,
+            # Intents that the labels leave unsaid hold their verifiers down, so less is asked of those.
+            further_threshold=0.4 - self.overlap.degree * (0.9 - 0.3 * self.overlap.stated),
+            # Verifiers that have seen several intents in one utterance seldom need it cut for them.
+            cut_threshold=(0.75 if has_encoder else 1.25) + self.overlap.degree * self.overlap.stated,
+            unknown_intents=float(np.interp(unreached, [0.1, 0.3], [0, 1])),
+            unrelated_cosine=self.unrelated_cosine,
+        )
+
+
+def _fit(training: TrainingSet) -> _Fitted:
+    examples = training.examples
+    representation = Representation.fit(examples)
+    grams = representation.grams(examples.tokens)
+    points = representation.points(examples, grams)
+    labels = _pooled(training)
+    has_intent = (labels == YES).any(axis=1)
+    overlap = find_overlap(points[has_intent], labels[has_intent] == YES, training.seed)
+    unrelated = _unrelated_cosine(examples.reader.encoder)
+    features = Features(grams, examples.vectors * np.float32(_vector_scale(unrelated)))
+    # A row that was only refused an intent probably has another, so it is a negative for that one alone.
+    importance = np.sqrt(training.counts, dtype=np.float32)[:, None] * (has_intent[:, None] | (labels == NO))
+    folds = stratified_folds(labels, training.families, FOLDS, training.seed)
+    verifiers = fit_verifiers(features, labels, importance, folds, overlap)
+    return _Fitted(representation, points, labels, folds, verifiers, overlap, unrelated)
+
+
+def _pooled(training: TrainingSet) -> Labels:
+    """The labels, with each text's rows pooled. An intent given under half as often as the commonest is a slip."""
+    texts = numbered(utterance.normalised for utterance in training.examples.processed)
+    positive = training.labels == YES
+    votes = np.zeros((texts.max() + 1, len(training.intents)), np.int32)
+    np.add.at(votes, texts, positive * training.counts[:, None].astype(np.int32))
+    carried = ((votes > 0) & (2 * votes >= votes.max(axis=1, keepdims=True)))[texts]
+    # No intent loses its last example to a vote.
+    upheld = (positive & (carried | ~carried.any(axis=0))).any(axis=1)
+    labels = np.where((positive.any(axis=1) & ~upheld)[:, None], np.int8(UNLABELLED), training.labels)
+    return np.where(carried & (labels == UNLABELLED), np.int8(YES), labels)
+
+
+def _exemplar_rows(labels: Labels, seed: int) -> Ints:
+    """The rows whose vectors the model keeps, those with an intent first. The largest intents give way to the cap."""
+    positive = labels == YES
+    has_intent = positive.any(axis=1)
+    order = np.random.default_rng(seed).permutation(len(labels))
+    member = np.column_stack([positive, ~has_intent])[order]
+    place_in_intent = np.where(member, member.cumsum(axis=0, dtype=np.int32), len(labels)).min(axis=1)
+    kept = np.sort(order[np.argsort(place_in_intent, kind="stable")[: max(MAX_EXEMPLARS, member.shape[1])]])
+    return np.concatenate([kept[has_intent[kept]], kept[~has_intent[kept]]])
+
+
+def _exemplars(points: Floats, labels: Labels, spread: sparse.csr_array) -> Exemplars:
+    has_intent = (labels == YES).any(axis=1)
+    positive = sparse.csr_array(labels[has_intent].T == YES)
+    return Exemplars(quantised(points), positive, labels[~has_intent] == NO, spread)
+
+
+def _centres(points: Floats, positive: Bools) -> Floats:
+    sums = points.T @ positive
+    return np.asarray(sums / np.linalg.norm(sums, axis=0).clip(min=1e-9), np.float32)
+
+
+def _log_points(training: TrainingSet, representation: Representation, limit: int) -> Floats:
+    """One row for each family that has no label. A family's many members would be each other's only neighbours."""
+    labelled = {utterance.family for utterance in training.examples.processed}
+    families = {each.family: row for row, each in enumerate(training.log.processed) if each.family not in labelled}
+    rows = np.random.default_rng(training.seed).permutation(np.fromiter(families.values(), np.int64))
+    log = training.log.take(np.sort(rows[:limit]))
+    return representation.points(log, representation.grams(log.tokens))
+
+
+def _spread(points: Floats, labels: Labels) -> Spread:
+    """`labels` are those of the first points, and the rest are the log."""
+    if len(points) == len(labels):
+        return Spread(sparse.csr_array((0, labels.shape[1]), dtype=np.float32), unreached=0)
+    labels = np.pad(labels, [(0, len(points) - len(labels)), (0, 0)], constant_values=UNLABELLED)
+    return spread_labels(points, labels == YES, labelled=(labels == YES).any(axis=1) | (labels == NO).all(axis=1))
+
+
+def _unrelated_cosine(encoder: Encoder | None) -> float:
+    if encoder is None:
+        return 0
+    vectors = encoder.encode(_UNRELATED)
+    mean = float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean())
+    return round(max(0, (mean - _USUAL_UNRELATED_COSINE) / (1 - _USUAL_UNRELATED_COSINE)), 2)
+
+
+def _vector_scale(unrelated_cosine: float) -> float:
+    """Stretches vectors that crowd together, so that the distances between them are the usual ones."""
+    return float((1 - unrelated_cosine) ** -0.5)
+
+
+def _note_what_is_thin(training: TrainingSet) -> None:
+    sizes = (training.labels == YES).sum(axis=0)
+    if thin := [intent for intent, size in zip(training.intents, sizes, strict=True) if size < _FEW_EXAMPLES]:
+        names = ", ".join(thin[:5]) + (", …" if len(thin) > 5 else "")
+        note(
+            f"Fewer than {_FEW_EXAMPLES} different examples for {counted(len(thin), 'intent')} ({names}): only close "
+            "paraphrases will be found. Add examples; ten or more an intent work well."
+        )
+    if len(training.intents) == 1 and not (training.labels == NO).any():
+        note(
+            f"{training.intents[0]} is the only intent, so anything on the same subject may be taken for it. "
+            "Add a second intent, or mark a few utterances as out of scope."
+        )

@@ -1,0 +1,54 @@
+"""From raw text to what a method sees. Training and prediction both come this way."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from intentry.core.arrays import Floats
+from intentry.text.encoders.cache import cached_vectors
+from intentry.text.encoders.loading import Encoder
+from intentry.text.preprocessor import Preprocessor, Processed
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Preprocessed utterances and their sentence vectors, which have no columns where there is no encoder."""
+
+    processed: Sequence[Processed]
+    vectors: Floats
+    reader: "BatchEncoder"
+    """For a method that wants to read more text, such as the clauses of these utterances."""
+
+    def __len__(self) -> int:
+        return len(self.processed)
+
+    @property
+    def tokens(self) -> list[tuple[str, ...]]:
+        return [utterance.tokens for utterance in self.processed]
+
+    def take(self, rows: Iterable[int]) -> "Batch":
+        chosen = list(rows)
+        return Batch([self.processed[row] for row in chosen], self.vectors[chosen], self.reader)
+
+
+@dataclass(frozen=True, eq=False)
+class BatchEncoder:
+    preprocessor: Preprocessor
+    encoder: Encoder | None
+
+    def read(self, texts: Sequence[str]) -> Batch:
+        processed = [self.preprocessor.process(text) for text in texts]
+        if self.encoder is None:
+            return self._without_vectors(processed)
+        return Batch(processed, self.encoder.encode([utterance.cleaned for utterance in processed]), self)
+
+    def read_for_training(self, texts: Sequence[str], cache: Path | None) -> Batch:
+        processed = self.preprocessor.process_all(texts)
+        if self.encoder is None:
+            return self._without_vectors(processed)
+        return Batch(processed, cached_vectors(self.encoder, [each.cleaned for each in processed], cache), self)
+
+    def _without_vectors(self, processed: Sequence[Processed]) -> Batch:
+        return Batch(processed, np.zeros((len(processed), 0), np.float32), self)

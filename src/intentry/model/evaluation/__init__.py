@@ -1,0 +1,1 @@
+"""Testing a detector, comparing two, and checking the labels themselves."""

@@ -1,0 +1,148 @@
+"""How large each cluster is, what it is called, and how far it is labelled."""
+
+import threading
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import coo_array
+
+from intentry.core.arrays import Bools, Ints
+from intentry.core.errors import NotFoundError
+from intentry.core.records import Mark
+from intentry.discover.naming import Description, Namer
+from intentry.project.exploring.clustering import NO_CLUSTER, Clustering
+from intentry.project.label_state import LabelState
+from intentry.project.stats import traffic_rows
+from intentry.project.workspace import Workspace
+
+_NAMED_TOGETHER = 300  # so many of the largest clusters have names that differ
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cluster:
+    id: int
+    name: str
+    phrases: tuple[str, ...]
+    example: str
+    families: int
+    utterances: int
+    share: float
+    """Of traffic, or of the source or column value that the discovery was limited to."""
+    labelled: int
+    """Utterances that have an intent or are out of scope."""
+    intent: int | None
+    """The id of the intent that most of them have."""
+    purity: float | None
+    """Of those with any intent, the share that have that one."""
+
+
+class _Names:
+    """Clusters are named only as far as anyone looks, and labelling does not change a name."""
+
+    def __init__(self, workspace: Workspace, clustering: Clustering) -> None:
+        corpus, language = clustering.corpus, workspace.text_settings().language
+        self._namer = workspace.remember(
+            "namer",
+            corpus.key,
+            lambda: Namer([corpus.tokens[row] for row in corpus.representatives], corpus.sizes, language),
+        )
+        clusters = clustering.of_families
+        self._order, self._ends = np.argsort(clusters, kind="stable"), np.cumsum(np.bincount(clusters))
+        sizes = np.bincount(clusters, corpus.sizes).astype(np.int64)
+        self._largest = dict.fromkeys(_largest_first(sizes)[:_NAMED_TOGETHER].tolist())
+        self._pending = zip(self._largest, self._namer.describe(map(self._members, self._largest)), strict=True)
+        self._known: dict[int, Description] = {}
+        self._lock = threading.Lock()
+
+    def of(self, cluster: int) -> Description:
+        if cluster not in self._largest:
+            return next(self._namer.describe([self._members(cluster)]))
+        with self._lock:
+            while cluster not in self._known:
+                self._known.update([next(self._pending)])
+            return self._known[cluster]
+
+    def _members(self, cluster: int) -> Ints:
+        return self._order[self._ends[cluster - 1] : self._ends[cluster]]
+
+
+class ClusterCounts:
+    """One cut under one state of the labels. Ignored utterances have left their clusters."""
+
+    def __init__(self, workspace: Workspace, clustering: Clustering, labels: LabelState) -> None:
+        self._workspace, self.clustering, self.labels = workspace, clustering, labels
+        corpus = clustering.corpus
+        rows = clustering.population & ~corpus.mask(labels.marked(Mark.IGNORED))
+        shown = corpus.per_family(rows) > 0
+        self.of_families: Ints = np.where(shown, clustering.of_families, NO_CLUSTER)
+        self.unclustered = int(np.count_nonzero(shown & (self.of_families == NO_CLUSTER)))
+        of_rows = np.where(rows, self.of_families[corpus.family_of], NO_CLUSTER)
+        slots = int(clustering.leaf_clusters.max()) + 1
+
+        def tally(counted: Bools) -> Ints:
+            return np.bincount(of_rows[counted], minlength=slots)
+
+        self._utterances, self._labelled = tally(rows), tally(labels.decided(corpus))
+        self._families = np.bincount(self.of_families, minlength=slots)
+        traffic = rows & traffic_rows(corpus, labels)
+        self._shares = tally(traffic) / max(int(traffic.sum()), 1)
+        self.ids = _largest_first(self._utterances)
+        self.utterances = int(self._utterances[self.ids].sum())
+
+        self.labelled_rows, self.their_intents = _intent_pairs(clustering, labels)
+        shape = slots, int(self.their_intents.max(initial=0)) + 1
+        pairs = of_rows[self.labelled_rows], self.their_intents
+        self._votes = coo_array((np.ones(len(self.labelled_rows), np.int64), pairs), shape).tocsr()
+        self._with_intent = np.bincount(of_rows[np.unique(self.labelled_rows)], minlength=slots)
+        judged = self._with_intent[self.ids].sum()
+        self.purity = float(self._votes.max(axis=1).toarray()[self.ids].sum() / judged) if judged else None
+
+    def members(self, cluster: int) -> Ints:
+        """A cluster's families."""
+        self._check(cluster)
+        return np.flatnonzero(self.of_families == cluster)
+
+    def cluster(self, cluster: int) -> Cluster:
+        self._check(cluster)
+        clustering, corpus = self.clustering, self.clustering.corpus
+        names = self._workspace.remember("cluster names", clustering, lambda: _Names(self._workspace, clustering))
+        described, entries = names.of(cluster), slice(*self._votes.indptr[cluster : cluster + 2])
+        intents, votes = self._votes.indices[entries], self._votes.data[entries]
+        return Cluster(
+            id=cluster,
+            name=described.name,
+            phrases=described.phrases,
+            example=corpus.texts[corpus.representatives[described.example]],
+            families=int(self._families[cluster]),
+            utterances=int(self._utterances[cluster]),
+            share=float(self._shares[cluster]),
+            labelled=int(self._labelled[cluster]),
+            intent=int(intents[votes.argmax()]) if len(votes) else None,
+            purity=float(votes.max() / self._with_intent[cluster]) if len(votes) else None,
+        )
+
+    def _check(self, cluster: int) -> None:
+        if not (NO_CLUSTER < cluster < len(self._families) and self._families[cluster]):
+            raise NotFoundError(
+                f"There is no cluster {cluster}. It may have been cut, merged or split since; list the clusters again."
+            )
+
+
+def census(workspace: Workspace, clustering: Clustering) -> ClusterCounts:
+    labels = workspace.state().labels
+    return workspace.remember("census", (clustering, labels), lambda: ClusterCounts(workspace, clustering, labels))
+
+
+def _largest_first(sizes: Ints) -> Ints:
+    ids = np.flatnonzero(sizes[1:]) + 1
+    return ids[np.argsort(-sizes[ids], kind="stable")]
+
+
+def _intent_pairs(clustering: Clustering, labels: LabelState) -> tuple[Ints, Ints]:
+    """Each yes, as a row and an intent's id."""
+    rows, intents = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+    for label, ids in labels.by_label.items():
+        for intent in label.intents:
+            rows.append(clustering.corpus.rows_present(ids))
+            intents.append(np.full(len(rows[-1]), intent))
+    return np.concatenate(rows), np.concatenate(intents)

@@ -1,0 +1,1 @@
+"""The rules that give spoken and typed text one spelling."""
