@@ -45,6 +45,11 @@ class Record:
     """The utterance's id, if it comes from a project or from one of its exports or sheets."""
     family: int | None = None
     cluster: int | None = None
+    said_at: float | None = None
+    """Seconds since 1970. A time with no zone is taken as UTC."""
+    language: str | None = None
+    entities: "tuple[Entity, ...]" = ()
+    """Those that its file annotated."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,9 +2,21 @@
 
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, ForeignKey, Integer, MetaData, Table, Text
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
 
-SCHEMA_VERSION = "0001"
+SCHEMA_VERSION = "0002"
 VERSION_TABLE = "intentry_version"
 
 metadata = MetaData(
@@ -65,6 +77,9 @@ utterances = Table(
     Column("speaker", Text),
     Column("prompt", Text),
     Column("external_id", Text),
+    Column("said_at", Double, index=True),  # seconds since 1970; a time with no zone is taken as UTC
+    Column("language", Text),
+    Column("entities", JSON(none_as_null=True)),  # [type, start, end, value] for each one that its file annotated
 )
 
 # People's work. These tables, and publishing a source, change only through an `Action`.
@@ -123,6 +138,45 @@ sample = Table(
     _key("utterance_id", "utterances.id"),
     _required("position", Integer),
     _required("answered", Boolean),
+)
+cluster_answers = Table(  # to "same intent?". They speak of utterances, so they outlive the clusters
+    "cluster_answers",
+    metadata,
+    _id(),
+    _required("author"),
+    _required("utterance_ids", JSON),
+    _required("other_ids", JSON),  # empty where the other side is an intent
+    Column("intent_id", Integer, ForeignKey("intents.id")),
+    _required("same", Boolean),
+    _required("hidden", Boolean),
+)
+
+# What machines have made, and could not make again.
+
+suggestions = Table(
+    "suggestions",
+    metadata,
+    Column("proposer", Text, primary_key=True),
+    _key("utterance_id", "utterances.id"),
+    _key("intent_id", "intents.id"),
+    _required("score", Double),
+)
+model_files = Table(
+    "model_files",
+    metadata,
+    Column("run", Integer, primary_key=True, autoincrement=False),
+    Column("name", Text, primary_key=True),
+    _required("content", LargeBinary),
+)
+releases = Table(
+    "releases",
+    metadata,
+    _id(),
+    _required("run", Integer),
+    _required("at", Double),
+    _required("author"),
+    _required("folder"),
+    _required("overruled", JSON),  # the gate's reasons, where someone forced it through
 )
 
 # History.
