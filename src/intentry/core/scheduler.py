@@ -1,12 +1,13 @@
 """Runs `map_partitions` on a Dask cluster that is already up."""
 
+import threading
 import time
+import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
 from importlib import metadata
 from typing import Any
 
@@ -18,6 +19,10 @@ from intentry.core.wording import counted
 
 _VERSION = metadata.version("intentry")
 _IN_FLIGHT_PER_THREAD = 3  # enough that no worker waits for the client; the rest of the input stays unread
+_PARCELS_KEPT = 2  # a worker may serve two commands at once, and a parcel may hold a whole detector
+
+_unpacked: dict[str, Any] = {}
+_unpacking = threading.Lock()
 
 
 @contextmanager
@@ -86,7 +91,7 @@ class _Cluster:
 
         # A task, not scattered data: the scheduler keeps a task, and can run it again if its workers die.
         with self._explaining_faults(), dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
-            return self.client.submit(_Parcel, serialize_bytes(work), _VERSION, pure=False)
+            return self.client.submit(_Parcel, serialize_bytes(work), _VERSION, uuid.uuid4().hex, pure=False)
 
     def _result(self, future: Any) -> Any:
         with self._explaining_faults():
@@ -138,17 +143,20 @@ class _Parcel:
 
     packed: bytes = field(repr=False)
     version: str
+    key: str
 
-    @cached_property
-    def work(self) -> Any:
+    def unpack(self) -> Any:
         from distributed import get_worker
         from distributed.protocol import deserialize_bytes
 
         _require_version(get_worker().address, _VERSION, self.version)  # it may have joined since the check
-        return deserialize_bytes(self.packed)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Parcel, (self.packed, self.version)
+        # Kept by key and not on the parcel, since Dask may drop a worker's copy of that and fetch another.
+        with _unpacking:
+            if self.key not in _unpacked:
+                _unpacked[self.key] = deserialize_bytes(self.packed)
+                if len(_unpacked) > _PARCELS_KEPT:
+                    del _unpacked[next(iter(_unpacked))]
+            return _unpacked[self.key]
 
 
 class _Partition:
@@ -159,7 +167,7 @@ class _Partition:
 
 
 def _run(parcel: _Parcel, partition: _Partition) -> Any:
-    return parcel.work(partition.items)
+    return parcel.unpack()(partition.items)
 
 
 def _require_version(machine: str, found: str | None, wanted: str) -> None:
