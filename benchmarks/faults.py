@@ -40,7 +40,7 @@ def label(location: str, author: str, seconds: str) -> None:
     """A labeller's process."""
     until = time.monotonic() + float(seconds)
     with Project(location, author=author) as project:
-        intents = list(project.state().intents)
+        intents = list(project.workspace.state().intents)
         while time.monotonic() < until:
             for item in project.queue.next(10):
                 intent = random.choice(intents)
@@ -50,7 +50,7 @@ def label(location: str, author: str, seconds: str) -> None:
 
 def migrate(location: str, migrations: str) -> None:
     with Project(location) as project:
-        versions.upgrade(project.store.database, "9000", Path(migrations))
+        versions.upgrade(project.workspace.store.database, "9000", Path(migrations))
 
 
 def ourselves(job: Callable[..., None], *arguments: object) -> list[object]:
@@ -66,7 +66,7 @@ def acknowledged(output: str) -> set[tuple[int, ...]]:
 
 
 def stored(project: Project, author: str) -> set[tuple[int, int]]:
-    opinions = project.state().labels.opinions
+    opinions = project.workspace.state().labels.opinions
     votes = ((id_, vote) for id_, said in opinions.items() for who, it in said if who == author for vote in it.votes)
     # An import passes a person's labels on to new members of their families, under that person's name.
     return {(id_, vote.intent) for id_, vote in votes if vote.yes and vote.origin != "inherited"}
@@ -84,7 +84,7 @@ def prepare(location: object, folder: Path) -> None:
 def kills(folder: Path) -> list[list[object]]:
     prepare(original := folder / "original.intentry", folder)
     with Project(original) as project:
-        before, labels = project.stats().utterances, stored(project, project.actor.author)
+        before, labels = project.stats().utterances, stored(project, project.workspace.actor.author)
     path, model, moments = folder / "victim.intentry", folder / "model", random.Random(0)
     extra = len(records("hwu64", "train"))
     work = {
@@ -117,7 +117,7 @@ def kills(folder: Path) -> list[list[object]]:
             with Project(backup if _is_migrated(path) else path) as project:
                 intact += (
                     project.stats().utterances in (before, before + extra * (name == "import"))
-                    and labels <= stored(project, project.actor.author)
+                    and labels <= stored(project, project.workspace.actor.author)
                     and (name != "labelling" or acknowledged(output) <= stored(project, "victim"))
                     and Detector.load(model).predict(["where is my new card"])[0].best is not None
                 )

@@ -21,7 +21,7 @@ the estimate's three constants were fitted on hwu64, clinc150 and dstc11-insuran
 def rounds(labeller: Labeller, intent: str, seed: int) -> tuple[float, int, int]:
     wanted = [id_ for id_, truth in labeller.truth.items() if intent in truth]
     yes, no = np.random.default_rng(seed).choice(wanted, min(3, len(wanted)), replace=False).tolist(), []
-    feedback, corpus = labeller.project.feedback, labeller.project.corpus()
+    feedback, corpus = labeller.project.feedback, labeller.project.workspace.corpus()
     for _ in range(5):
         for family in feedback.round(Query(yes=yes, no=no)).families:
             (yes if intent in labeller.truth[family.id] else no).append(family.id)

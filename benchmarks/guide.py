@@ -39,7 +39,7 @@ def accuracies(taught: Sequence[Record], test: Sequence[Record]) -> list[float]:
 def compare(name: str) -> list[object]:
     with tempfile.TemporaryDirectory() as folder, Project(Path(folder) / "guide.db", create=True) as project:
         project.import_files(DATA / name / "train.csv", language="en")
-        guide = compose_guide(project)
+        guide = compose_guide(project.workspace)
     taught = [Record(example.text, (entry.name,)) for entry in guide.entries for example in entry.examples]
     test = [record for record in records(name, "test") if record.intents]
     pools = defaultdict(list)

@@ -33,12 +33,12 @@ def from_the_queue(labeller: Labeller) -> Iterator[int]:
 
 
 def at_random(labeller: Labeller) -> Iterator[int]:
-    corpus = labeller.project.corpus()
+    corpus = labeller.project.workspace.corpus()
     yield from np.random.default_rng(0).permutation(corpus.ids[corpus.representatives]).tolist()
 
 
 def as_in_the_paper(labeller: Labeller) -> Iterator[int]:
-    corpus = labeller.project.corpus()
+    corpus = labeller.project.workspace.corpus()
     ids = corpus.ids[corpus.representatives].tolist()
     features = normalize(feature_matrix([corpus.terms[row].split() for row in corpus.representatives]))
     tree = complete_link(features)

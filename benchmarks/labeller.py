@@ -13,7 +13,9 @@ class Labeller:
         data = [record for record in data if record.text.strip() and record.intents]
         self.project = Project(folder / "simulated.intentry", create=True, author="simulated")
         self.project.import_datasets([Dataset(name="log", format="csv", records=[Record(it.text) for it in data])])
-        self.truth = dict(zip(self.project.corpus().ids.tolist(), (record.intents for record in data), strict=True))
+        self.truth = dict(
+            zip(self.project.workspace.corpus().ids.tolist(), (record.intents for record in data), strict=True)
+        )
         self.decisions = 0
         """Each utterance that had to be read."""
 
@@ -27,13 +29,15 @@ class Labeller:
         """Read a family's representative and give the family its intents, making any that are new."""
         self.decisions += 1
         for name in self.truth[family]:
-            if not self.project.state().find_intent(name):
+            if not self.project.workspace.state().find_intent(name):
                 self.project.intents.create(name)
         self.project.labels.answer(Selection(families=[family], read=True), self.truth[family])
 
     def accuracy(self, test: list[Record]) -> float:
         """Top-1 accuracy of the default detector, trained on the labels so far with the rest as its log."""
         project = self.project
-        detector = Detector.train(project.records(), text_settings=project.text_settings(), cache=project.cache)
+        detector = Detector.train(
+            project.records(), text_settings=project.workspace.text_settings(), cache=project.workspace.cache
+        )
         predictions = detector.predict([record.text for record in test])
         return sum(it.best in record.intents for it, record in zip(predictions, test, strict=True)) / len(test)

@@ -13,7 +13,7 @@ from safetensors import safe_open
 from benchmarks.harness import intentry, pool, publish, rows, table
 from intentry.core.neighbours import approximately_nearest, nearest
 from intentry.discover.geometry import NEIGHBOURS, sample
-from intentry.project.exploring.vectors import semantic_points
+from intentry.project.feature_space import feature_space
 from intentry.project.project import Project
 
 ADDED = 1000
@@ -50,8 +50,8 @@ def slow_end(action: Callable[[int], object], arguments: list[int]) -> str:
 
 def explore(path: Path) -> list[list[object]]:
     with Project(path) as project:
-        corpus, clusters = project.corpus(), project.clusters
-        points = semantic_points(project, corpus, np.arange(corpus.family_count))
+        corpus, clusters = project.workspace.corpus(), project.clusters
+        points = feature_space(project.workspace, corpus).points(np.arange(corpus.family_count))
         queries = points[sample(len(points), 2000)]
         # The first of each query's neighbours is itself.
         exact, found = (it(queries, points, NEIGHBOURS + 1).indices for it in (nearest, approximately_nearest))

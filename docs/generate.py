@@ -12,7 +12,7 @@ from typer.main import get_command
 from intentry import Dataset, Detector, Filter, Project, Query, ReadOptions, Record, Selection
 from intentry.cli.app import SECTIONS, app
 from intentry.model.prediction import Prediction
-from intentry.project.workspace import Part
+from intentry.project.project import Part
 from intentry.store.actions import Outcome
 
 NOTICE = "<!-- Written by docs/generate.py from the code. -->"

@@ -35,7 +35,7 @@ def test_a_cancelled_import_shows_nothing(tmp_path):
 
 def test_a_silent_job_counts_as_dead_and_blocks_no_other(location):
     with project_with(location) as project:
-        job = project.store.jobs.add("train", "first")
-        project.store.jobs.update(job, heartbeat=time.time() - DEAD_AFTER_SECONDS - 1)
+        job = project.workspace.store.jobs.add("train", "first")
+        project.workspace.store.jobs.update(job, heartbeat=time.time() - DEAD_AFTER_SECONDS - 1)
         assert project.jobs.get(job).state == JobState.FAILED
-        assert project.store.jobs.add("train", "first") == job + 1
+        assert project.workspace.store.jobs.add("train", "first") == job + 1

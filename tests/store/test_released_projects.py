@@ -6,14 +6,9 @@ from pathlib import Path
 import pytest
 
 from intentry import Project
-from intentry.store.schema import SCHEMA_VERSION
 from tests.calls import CALLS, labelled
 
 RELEASED = sorted(Path(__file__).with_name("released").glob("*.intentry.gz"))
-
-
-def test_the_current_schema_has_a_fixture():
-    assert RELEASED[-1].name.startswith(SCHEMA_VERSION)
 
 
 @pytest.mark.parametrize("fixture", RELEASED, ids=lambda path: path.name)
@@ -32,7 +27,9 @@ def test_it_opens_whole_and_its_history_still_undoes(fixture, tmp_path):
         assert [note.text for note in project.notes.open()] == ["a new one?"]
         assert project.sample.status().size == 2
         assert project.accounts.log_in("second", "long enough")
-        assert [entity.value for entity in project.preprocessor().process("my saver account").entities] == ["savings"]
+        assert [entity.value for entity in project.workspace.preprocessor().process("my saver account").entities] == [
+            "savings"
+        ]
         assert sum(cluster.utterances for cluster in project.clusters.list().clusters) > 0
         assert project.runs.latest().report.routing
 

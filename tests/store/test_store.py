@@ -44,12 +44,12 @@ def test_sqlite_is_careful(tmp_path):
 def test_a_migration_backs_up_keeps_child_rows_and_is_then_too_new(location, tmp_path):
     with project_with(location) as project:
         project.intents.create("pay", bulk(1))
-        store, before = project.store, contents(project.store)
+        store, before = project.workspace.store, contents(project.workspace.store)
         versions.upgrade(store.database, "9000", migrations_with(tmp_path, store))
         assert contents(store) == before
         if store.location.path:
             with Project(f"{location}.schema-{schema.SCHEMA_VERSION}.backup") as backup:
-                assert contents(backup.store) == before
+                assert contents(backup.workspace.store) == before
         else:
             with store.database.read() as connection:
                 backed_up = f"SELECT count(*) FROM intentry_backup_{schema.SCHEMA_VERSION}.labels"
@@ -61,8 +61,12 @@ def test_a_migration_backs_up_keeps_child_rows_and_is_then_too_new(location, tmp
 def test_a_failed_migration_changes_nothing(location, tmp_path):
     with project_with(location) as project:
         with pytest.raises(ZeroDivisionError):
-            versions.upgrade(project.store.database, "9000", migrations_with(tmp_path, project.store, then="1 / 0"))
-        with project.store.database.read() as connection:
+            versions.upgrade(
+                project.workspace.store.database,
+                "9000",
+                migrations_with(tmp_path, project.workspace.store, then="1 / 0"),
+            )
+        with project.workspace.store.database.read() as connection:
             assert "audio" not in connection.exec_driver_sql("SELECT * FROM utterances").keys()  # noqa: SIM118
     Project(location).close()
 
@@ -70,10 +74,10 @@ def test_a_failed_migration_changes_nothing(location, tmp_path):
 def test_a_migration_that_orphans_rows_is_rolled_back(tmp_path):
     with project_with(tmp_path / "p") as project:
         project.intents.create("pay", bulk(1))
-        orphaning = migrations_with(tmp_path, project.store, then="op.execute('DELETE FROM intents')")
+        orphaning = migrations_with(tmp_path, project.workspace.store, then="op.execute('DELETE FROM intents')")
         with pytest.raises(StorageError, match="left as it is"):
-            versions.upgrade(project.store.database, "9000", orphaning)
-        assert len(contents(project.store)["intents"]) == 1
+            versions.upgrade(project.workspace.store.database, "9000", orphaning)
+        assert len(contents(project.workspace.store)["intents"]) == 1
 
 
 def test_a_project_copies_whole_to_postgresql_and_back(postgres, tmp_path):
@@ -90,7 +94,7 @@ def test_a_project_copies_whole_to_postgresql_and_back(postgres, tmp_path):
             shared.copy_to(tmp_path / "last")
             shared.labels.add(one(6), "pay")
         with Project(tmp_path / "last", author="first") as last:
-            assert contents(last.store) == contents(project.store)
+            assert contents(last.workspace.store) == contents(project.workspace.store)
             last.history.undo(created)
             assert labelled(last) == {}
     assert sorted(path.name for path in tmp_path.iterdir()) == ["first", "last", "private"]
@@ -125,7 +129,9 @@ def test_a_full_disk_loses_nothing(tmp_path):
     with project_with(tmp_path / "p") as project:
         project.intents.create("pay", bulk(1))
         # A file that may not grow fails just as on a full disk.
-        event.listen(project.store.database.engine, "checkout", lambda it, *_: it.execute("PRAGMA max_page_count=1"))
+        event.listen(
+            project.workspace.store.database.engine, "checkout", lambda it, *_: it.execute("PRAGMA max_page_count=1")
+        )
         with pytest.raises(StorageError, match="disk may be full"):
             project.intents.edit("pay", description="long " * 10_000)
     with Project(tmp_path / "p") as project:

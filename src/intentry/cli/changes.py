@@ -20,7 +20,7 @@ def intents(location: ProjectArgument, as_json: JsonFlag = False) -> None:
         return
     rows = [(it.name, it.domain, it.utterances, it.families, f"{it.share:.1%}") for it in found]
     print_table(["Intent", "Domain", "Utterances", "Families", "Traffic"], rows)
-    suggest("open", project.store.location, why="to edit them")
+    suggest("open", project.location, why="to edit them")
 
 
 @commands.command()
@@ -41,7 +41,7 @@ def history(
         for it in events
     ]
     print_table(["Change", "When", "Who", "What"], rows)
-    suggest("undo", project.store.location, "CHANGE", why="to take one back")
+    suggest("undo", project.location, "CHANGE", why="to take one back")
 
 
 @commands.command()
@@ -52,4 +52,4 @@ def undo(
     """Take back a change, be it an import, a label or a rule. Undoing an undo does it again."""
     with open_project(location) as project:
         say(project.history.undo(change).summary)
-    suggest("history", project.store.location)
+    suggest("history", project.location)

@@ -76,7 +76,7 @@ def tell(message: str, style: str | None = None) -> None:
 
 
 def suggest(*words: object, why: str = "") -> None:
-    """Name the natural next command. A project is passed as `project.store.location`, which hides a password."""
+    """Name the natural next command. A project is passed as `project.location`, which hides a password."""
     tell(f"Next{', ' + why if why else ''}: {shlex.join(['intentry', *map(str, words)])}", "dim")
 
 

@@ -71,9 +71,9 @@ def discover(
         non_requests = sum(proposal.utterances for proposal in project.clusters.non_requests())
     (print_json if as_json else _print_overview)(overview)
     if non_requests > overview.utterances / 20:
-        suggest("ignore", project.store.location, why=f"since {counted(non_requests, 'turn')} ask for nothing")
+        suggest("ignore", project.location, why=f"since {counted(non_requests, 'turn')} ask for nothing")
     else:
-        suggest("open", project.store.location)
+        suggest("open", project.location)
 
 
 @commands.command()
@@ -92,9 +92,9 @@ def clusters(
             overview = project.clusters.recut(count, threshold=threshold, limit=limit or None)
     (print_json if as_json else _print_overview)(overview)
     if overview.stale or not overview.clusters:
-        suggest("discover", project.store.location, why="since the utterances or rules have changed")
+        suggest("discover", project.location, why="since the utterances or rules have changed")
     else:
-        suggest("cluster", project.store.location, overview.clusters[0].id)
+        suggest("cluster", project.location, overview.clusters[0].id)
 
 
 @commands.command()
@@ -112,7 +112,7 @@ def cluster(location: ProjectArgument, cluster_id: ClusterArgument, as_json: Jso
             _section([title, "Utterances"], [(family.text, family.size) for family in families])
         for title, near in [("Nearest clusters", detail.nearest_clusters), ("Nearest intents", detail.nearest_intents)]:
             _section(["Id", title, "Distance"], [(f"{it.id}", it.name, it.distance) for it in near])
-    suggest("open", project.store.location, why="to make it an intent")
+    suggest("open", project.location, why="to make it an intent")
 
 
 @commands.command("merge-clusters")
@@ -124,7 +124,7 @@ def merge_clusters(
     with open_project(location) as project:
         merged = project.clusters.merge(cluster_ids)
     _print_clusters([merged])
-    suggest("cluster", project.store.location, merged.id)
+    suggest("cluster", project.location, merged.id)
 
 
 @commands.command("split-cluster")
@@ -137,7 +137,7 @@ def split_cluster(
     with open_project(location) as project:
         made = project.clusters.split(cluster_id, parts)
     _print_clusters(made)
-    suggest("cluster", project.store.location, made[0].id)
+    suggest("cluster", project.location, made[0].id)
 
 
 @commands.command()
@@ -154,7 +154,7 @@ def ignore(
         if accept:
             outcome = project.clusters.ignore(kinds)
             print_json(outcome) if as_json else say(outcome.summary)
-            suggest("discover", project.store.location)
+            suggest("discover", project.location)
             return
         proposals = project.clusters.non_requests()
     if as_json:
@@ -164,7 +164,7 @@ def ignore(
         print_table(["Kind", "Utterances", "Commonest"], rows)
     else:
         say("No undecided turn is only a greeting, thanks, a yes or no, or a value.")
-    suggest(*(["ignore", project.store.location, "--accept"] if proposals else ["discover", project.store.location]))
+    suggest(*(["ignore", project.location, "--accept"] if proposals else ["discover", project.location]))
 
 
 def _print_overview(overview: "Overview") -> None:

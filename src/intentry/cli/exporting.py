@@ -55,9 +55,9 @@ def export(
     for warning in report.warnings:
         tell(warning, "yellow")
     if report.intents:
-        suggest("guide", project.store.location, "-o", "guide.html")
+        suggest("guide", project.location, "-o", "guide.html")
     else:
-        suggest("open", project.store.location)
+        suggest("open", project.location)
 
 
 def _print_report(report: "ExportReport", *, updated: bool) -> None:

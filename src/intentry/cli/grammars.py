@@ -35,7 +35,7 @@ def list_grammars(location: ProjectArgument, json: JsonFlag = False) -> None:
         else:
             body = ((row.name, on_or_off(row.on), origin(row.origin), row.kind) for row in rows)
             print_table(["Entity", "State", "Origin", "Kind"], body)
-        suggest("grammars", "show", project.store.location, rows[0].name)
+        suggest("grammars", "show", project.location, rows[0].name)
 
 
 @grammars.command()
@@ -112,7 +112,7 @@ def propose(location: ProjectArgument, json: JsonFlag = False) -> None:
         else:
             say("No slot is filled in three or more ways. A larger log may give some.")
         if proposals:
-            suggest("grammars", "accept", project.store.location, proposals[0].name, "--dry-run")
+            suggest("grammars", "accept", project.location, proposals[0].name, "--dry-run")
 
 
 @grammars.command()

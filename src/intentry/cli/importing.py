@@ -77,13 +77,13 @@ def import_(
         sheet=sheet,
     )
     with open_project(location, create=True) as project, scheduled(scheduler):
-        first = not project.state().sources
+        first = not project.workspace.state().sources
         report = project.import_files(files, options, language=language)
     if as_json:
         print_json(report)
     else:
         _print_import(report, first=first)
-    suggest("discover", project.store.location)
+    suggest("discover", project.location)
 
 
 def _print_import(report: "ImportReport", *, first: bool) -> None:
@@ -140,7 +140,7 @@ def stats(location: ProjectArgument, as_json: JsonFlag = False) -> None:
     print_table(["Labels", "Utterances"], labels.items())
     say(f"{found.share_labelled:.0%} of traffic is labelled. Families in conflict: {found.conflicts:,}.\n")
     print_table(["Source", "Kind", "Utterances"], [(it.name, it.kind, it.utterances) for it in found.sources])
-    suggest("open", project.store.location)
+    suggest("open", project.location)
 
 
 @commands.command()
@@ -151,5 +151,5 @@ def copy(
     """Copy a whole project, with its rules and history, to one portable file or to PostgreSQL."""
     with open_project(location) as project:
         copied = project.copy_to(target)
-    say(f"Copied {project.store.location} to {copied}.")
+    say(f"Copied {project.location} to {copied}.")
     suggest("open", copied)

@@ -44,9 +44,9 @@ def guide(
         names = ", ".join(bare[:5]) + (", …" if len(bare) > 5 else "")
         tell(f"No description yet for {counted(len(bare), 'intent')} ({names}). Add them in the workbench.")
     if written.unlabelled_traffic:
-        suggest("sheet", project.store.location, why="for a sheet to send with it")
+        suggest("sheet", project.location, why="for a sheet to send with it")
     else:
-        suggest("train", project.store.location, "-o", "model")
+        suggest("train", project.location, "-o", "model")
 
 
 @commands.command()
@@ -64,7 +64,7 @@ def report(
         write = project.reports.workbook if output.suffix.lower() == ".xlsx" else project.reports.summary
         write(output, mask=mask)
     say(f"Wrote {output}.")
-    suggest("open", project.store.location)
+    suggest("open", project.location)
 
 
 @commands.command()
@@ -86,9 +86,9 @@ def compare_sources(
     if output:
         tell(f"Wrote {output}.")
     if found.by_detector:
-        suggest("discover", project.store.location, "--rejected", why="to cluster what the detector rejects")
+        suggest("discover", project.location, "--rejected", why="to cluster what the detector rejects")
     else:
-        suggest("train", project.store.location, "-o", "model", why="to count unlabelled utterances too")
+        suggest("train", project.location, "-o", "model", why="to count unlabelled utterances too")
 
 
 def _print_comparison(found: "Comparison") -> None:
@@ -121,4 +121,4 @@ def sheet(
     with open_project(location) as project:
         count = project.reports.sheet(output, size=size, skip=skip, mask=mask)
     say(f"Wrote {output}: {counted(count, 'family', 'families')} to label.")
-    suggest("import", project.store.location, output, why="once it is filled in")
+    suggest("import", project.location, output, why="once it is filled in")

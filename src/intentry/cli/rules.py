@@ -59,7 +59,7 @@ def explain(
     with open_project(location) as project:
         explanation = project.rules.explain(text)
         (print_json if json else _print_explanation)(explanation)
-        suggest("rules", "list", project.store.location, why="to see every rule")
+        suggest("rules", "list", project.location, why="to see every rule")
 
 
 @commands.command()
@@ -68,10 +68,12 @@ def language(
     code: Annotated[str | None, typer.Argument(help="Two letters, such as en or ko.", show_default=False)] = None,
 ) -> None:
     """Show the project's language, or change it. Families are regrouped, and every label stays."""
+    from intentry.project.feature_space import encoder_name
+
     with open_project(location) as project:
         say(project.rules.set_language(code).summary if code is not None else project.rules.draft().language)
-        project.encoder_name()  # notes what stands in for the English encoder
-        suggest("stats", project.store.location)
+        encoder_name(project.workspace)  # notes what stands in for the English encoder
+        suggest("stats", project.location)
 
 
 @commands.command()
@@ -118,7 +120,7 @@ def features(
                     shown | {"noise_words": " ".join(shown["noise_words"]), "stemming": str(shown["stemming"]).lower()}
                 ).items(),
             )
-        suggest("stats", project.store.location)
+        suggest("stats", project.location)
 
 
 @rules.command("list")
@@ -139,7 +141,7 @@ def list_rules(location: ProjectArgument, json: JsonFlag = False) -> None:
                 for row in rows
             )
             print_table(["Rule", "State", "Origin", "Does"], body)
-        suggest("explain", project.store.location, "TEXT", why="to see them at work")
+        suggest("explain", project.location, "TEXT", why="to see them at work")
 
 
 @rules.command("add")
@@ -244,9 +246,9 @@ def change(
         say(project.rules.save(draft, summary).summary)
         if conflicts:
             tell(f"Differently labelled utterances now share {counted(conflicts, 'family', 'families')}.", "yellow")
-            suggest("undo", project.store.location, why="if the change goes too far")
+            suggest("undo", project.location, why="if the change goes too far")
         else:
-            suggest("stats", project.store.location)
+            suggest("stats", project.location)
 
 
 def on_or_off(on: bool) -> str:

@@ -49,9 +49,9 @@ def search(
         page = project.search(" ".join(words), where, by_meaning=meaning, threshold=threshold, limit=limit)
         _print_families(project, page.families, as_json)
     if page.families:
-        suggest("similar", project.store.location, "--like", " ".join(page.families[0].text.split()))
+        suggest("similar", project.location, "--like", " ".join(page.families[0].text.split()))
     elif not meaning:
-        suggest("search", project.store.location, " ".join(words), "--meaning")
+        suggest("search", project.location, " ".join(words), "--meaning")
 
 
 @commands.command()
@@ -75,11 +75,11 @@ def similar(
     limit = limit or (_RANKED_LIMIT if threshold is None else None)
     with open_project(location) as project:
         _print_families(project, project.similar(like, unlike or (), where, threshold=threshold, limit=limit), as_json)
-    suggest("open", project.store.location, why="to label them under Find more")
+    suggest("open", project.location, why="to label them under Find more")
 
 
 def _print_families(project: "Project", families: Sequence["Family"], as_json: bool) -> None:
-    intents = project.state().intents
+    intents = project.workspace.state().intents
     rows = [
         {
             "id": it.id,

@@ -61,7 +61,7 @@ def mistakes(
             project.suggestions.refresh(encoder)
             doubted = project.runs.mistakes()
         found, places = [*doubted], [mistake.utterance_id for mistake in doubted]
-        next_command: tuple[object, ...] = ("open", project.store.location)
+        next_command: tuple[object, ...] = ("open", project.location)
     else:
         read_options = ReadOptions(
             format=format_, encoding=encoding, text_column=text_column, label_column=label_column
@@ -139,9 +139,9 @@ def suggestions(
     else:
         say("No label seems to be missing.")
     if found and not outcomes:
-        suggest("suggestions", project.store.location, "--intent", found[0].intent, "--accept", found[0].utterance_id)
+        suggest("suggestions", project.location, "--intent", found[0].intent, "--accept", found[0].utterance_id)
     else:
-        suggest("train", project.store.location, "-o", "model")
+        suggest("train", project.location, "-o", "model")
 
 
 def _named(found: "Sequence[Suggestion]", utterance_ids: list[int]) -> list[tuple[int, int]]:

@@ -21,7 +21,7 @@ def list_accounts(location: ProjectArgument) -> None:
     """List the accounts."""
     with open_project(location) as project:
         print_table(["Name", "Role"], [(account.name, account.role) for account in project.accounts.all()])
-    suggest("accounts", "add", project.store.location, "NAME")
+    suggest("accounts", "add", project.location, "NAME")
 
 
 @accounts.command()
@@ -39,7 +39,7 @@ def add(
         chosen = Role(role or ("labeller" if project.accounts.all() else "editor"))
         account = project.accounts.add(name, _password(), chosen)
     say(f"Added the {account.role} {account.name}. The workbench now asks everyone to log in.")
-    suggest("open", project.store.location)
+    suggest("open", project.location)
 
 
 @accounts.command()
@@ -58,7 +58,7 @@ def change(
             else project.accounts.change(name, password=_password())
         )
     say(f"Changed the {account.role} {account.name}.")
-    suggest("accounts", "list", project.store.location)
+    suggest("accounts", "list", project.location)
 
 
 @accounts.command()
@@ -67,7 +67,7 @@ def remove(location: ProjectArgument, name: Name) -> None:
     with open_project(location) as project:
         project.accounts.remove(name)
     say(f"Removed {name}.")
-    suggest("accounts", "list", project.store.location)
+    suggest("accounts", "list", project.location)
 
 
 @commands.command()
@@ -89,7 +89,7 @@ def agreement(
     say(f"{share:.0%} of the queue is labelled twice. So far, two or more people have finished {report.items:,}.")
     if report.intents:
         print_table(["Intent", "Items", "Alpha"], [(it.name, it.items, it.alpha) for it in report.intents])
-    suggest("open", project.store.location, why="to settle disagreements")
+    suggest("open", project.location, why="to settle disagreements")
 
 
 def _password() -> str:

@@ -124,7 +124,7 @@ def _train_on_project(location: str, output: Path, settings: dict[str, Any], lim
             _say_trained(output, run.intents, run.level, run.examples, run.unlabelled)
             _show_run(project, run, limit, brief=True)
         mistakes, suggestions = project.runs.mistakes(), project.suggestions.list()
-    shown = project.store.location
+    shown = project.location
     suggest("runs", shown, run.id, why="for the whole report")
     if mistakes:
         suggest("mistakes", shown, why=f"for {counted(len(mistakes), 'doubtful label')}")
@@ -207,9 +207,9 @@ def runs(
         else:
             say("This project has not been trained yet.")
     if history and number is None:
-        suggest("runs", project.store.location, history[0].id)
+        suggest("runs", project.location, history[0].id)
     else:
-        suggest(*(("open", project.store.location) if history else ("train", project.store.location, "-o", "model")))
+        suggest(*(("open", project.location) if history else ("train", project.location, "-o", "model")))
 
 
 def _say_trained(output: Path, verifiers: int, level: str, examples: int, unlabelled: int) -> None:

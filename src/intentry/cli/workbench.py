@@ -47,7 +47,7 @@ def open_workbench(
         app = workbench_app(opened, address)
         with _listen(host, port) as listener:
             _serve(app, listener, browser=browser, public_url=public_url)
-        suggest("open", opened.store.location, why="to go on where you left off")
+        suggest("open", opened.location, why="to go on where you left off")
 
 
 @commands.command()

@@ -8,7 +8,7 @@ import numpy as np
 
 from intentry.core.arrays import Floats
 from intentry.text.encoders.cache import cached_vectors
-from intentry.text.encoders.loading import Encoder
+from intentry.text.encoders.loading import SentenceEncoder
 from intentry.text.preprocessor import Preprocessor, Processed
 
 
@@ -36,7 +36,7 @@ class Batch:
 @dataclass(frozen=True, eq=False)
 class BatchEncoder:
     preprocessor: Preprocessor
-    encoder: Encoder | None
+    encoder: SentenceEncoder | None
 
     def read(self, texts: Sequence[str]) -> Batch:
         processed = [self.preprocessor.process(text) for text in texts]

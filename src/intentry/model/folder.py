@@ -23,7 +23,7 @@ from safetensors.numpy import load, save
 
 from intentry.core.errors import ConflictError, NotFoundError, StorageError
 from intentry.core.files import cannot_write, replacing
-from intentry.text.encoders.loading import Encoder
+from intentry.text.encoders.loading import SentenceEncoder
 
 FORMAT = "intentry-model"
 FORMAT_VERSION = 1
@@ -61,7 +61,9 @@ def check_target(folder: Path) -> None:
     raise ConflictError(f"{folder} is {kind}, not a model, so it was left alone. Give the model another name.")
 
 
-def write(folder: Path, data: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]], bundle: Encoder | None) -> None:
+def write(
+    folder: Path, data: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]], bundle: SentenceEncoder | None
+) -> None:
     """Write a model, so that a failure at any moment leaves the earlier one whole."""
     check_target(folder)
     try:
@@ -122,7 +124,7 @@ def _is_model(folder: Path) -> bool:
 
 
 def _write_into(
-    folder: Path, data: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]], bundle: Encoder | None
+    folder: Path, data: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]], bundle: SentenceEncoder | None
 ) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     earlier = _spent_parts(folder)
@@ -162,7 +164,7 @@ def _remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def _copy_encoder(encoder: Encoder, folder: Path) -> str:
+def _copy_encoder(encoder: SentenceEncoder, folder: Path) -> str:
     name = f"encoder-{encoder.checksum[:16]}"
     for file in encoder.files:
         with replacing(folder / name / file.relative_to(encoder.folder)) as draft:

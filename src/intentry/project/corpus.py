@@ -1,6 +1,5 @@
 """The utterances that show, and their families, as arrays in memory."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property, partial
@@ -9,11 +8,14 @@ import numpy as np
 
 from intentry.core.arrays import Bools, Ints
 from intentry.core.errors import NotFoundError
-from intentry.core.partitions import map_partitions
-from intentry.core.progress import step
-from intentry.store.utterances import ROWS_PER_WRITE, Analysis
+from intentry.core.hashes import short_hash
+from intentry.core.partitions import map_distinct
+from intentry.core.records import SourceKind
+from intentry.project.source import Source
+from intentry.store.utterances import Analysis, UtteranceTable
 from intentry.text.families import representative
-from intentry.text.preprocessor import Preprocessor
+from intentry.text.preprocessor import PARTITION_SIZE, Preprocessor
+from intentry.text.settings import TextSettings
 
 
 class Corpus:
@@ -23,20 +25,22 @@ class Corpus:
 
     def __init__(
         self,
-        key: str,
-        ids: Sequence[int],
-        source_ids: Sequence[int],
-        texts: list[str],
-        analyses: Sequence[Analysis],
-        *,
-        traffic_sources: Collection[int],
-        representatives: str,
+        sources: Collection[Source],
+        settings: TextSettings,
+        preprocessor: Preprocessor,
+        rows: Sequence[tuple[int, int, str, Analysis | None]],
     ) -> None:
-        self.key = key
+        """`rows` hold each utterance's id, its source's, its text, and its analysis if the store has one."""
+        self.settings, self.preprocessor = settings, preprocessor
+        imports = [(source.id, source.imported_at) for source in sources]
+        self.key = f"{short_hash(repr((imports, preprocessor.fingerprint, settings.representative))) % 2**64:016x}"
         """Differs whenever the utterances or their families might."""
-        self.ids = np.array(ids, np.int64)
-        self.source_ids = np.array(source_ids, np.int64)
-        self.traffic: Bools = np.isin(self.source_ids, list(traffic_sources))
+        missing = {id_: text for id_, _, text, made in rows if made is None}
+        self._unsaved = dict(zip(missing, analyse(preprocessor, missing.values()), strict=True))
+        texts, analyses = [row[2] for row in rows], [made or self._unsaved[id_] for id_, _, _, made in rows]
+        self.ids = np.array([row[0] for row in rows], np.int64)
+        self.source_ids = np.array([row[1] for row in rows], np.int64)
+        self.traffic: Bools = np.isin(self.source_ids, [it.id for it in sources if it.kind == SourceKind.TRAFFIC])
         self.texts = texts
         self.cleaned = [
             text if made.cleaned is None else made.cleaned for text, made in zip(texts, analyses, strict=True)
@@ -47,7 +51,6 @@ class Corpus:
         self.terms = [made.terms for made in analyses]
         self.normalised = np.array([made.normalised for made in analyses], np.int64)
         """Hashes of the normalised texts."""
-        self._choice = representatives
 
         hashes = np.array([made.family for made in analyses], np.int64)
         _, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
@@ -62,6 +65,11 @@ class Corpus:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def save_analyses(self, table: UtteranceTable) -> None:
+        """Store the analyses that had to be made, so that the next process need not."""
+        unsaved, self._unsaved = self._unsaved, {}
+        table.save_analyses(short_hash(self.preprocessor.fingerprint), unsaved)
+
     @cached_property
     def representatives(self) -> Ints:
         """The row that stands for each family."""
@@ -70,7 +78,7 @@ class Corpus:
             members = self.members(family).tolist()
             wordings = [self.texts[row] for row in members]
             if len(counts := Counter(wordings)) > 1:
-                chosen = list(counts)[representative(list(counts), list(counts.values()), self._choice)]
+                chosen = list(counts)[representative(list(counts), list(counts.values()), self.settings.representative)]
                 rows[family] = members[wordings.index(chosen)]
         return rows
 
@@ -122,30 +130,23 @@ class Corpus:
         return mask
 
 
-def analyse(preprocessor: Preprocessor, texts: Sequence[str]) -> list[Analysis]:
-    distinct = list(dict.fromkeys(texts))
-    analyses: list[Analysis] = []
-    with step("Finding families", len(distinct)) as advance:
-        for partition in map_partitions(partial(_analyse_partition, preprocessor), distinct, ROWS_PER_WRITE):
-            analyses += partition
-            advance(len(partition))
-    by_text = dict(zip(distinct, analyses, strict=True))
-    return [by_text[text] for text in texts]
+def load_corpus(
+    table: UtteranceTable, sources: Collection[Source], settings: TextSettings, preprocessor: Preprocessor
+) -> Corpus:
+    rows = table.analysed([source.id for source in sources], short_hash(preprocessor.fingerprint))
+    return Corpus(sources, settings, preprocessor, list(rows))
 
 
-def short_hash(text: str) -> int:
-    """64 bits, which the databases and numpy all hold as one integer."""
-    return int.from_bytes(hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest(), signed=True)
+def analyse(preprocessor: Preprocessor, texts: Iterable[str]) -> list[Analysis]:
+    return map_distinct(partial(_analysis, preprocessor), texts, PARTITION_SIZE, "Finding families")
 
 
-def _analyse_partition(preprocessor: Preprocessor, texts: list[str]) -> list[Analysis]:
-    return [
-        Analysis(
-            cleaned=None if processed.cleaned == processed.text else processed.cleaned,
-            normalised=short_hash(processed.normalised),
-            tokens=" ".join(processed.tokens),
-            terms=" ".join(processed.terms),
-            family=short_hash(processed.family),
-        )
-        for processed in preprocessor.process_all(texts)
-    ]
+def _analysis(preprocessor: Preprocessor, text: str) -> Analysis:
+    processed = preprocessor.process(text)
+    return Analysis(
+        cleaned=None if processed.cleaned == text else processed.cleaned,
+        normalised=short_hash(processed.normalised),
+        tokens=" ".join(processed.tokens),
+        terms=" ".join(processed.terms),
+        family=short_hash(processed.family),
+    )

@@ -8,6 +8,8 @@ from intentry.core.arrays import Bools
 from intentry.core.errors import InputError, NotFoundError
 from intentry.core.records import Mark, name_key
 from intentry.project.corpus import Corpus
+from intentry.project.exploring.cluster_counts import cluster_counts
+from intentry.project.memory import remembered
 from intentry.project.workspace import Workspace
 
 
@@ -37,15 +39,15 @@ class Filter:
         if self.conflicts:
             rows &= np.isin(corpus.family_of, state.labels.conflicting_families(corpus))
         if self.column is not None:
-            column = self.column
-            rows &= workspace.remember("column", (corpus.key, column), lambda: _with_value(workspace, corpus, column))
+            rows &= _with_value(workspace, corpus, self.column)
         if self.cluster is not None:
-            from intentry.project.exploring.clusters import Clusters  # which itself filters
-
-            rows &= np.isin(corpus.family_of, corpus.families(Clusters(workspace).family_ids(self.cluster)))
+            counts = cluster_counts(workspace)
+            members = counts.clustering.corpus.family_ids[counts.members(self.cluster)]
+            rows &= np.isin(corpus.family_of, corpus.families(members.tolist()))
         return rows
 
 
+@remembered
 def _with_value(workspace: Workspace, corpus: Corpus, condition: str) -> Bools:
     name, equals, value = map(name_key, condition.partition("="))
     if not equals:

@@ -49,7 +49,7 @@ class _Heartbeat(Reporter):
 
 def run(order: dict[str, Any]) -> None:
     with Project(order["location"], author=order["author"], tool=order["tool"]) as project:
-        heartbeat = _Heartbeat(project.store.jobs, order["job"])
+        heartbeat = _Heartbeat(project.workspace.store.jobs, order["job"])
         threading.Thread(target=heartbeat.beat, daemon=True).start()
         ending: dict[str, Any] = {
             "state": JobState.FAILED,
@@ -71,7 +71,7 @@ def run(order: dict[str, Any]) -> None:
             ending["error"] = str(error)
         finally:
             heartbeat.ended.set()
-            project.store.jobs.update(order["job"], notes=heartbeat.notes, **ending)
+            project.workspace.store.jobs.update(order["job"], notes=heartbeat.notes, **ending)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,11 @@
 """`Project`: the table of contents of the use cases."""
 
+import copy
+from collections.abc import Callable
+from functools import wraps
+from os import PathLike
+from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
+
 from intentry.project import copying
 from intentry.project.accounts import Accounts
 from intentry.project.documents import exporting
@@ -20,28 +26,83 @@ from intentry.project.labelling.sample import Sample
 from intentry.project.learning import training
 from intentry.project.learning.runs import Runs
 from intentry.project.learning.suggestions import Suggestions
+from intentry.project.records import records_of
 from intentry.project.rules.editor import Rules
 from intentry.project.stats import stats
 from intentry.project.utterances import Utterances
-from intentry.project.workspace import Part, Workspace
+from intentry.project.workspace import Workspace
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
-class Project(Workspace):
+def _method(
+    use_case: Callable[Concatenate[Workspace, Arguments], Result],
+) -> Callable[Concatenate["Project", Arguments], Result]:
+    @wraps(use_case)
+    def method(project: "Project", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        return use_case(project.workspace, *args, **kwargs)
+
+    return method
+
+
+class Part(Generic[Result]):
+    """A group of use cases as an attribute. It is made at each use, so it acts as the view that it was reached by."""
+
+    def __init__(self, kind: Callable[[Workspace], Result]) -> None:
+        self.kind = kind
+
+    def __get__(self, project: "Project", _: object = None) -> Result:
+        return self.kind(project.workspace)
+
+
+class Project:
     """One project: a SQLite file or a `postgresql://` URL. With `create`, a missing one is made.
 
     Its methods mirror the commands, and its parts hold what the workbench does besides. Threads can share it.
     """
 
-    import_files = importing.import_files
-    import_datasets = importing.import_datasets
-    stats = stats
-    discover = discovery.discover
-    search = searching.search
-    similar = similar
-    train = training.train
-    guide = guide
-    export = exporting.export
-    copy_to = copying.copy_to
+    def __init__(
+        self, location: str | PathLike[str], *, create: bool = False, author: str | None = None, tool: str = "library"
+    ) -> None:
+        self.workspace = Workspace(location, create=create, author=author, tool=tool)
+        self.name, self.location = self.workspace.name, self.workspace.store.location
+
+    def acting(self, **actor: Any) -> Self:
+        """The same open project, writing as someone else, as in `project.acting(author="second")`."""
+        view = copy.copy(self)
+        view.workspace = self.workspace.acting(**actor)
+        return view
+
+    @property
+    def revision(self) -> int:
+        """The number of the latest change."""
+        return self.workspace.revision
+
+    def close(self) -> None:
+        """A `with` block does this as it ends."""
+        self.workspace.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        if failure:
+            self.workspace.store.abandon()
+        else:
+            self.close()
+
+    import_files = _method(importing.import_files)
+    import_datasets = _method(importing.import_datasets)
+    records = _method(records_of)
+    stats = _method(stats)
+    discover = _method(discovery.discover)
+    search = _method(searching.search)
+    similar = _method(similar)
+    train = _method(training.train)
+    guide = _method(guide)
+    export = _method(exporting.export)
+    copy_to = _method(copying.copy_to)
 
     utterances = Part(Utterances)
     rules = Part(Rules)

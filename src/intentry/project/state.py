@@ -7,19 +7,9 @@ from typing import Any
 from intentry.core.errors import NotFoundError
 from intentry.core.records import IntentInfo, SourceKind, name_key
 from intentry.project.label_state import LabelState
+from intentry.project.source import Source
 from intentry.store.actions import Row
 from intentry.store.work import Update
-
-
-@dataclass(frozen=True, kw_only=True)
-class Source:
-    id: int
-    name: str
-    format: str
-    kind: SourceKind
-    imported_at: float
-    extends: tuple[int, ...]
-    """Earlier sources whose rows its file also held."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +26,7 @@ class Intent:
         return IntentInfo(self.name, self.description, self.includes, self.excludes, self.domain, self.former_names)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class State:
     """Everything that is not hidden, by id."""
 

@@ -6,7 +6,8 @@ from intentry.core.arrays import Bools
 from intentry.core.records import Mark
 from intentry.project.corpus import Corpus
 from intentry.project.label_state import LabelState
-from intentry.project.state import Source
+from intentry.project.memory import remembered
+from intentry.project.source import Source
 from intentry.project.workspace import Workspace
 
 
@@ -62,7 +63,7 @@ def stats(workspace: Workspace) -> Stats:
         utterances=len(corpus),
         families=corpus.family_count,
         redundancy=1 - corpus.family_count / len(corpus) if len(corpus) else 0.0,
-        reduction=workspace.remember("reduction", corpus.key, lambda: _reduction(corpus)),
+        reduction=_reduction(workspace, corpus),
         intents=len(state.intents),
         labelled=sum(len(ids) for label, ids in labels.by_label.items() if label.intents),
         out_of_scope=len(labels.marked(Mark.OUT_OF_SCOPE)),
@@ -84,7 +85,8 @@ def traffic_rows(corpus: Corpus, labels: LabelState) -> Bools:
     return corpus.traffic & ~corpus.mask(labels.marked(Mark.IGNORED))
 
 
-def _reduction(corpus: Corpus) -> Reduction:
+@remembered
+def _reduction(_: Workspace, corpus: Corpus) -> Reduction:
     def distinct(values: list[str] | list[int]) -> int:
         # A later stage may part what an earlier one joined: utterances that reduce to nothing are not thereby equal.
         return len(set(zip(corpus.family_of.tolist(), values, strict=True)))

@@ -8,6 +8,7 @@ import numpy as np
 from intentry.core.arrays import Floats, Ints
 from intentry.core.records import Entity, Mark
 from intentry.project.corpus import Corpus
+from intentry.project.feature_space import feature_space
 from intentry.project.filters import Filter
 from intentry.project.selection import Selection
 from intentry.project.workspace import Workspace
@@ -103,7 +104,7 @@ class Utterances:
         corpus = self._workspace.corpus()
         ids = selection.ids(corpus)
         families = np.unique(corpus.families(ids))
-        vectors = self._workspace.family_vectors(corpus)[families]
+        vectors = feature_space(self._workspace, corpus).family_vectors()[families]
         farthest = np.argsort(vectors @ vectors.sum(axis=0), kind="stable")[:doubtful]
         return Preview(len(families), len(ids), describe(self._workspace, corpus, families[farthest]))
 

@@ -1,12 +1,12 @@
 """Reading utterances, and keeping what preprocessing made of them."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
 from intentry.core.partitions import partitions
-from intentry.core.records import Record
+from intentry.core.records import Entity, Record
 from intentry.store.actions import IDS_PER_QUERY, rows_where_in
 from intentry.store.database import Database
 from intentry.store.schema import analyses, utterances
@@ -26,8 +26,10 @@ class UtteranceTable:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def analysed(self, source_ids: Collection[int], fingerprint: int) -> Iterator[Sequence[Any]]:
-        """In id order: id, source, text, then the fields of `Analysis`, all None where there is none yet."""
+    def analysed(
+        self, source_ids: Collection[int], fingerprint: int
+    ) -> Iterator[tuple[int, int, str, Analysis | None]]:
+        """In id order: id, source, text, and the analysis under these rules if there is one yet."""
         under_these_rules = (analyses.c.utterance_id == utterances.c.id) & (analyses.c.fingerprint == fingerprint)
         query = (
             select(utterances.c.id, utterances.c.source_id, utterances.c.text, *analyses.c[Analysis._fields])
@@ -36,7 +38,8 @@ class UtteranceTable:
             .order_by(utterances.c.id)
         )
         with self._database.read() as connection:
-            yield from connection.execute(query, execution_options={"yield_per": 10_000})
+            for id_, source_id, text, *made in connection.execute(query, execution_options={"yield_per": 10_000}):
+                yield id_, source_id, text, None if made[-1] is None else Analysis._make(made)
 
     def save_analyses(self, fingerprint: int, by_utterance: Mapping[int, Analysis]) -> None:
         for some in partitions(by_utterance, ROWS_PER_WRITE):
@@ -77,4 +80,7 @@ def insert_analyses(connection: Connection, fingerprint: int, by_utterance: Mapp
 def _record(row: dict[str, Any]) -> Record:
     del row["source_id"]
     row["columns"] = row["columns"] or {}
+    row["entities"] = tuple(
+        Entity(kind, start, end, row["text"][start:end], value) for kind, start, end, value in row["entities"] or ()
+    )
     return Record(**row)

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import regex
 
-from intentry.core.partitions import map_partitions
+from intentry.core.partitions import map_distinct
 from intentry.core.records import Entity
 from intentry.text.entities.finder import EntityFinder, TokenisedText, without_personal_data
 from intentry.text.normalisation.normaliser import Normaliser
@@ -19,7 +19,7 @@ from intentry.text.settings import TextSettings
 from intentry.text.terms import Reducer
 from intentry.text.tokens import is_word
 
-_PARTITION_SIZE = 2_000
+PARTITION_SIZE = 2_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,13 +108,7 @@ class Preprocessor:
         return Processed(text, cleaned, tokenised.text, tuple(words), terms, family, tuple(entities))
 
     def process_all(self, texts: Iterable[str]) -> list[Processed]:
-        every = list(texts)
-        distinct = list(dict.fromkeys(every))
-        done = {one.text: one for part in map_partitions(self._process_part, distinct, _PARTITION_SIZE) for one in part}
-        return [done[text] for text in every]
-
-    def _process_part(self, texts: list[str]) -> list[Processed]:
-        return [self.process(text) for text in texts]
+        return map_distinct(self.process, texts, PARTITION_SIZE, "Preprocessing")
 
     def explain(self, text: str) -> Trace:
         fired: list[FiredRule] = []

@@ -53,20 +53,20 @@ class Site:
     @property
     def cookie_name(self) -> str:
         # Browsers share cookies among the ports of a host, where other projects may be served.
-        return f"intentry_{self.project.id}"
+        return f"intentry_{self.project.workspace.id}"
 
     def needs_login(self) -> bool:
         return not self.address.is_private or bool(self.project.accounts.all())
 
     def user_of(self, request: Request) -> User | None:
         if not self.needs_login():
-            return User(self.project.actor.author, is_editor=True)
+            return User(self.project.workspace.actor.author, is_editor=True)
         account = self.project.accounts.session(request.cookies.get(self.cookie_name, ""))
         return User(account.name, account.role == Role.EDITOR) if account else None
 
     def scope_of(self, user: User) -> str:
         """Stands for this person in this project. A browser files its unsent changes under it."""
-        return hashlib.sha256(f"{self.project.id} {user.name}".encode()).hexdigest()[:16]
+        return hashlib.sha256(f"{self.project.workspace.id} {user.name}".encode()).hexdigest()[:16]
 
 
 def site_of(request: Request) -> Site:

@@ -62,7 +62,7 @@ def workbench_app(project: Project, address: Address) -> FastAPI:
     if not address.is_private and not project.accounts.all():
         raise NotAllowedError(
             "Other machines could reach this address, and the project has no accounts. "
-            f"Add one first: intentry accounts add {project.store.location} NAME --role editor"
+            f"Add one first: intentry accounts add {project.location} NAME --role editor"
         )
     app = base_app(
         "Intentry workbench",

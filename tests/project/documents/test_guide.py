@@ -58,7 +58,7 @@ def project(make):
 
 
 def entries(project, **options):
-    return {entry.name: entry for entry in compose_guide(project, encoder="none", **options).entries}
+    return {entry.name: entry for entry in compose_guide(project.workspace, encoder="none", **options).entries}
 
 
 def id_of(project, text):

@@ -166,7 +166,7 @@ def test_every_listed_document_can_be_written(demo, tmp_path):
 
 def test_the_commands_write_their_files_and_name_the_next_step(demo, tmp_path):
     add_source(demo, "june.csv", [Record(text) for text in CHARGERS])
-    location = str(demo.store.location)
+    location = str(demo.location)
     for command, name in [("guide", "g.md"), ("report", "s.html"), ("sheet", "s.xlsx"), ("compare-sources", "c.html")]:
         result = CliRunner().invoke(app, [command, location, "-o", str(tmp_path / name)], catch_exceptions=False)
         assert (tmp_path / name).exists()

@@ -214,7 +214,7 @@ def test_a_rule_that_joins_families_of_two_clusters_leaves_each_family_in_one(pr
 
 def test_the_cache_is_safe_to_delete(project):
     project.clusters.draw_map()
-    shutil.rmtree(project.own_cache)
+    shutil.rmtree(project.workspace.own_cache)
     assert project.clusters.map() is None
     assert project.clusters.recut(5).total == 5
 

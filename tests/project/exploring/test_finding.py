@@ -74,7 +74,7 @@ def test_everything_above_the_threshold_is_accepted_at_once(project):
 
 
 def test_the_commands_give_one_object_a_family_best_first(project):
-    path = project.store.location.path
+    path = project.location.path
     assert [row["text"] for row in json.loads(run("search", path, "pay", "-online", "--json").stdout)] == [
         CALLS[0],
         MORE[1],

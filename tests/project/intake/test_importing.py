@@ -153,7 +153,7 @@ def test_an_interrupted_import_leaves_no_row(location):
     with project_with(location) as project:
         with reporting_to(During(interrupt)), pytest.raises(KeyboardInterrupt):
             add(project, [Record("settle up", ("pay",))])
-        assert project.store.utterances.details([11]) == {} and project.stats().intents == 0
+        assert project.workspace.store.utterances.details([11]) == {} and project.stats().intents == 0
 
 
 def test_what_a_dead_import_left_is_cleared(location, monkeypatch):
@@ -163,7 +163,7 @@ def test_what_a_dead_import_left_is_cleared(location, monkeypatch):
             add(project, [Record("half done", ("pay",))])
         monkeypatch.setattr(staging, "DEAD_AFTER_SECONDS", -1)
         add(project, ["whole"])
-        assert project.store.utterances.details([11])[11].text == "whole"
+        assert project.workspace.store.utterances.details([11])[11].text == "whole"
 
 
 def test_two_imports_of_one_file_at_once_do_not_count_it_twice(project):
@@ -216,7 +216,7 @@ def test_a_file_never_gives_back_what_a_person_took_off(project, tmp_path):
 
 def test_two_sheets_that_differ_are_a_disagreement(project):
     for name in ("pay", "close"):
-        add(project, [Record("[masked]", (name,), id=2)], name="sheet.xlsx", sheet_of=project.id)
+        add(project, [Record("[masked]", (name,), id=2)], name="sheet.xlsx", sheet_of=project.workspace.id)
     assert project.stats().disputed == 3 and project.agreement.report().items == 1
 
 

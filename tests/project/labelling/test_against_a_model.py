@@ -117,8 +117,8 @@ class Labelling(RuleBasedStateMachine):
 
     @rule(language=st.sampled_from(["en", "de"]))
     def regroup(self, language):
-        with self.project.action("rules") as action:
-            action.set(TEXT_SETTING, replace(self.project.text_settings(), language=language).to_data())
+        with self.project.workspace.action("rules") as action:
+            action.set(TEXT_SETTING, replace(self.project.workspace.text_settings(), language=language).to_data())
             self.did(action.done("Regrouped."))
 
     @precondition(lambda self: self.past)

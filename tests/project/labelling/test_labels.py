@@ -21,7 +21,9 @@ def test_a_family_is_labelled_member_by_member_and_stays_so_after_reopening(proj
     assert project.labels.add(Selection(families=[3], read=True), "pay").changed == 3
     with Project(location) as reopened:
         assert labelled(reopened) == {1: "pay", 2: "pay", 3: "pay"}
-        origins = [vote.origin for id_ in (1, 2, 3) for vote in reopened.state().labels.opinions[id_][0][1].votes]
+        origins = [
+            vote.origin for id_ in (1, 2, 3) for vote in reopened.workspace.state().labels.opinions[id_][0][1].votes
+        ]
     assert sorted(origins) == ["inherited", "inherited", "read"]
 
 

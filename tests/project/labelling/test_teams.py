@@ -70,7 +70,7 @@ def test_the_samples_truth_is_only_what_was_read(project):
     project.sample.answer(1, ["pay"])
     project.sample.answer(10, mark=Mark.OUT_OF_SCOPE)
     project.labels.add(bulk(1), "close")
-    truths = {record.id: (record.intents, record.mark) for record in answered_records(project)}
+    truths = {record.id: (record.intents, record.mark) for record in answered_records(project.workspace)}
     assert truths == {1: (("pay",), Mark.COMPLETE), 10: ((), Mark.OUT_OF_SCOPE)}
 
 
@@ -125,4 +125,6 @@ def test_the_rest_of_a_sampled_family_is_queued_and_leaves_the_sample_alone(tmp_
             project.sample.answer(utterance, mark=Mark.OUT_OF_SCOPE)
         [queued] = ids(project.queue.next())
         answer(project, queued, "pay")
-        assert queued not in sampled and [it.mark for it in answered_records(project)] == [Mark.OUT_OF_SCOPE] * 4
+        assert (
+            queued not in sampled and [it.mark for it in answered_records(project.workspace)] == [Mark.OUT_OF_SCOPE] * 4
+        )

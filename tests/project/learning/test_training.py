@@ -21,7 +21,7 @@ def project(tmp_path):
 
 
 def add(project, records):
-    name = f"file {len(project.state().sources)}"
+    name = f"file {len(project.workspace.state().sources)}"
     project.import_datasets([Dataset(name=name, format="csv", records=list(records))], language="en")
 
 
@@ -52,7 +52,7 @@ def test_a_fifth_is_held_out_by_family_and_the_shipped_model_learns_from_everyth
     add(project, records + [replace(record, text=f"uh, {record.text.upper()}") for record in records[::7]])
     run = train(project, tmp_path / "model")
 
-    sides, family_of = project.store.sides.read(), {record.id: record.family for record in project.records()}
+    sides, family_of = project.workspace.store.sides.read(), {record.id: record.family for record in project.records()}
     tested = {row.id for row in project.runs.log().rows}
     assert tested == {id_ for id_, held_out in sides.items() if held_out}
     assert len(tested) / len(sides) == pytest.approx(0.2, abs=0.01)
@@ -65,7 +65,7 @@ def test_a_fifth_is_held_out_by_family_and_the_shipped_model_learns_from_everyth
 
     add(project, [*requests(20, start=170), Record(f"um {project.runs.log().rows[0].text}")])
     second = train(project, seed=1)
-    after = project.store.sides.read()
+    after = project.workspace.store.sides.read()
     assert after.items() >= sides.items()
     assert after[max(after)], "the newcomer takes its family's side"
     assert second.change.utterances == len(tested) < second.report.utterances
@@ -79,7 +79,7 @@ def test_a_small_project_is_cross_validated_and_an_intents_only_example_is_not_h
     with reporting_to(reporter):
         run = train(project)
     assert (run.basis, run.report.utterances, run.intents) == ("cross_validation", 30, 4)
-    assert project.store.sides.read() == {}
+    assert project.workspace.store.sides.read() == {}
     assert len(notes) == len(set(notes))
     assert project.runs.get(1) == run
 
@@ -105,7 +105,7 @@ def test_ignored_disputed_and_sampled_utterances_never_train_and_the_sample_give
         {"utterance_id": id_of(project, text), "position": position, "answered": text in sampled}
         for position, text in enumerate([*sampled, "drawn but not answered"])
     ]
-    with project.action("sample") as action:
+    with project.workspace.action("sample") as action:
         action.put("sample", rows)
         action.done("Drew a sample.")
 
@@ -159,12 +159,12 @@ def test_the_latest_model_can_be_tried_and_downloaded_until_the_cache_is_deleted
         project.runs.explain("pay my bill")
     add(project, requests(5))
     train(project), train(project)
-    assert len(list((project.own_cache / "models").iterdir())) == 1
+    assert len(list((project.workspace.own_cache / "models").iterdir())) == 1
     assert project.runs.explain("pay my bill").prediction.best == "pay_bill"
     zipfile.ZipFile(project.runs.download(tmp_path / "model.zip")).extractall(tmp_path)
     assert Detector.load(tmp_path / "model").predict(["book a flight"])[0].best == "book_flight"
 
-    shutil.rmtree(project.own_cache)
+    shutil.rmtree(project.workspace.own_cache)
     assert project.runs.detector() is None
     assert project.runs.latest().id == 2
     with pytest.raises(NotFoundError, match="Train again"):
@@ -174,7 +174,7 @@ def test_the_latest_model_can_be_tried_and_downloaded_until_the_cache_is_deleted
 def test_the_output_is_checked_before_any_training(project, trainings):
     add(project, requests(5))
     with pytest.raises(ConflictError, match="left alone"):
-        train(project, project.store.location.path)
+        train(project, project.location.path)
     assert trainings == []
 
 
@@ -204,8 +204,8 @@ def test_training_suggests_the_label_that_a_two_request_utterance_lacks(project)
 def test_a_decision_on_a_suggestion_covers_its_family_and_can_be_undone(project):
     texts = ["pay for my flight", "Pay for my flight!", "pay the bill"]
     add(project, [*(Record(text, ("pay_bill",)) for text in texts), Record("fly me", ("book_flight",))])
-    flight = project.state().intent("book_flight").id
-    publish_review(project, Review([], [Finding([1, 2], None, flight, 0.9), Finding([3], None, flight, 0.6)]))
+    flight = project.workspace.state().intent("book_flight").id
+    publish_review(project.workspace, Review([], [Finding([1, 2], None, flight, 0.9), Finding([3], None, flight, 0.6)]))
 
     accepted = project.suggestions.accept([(1, flight)])
     project.suggestions.refuse([[3, flight]])

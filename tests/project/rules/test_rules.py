@@ -36,7 +36,7 @@ def labels(project):
 def test_saving_an_untouched_draft_stores_nothing(project):
     assert project.rules.check(project.rules.draft()) == []
     assert project.rules.save(project.rules.draft()).event is None
-    assert project.text_settings() == TextSettings()
+    assert project.workspace.text_settings() == TextSettings()
 
 
 def test_a_preview_shows_merges_splits_and_conflicts_and_saves_nothing(project):
@@ -46,14 +46,14 @@ def test_a_preview_shows_merges_splits_and_conflicts_and_saves_nothing(project):
     [merge], [split] = effect.merges, effect.splits
     assert merge.conflict and {part.text for part in merge.parts} == {"pay my bill", "pay my invoice", "pay my fine"}
     assert not split.conflict and [part.text for part in split.parts] == ["I wanna leave", "I want to leave"]
-    assert project.corpus().family_count == 7
+    assert project.workspace.corpus().family_count == 7
 
 
 def test_a_change_regroups_keeps_every_label_and_can_be_undone(project):
     outcome = project.rules.save(edits.with_synonyms(project.rules.draft(), "bill", ["invoice", "fine"]))
-    assert (project.corpus().family_count, labels(project)) == (5, LOG)
+    assert (project.workspace.corpus().family_count, labels(project)) == (5, LOG)
     project.history.undo(outcome.event)
-    assert (project.corpus().family_count, labels(project)) == (7, LOG)
+    assert (project.workspace.corpus().family_count, labels(project)) == (7, LOG)
 
 
 def test_a_stale_draft_cannot_overwrite_another_change(project):
@@ -81,7 +81,7 @@ def test_a_rule_that_fails_on_the_log_is_not_saved(project):
         project.rules.save(
             edits.with_rule(project.rules.draft(), RuleRow(name="r", pattern="(pay) (.+)", replacement=r"\1 x \2 \2"))
         )
-    assert project.text_settings().rules == ()
+    assert project.workspace.text_settings().rules == ()
 
 
 def test_rules_can_be_moved_edited_and_removed(project):
@@ -121,5 +121,5 @@ def test_accepting_a_proposal_makes_a_value_list(project):
     [proposal] = project.rules.proposals()
     assert (proposal.contexts, proposal.values) == (("fly to ___",), ("austin", "boston", "denver"))
     project.rules.accept("city", project.rules.proposed_values(proposal.name, without=["Austin"]))
-    assert project.text_settings().value_lists == {"city": {"boston": [], "denver": []}}
-    assert (project.corpus().family_count, labels(project)) == (6, LOG)
+    assert project.workspace.text_settings().value_lists == {"city": {"boston": [], "denver": []}}
+    assert (project.workspace.corpus().family_count, labels(project)) == (6, LOG)

@@ -5,7 +5,8 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from intentry.core.errors import ConflictError, InputError, StorageError
+from intentry.core.errors import ConflictError, InputError
+from intentry.core.files import cannot_write
 from intentry.formats.bots import clu, dialogflow_es, dialogflow_es_into, rasa, rasa_into, watson
 from intentry.formats.bots.platforms import EXAMPLES_ONLY
 from intentry.formats.bots.updates import ProjectLabels
@@ -109,6 +110,6 @@ def _copy_folder(original: Path, target: Path, changed: dict[str, bytes]) -> Non
             target.rmdir()
         draft.rename(target)
     except OSError as error:
-        raise StorageError(f"Cannot write {target}: {error}. Check the path and the free space.") from error
+        raise cannot_write(target, error) from error
     finally:
         shutil.rmtree(draft, ignore_errors=True)

@@ -10,6 +10,7 @@ from intentry.formats import WRITABLE, ExportReport, write
 from intentry.formats.bots.into import UPDATABLE, check_not_a_bot, write_into
 from intentry.formats.bots.updates import ProjectLabels
 from intentry.formats.registry import TABLES, format_named
+from intentry.project.records import records_of
 from intentry.project.workspace import Workspace
 
 _BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".xlsx": "xlsx", ".yml": "rasa", ".yaml": "rasa"}
@@ -74,11 +75,11 @@ def _dataset(workspace: Workspace, source: str | int | None, *, every_column: bo
     ids = [id_ for id_, origin in zip(corpus.ids.tolist(), corpus.source_ids.tolist(), strict=True) if origin in wanted]
     # Of the other columns a platform takes only `language`, so most exports need not load them.
     one_of_each = dict(zip(corpus.source_ids.tolist(), corpus.ids.tolist(), strict=True)).values()
-    has_languages = any("language" in record.columns for record in workspace.records(one_of_each, details=True))
+    has_languages = any("language" in record.columns for record in records_of(workspace, one_of_each, details=True))
     return Dataset(
         name=workspace.name,
         format="project",
-        records=workspace.records(ids, details=every_column or has_languages),
+        records=records_of(workspace, ids, details=every_column or has_languages),
         intents=sorted((intent.info() for intent in state.intents.values()), key=lambda intent: intent.name),
         value_lists=settings.value_lists,
         language=settings.language,

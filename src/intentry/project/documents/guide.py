@@ -11,10 +11,10 @@ import numpy as np
 
 from intentry.core.errors import InputError, TooFewExamplesError
 from intentry.core.files import replacing
-from intentry.core.neighbours import Vectors
 from intentry.core.records import Mark
 from intentry.project.corpus import Corpus
 from intentry.project.documents.masker import Masker
+from intentry.project.feature_space import feature_space
 from intentry.project.labelling.intents import counted_intents
 from intentry.project.state import State
 from intentry.project.stats import traffic_rows
@@ -24,8 +24,6 @@ from intentry.report.guide_entries import Candidate, EntryWriter
 from intentry.report.guide_files import writer_for
 from intentry.report.wording import one_line
 from intentry.text import masking
-from intentry.text.encoders.cache import cached_vectors
-from intentry.text.encoders.loading import load_encoder
 
 EXAMPLES = 8
 MOST_EXAMPLES = 100
@@ -77,7 +75,7 @@ def compose_guide(
             "or import a labelled file."
         )
     rows, candidates = _candidates(corpus, state)
-    vectors = _vectors(workspace, [corpus.cleaned[row] for row in rows], encoder)
+    vectors = feature_space(workspace, corpus, encoder).vectors(rows)
     writer = EntryWriter([intent.info() for intent in intents], candidates, vectors, Masker(mask))
     traffic, language = traffic_rows(corpus, state.labels), workspace.text_settings().language
     decided = state.labels.decided(corpus)
@@ -149,15 +147,6 @@ def _one_per_family(corpus: Corpus, rows: Sequence[int]) -> dict[int, int]:
         wordings = Counter(corpus.texts[row] for row in members)
         chosen[min(members, key=lambda row: (-wordings[corpus.texts[row]], len(corpus.texts[row])))] = len(members)
     return chosen
-
-
-def _vectors(workspace: Workspace, texts: list[str], encoder_name: str | None) -> Vectors:
-    if encoder := load_encoder(encoder_name) if encoder_name else workspace.encoder():
-        return cached_vectors(encoder, texts, workspace.cache)
-    from sklearn.feature_extraction.text import TfidfVectorizer
-
-    ngrams = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), max_features=20_000, dtype=np.float32)
-    return ngrams.fit_transform([*texts, "?"])[: len(texts)]  # one more text, so that there is always a vocabulary
 
 
 def _entity_types(workspace: Workspace, corpus: Corpus, mask: bool) -> tuple[EntityType, ...]:

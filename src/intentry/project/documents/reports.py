@@ -20,6 +20,7 @@ from intentry.project.documents.source_comparison import compare_sources
 from intentry.project.exploring.clusters import Clusters
 from intentry.project.labelling.intents import counted_intents
 from intentry.project.learning.runs import Runs
+from intentry.project.records import records_of
 from intentry.project.stats import stats
 from intentry.project.workspace import Workspace
 from intentry.report.comparison import Comparison, comparison_html
@@ -137,7 +138,7 @@ class Reports:
         clusters = Clusters(workspace).of_families(corpus)[corpus.family_of].tolist()
         utterances = []
         with step("Masking" if mask else "Reading", len(corpus)) as advance:
-            records = workspace.records(corpus.ids.tolist())
+            records = records_of(workspace, corpus.ids.tolist())
             for record, source, cluster in zip(records, corpus.source_ids.tolist(), clusters, strict=True):
                 columns = {"source": sources[source].name}
                 utterances.append(replace(record, text=hide(record.text), cluster=cluster or None, columns=columns))

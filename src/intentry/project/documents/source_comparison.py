@@ -15,7 +15,7 @@ from intentry.discover.naming import Namer
 from intentry.discover.semantic import semantic_tree
 from intentry.model.detector import Detector
 from intentry.project.documents.masker import Masker
-from intentry.project.exploring.vectors import semantic_points
+from intentry.project.feature_space import feature_space
 from intentry.project.learning.runs import Runs
 from intentry.project.workspace import Workspace
 from intentry.report.comparison import Comparison, Shift, Side, by_change, is_new, shift
@@ -120,7 +120,7 @@ class _Comparer:
     def _new_clusters(self) -> tuple[Shift, ...]:
         """Both sources are clustered together afresh, since the project's clusters may be older than the second."""
         corpus, families = self._corpus, self._families
-        points = semantic_points(self._workspace, corpus, families)
+        points = feature_space(self._workspace, corpus).points(families)
         tree = semantic_tree(points)
         cut = tree.cut(choose_count(tree, points))
         groups = [np.flatnonzero(cut == cluster) for cluster in np.unique(cut)]

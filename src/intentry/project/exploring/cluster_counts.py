@@ -10,8 +10,10 @@ from intentry.core.arrays import Bools, Ints
 from intentry.core.errors import NotFoundError
 from intentry.core.records import Mark
 from intentry.discover.naming import Description, Namer
-from intentry.project.exploring.clustering import NO_CLUSTER, Clustering
+from intentry.project.corpus import Corpus
+from intentry.project.exploring.clustering import NO_CLUSTER, Clustering, current_clustering
 from intentry.project.label_state import LabelState
+from intentry.project.memory import remembered
 from intentry.project.stats import traffic_rows
 from intentry.project.workspace import Workspace
 
@@ -40,12 +42,8 @@ class _Names:
     """Clusters are named only as far as anyone looks, and labelling does not change a name."""
 
     def __init__(self, workspace: Workspace, clustering: Clustering) -> None:
-        corpus, language = clustering.corpus, workspace.text_settings().language
-        self._namer = workspace.remember(
-            "namer",
-            corpus.key,
-            lambda: Namer([corpus.tokens[row] for row in corpus.representatives], corpus.sizes, language),
-        )
+        corpus = clustering.corpus
+        self._namer = _namer(workspace, corpus)
         clusters = clustering.of_families
         self._order, self._ends = np.argsort(clusters, kind="stable"), np.cumsum(np.bincount(clusters))
         sizes = np.bincount(clusters, corpus.sizes).astype(np.int64)
@@ -105,7 +103,7 @@ class ClusterCounts:
     def cluster(self, cluster: int) -> Cluster:
         self._check(cluster)
         clustering, corpus = self.clustering, self.clustering.corpus
-        names = self._workspace.remember("cluster names", clustering, lambda: _Names(self._workspace, clustering))
+        names = _names(self._workspace, clustering)
         described, entries = names.of(cluster), slice(*self._votes.indptr[cluster : cluster + 2])
         intents, votes = self._votes.indices[entries], self._votes.data[entries]
         return Cluster(
@@ -128,9 +126,19 @@ class ClusterCounts:
             )
 
 
-def census(workspace: Workspace, clustering: Clustering) -> ClusterCounts:
-    labels = workspace.state().labels
-    return workspace.remember("census", (clustering, labels), lambda: ClusterCounts(workspace, clustering, labels))
+def cluster_counts(workspace: Workspace) -> ClusterCounts:
+    """Of the current cut, under the current labels."""
+    if (clustering := current_clustering(workspace)) is None:
+        raise NotFoundError("The project has no clusters yet. Run discover first.")
+    return _counts(workspace, clustering, workspace.state().labels)
+
+
+_counts, _names = remembered(ClusterCounts), remembered(_Names)
+
+
+@remembered
+def _namer(_: Workspace, corpus: Corpus) -> Namer:
+    return Namer([corpus.tokens[row] for row in corpus.representatives], corpus.sizes, corpus.settings.language)
 
 
 def _largest_first(sizes: Ints) -> Ints:

@@ -11,11 +11,12 @@ from safetensors.numpy import load, save
 from intentry.core.arrays import Floats, Ints
 from intentry.core.errors import InputError, NotFoundError
 from intentry.core.files import replacing
+from intentry.core.hashes import short_hash
 from intentry.core.records import Mark
 from intentry.discover.geometry import commonest_and_sample
 from intentry.discover.layout import inside, lay_out
-from intentry.project.corpus import Corpus, short_hash
-from intentry.project.exploring.vectors import semantic_points
+from intentry.project.corpus import Corpus
+from intentry.project.feature_space import encoder_name, feature_space
 from intentry.project.workspace import Workspace
 
 _MOST_POINTS = 10_000
@@ -45,7 +46,7 @@ def draw(workspace: Workspace) -> None:
         return
     places = np.empty((0, 2), np.float32)
     if len(corpus):
-        places = lay_out(semantic_points(workspace, corpus, np.arange(corpus.family_count)))
+        places = lay_out(feature_space(workspace, corpus).points())
     with replacing(path := _path(workspace, corpus)) as draft:
         draft.write_bytes(save({"places": np.ascontiguousarray(places)}))
     for older in set(path.parent.glob("map-*")) - {path}:
@@ -90,7 +91,7 @@ def _not_ignored(workspace: Workspace, corpus: Corpus) -> Ints:
 
 
 def _path(workspace: Workspace, corpus: Corpus) -> Path:
-    return workspace.own_cache / f"map-{short_hash(corpus.key + workspace.encoder_name()) % 2**64:016x}.safetensors"
+    return workspace.own_cache / f"map-{short_hash(corpus.key + encoder_name(workspace)) % 2**64:016x}.safetensors"
 
 
 def _places(workspace: Workspace, corpus: Corpus) -> Floats | None:

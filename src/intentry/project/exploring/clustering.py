@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from intentry.core.arrays import Bools, Ints
 from intentry.discover.tree import MergeTree
 from intentry.project.corpus import Corpus
+from intentry.project.memory import remembered
 from intentry.project.workspace import Workspace
 
 NO_CLUSTER = 0
@@ -46,7 +47,6 @@ class Discovery:
 class Clustering:
     """The current cut, seen through the current families."""
 
-    key: object
     discovery_id: int
     discovery: Discovery
     corpus: Corpus
@@ -92,23 +92,22 @@ def current_clustering(workspace: Workspace) -> Clustering | None:
     results = workspace.store.results
     if not (discoveries := results.ids(_DISCOVERY)):
         return None
-    corpus = workspace.corpus()
-    discovery_id, discovery = workspace.remember("discovery", discoveries, lambda: _read_discovery(workspace))
-    leaf_of = workspace.remember("leaves", (discovery_id, corpus.key), lambda: _leaves(discovery, corpus))
-    key = (discovery_id, corpus.key, tuple(results.ids(_CUT)))
-
-    def read() -> Clustering:
-        cut = results.latest(_CUT)
-        if cut and cut.payload["discovery"] == discovery_id:
-            clusters, edited = _unpack(cut.payload["clusters"]), cut.payload["edited"]
-        else:
-            clusters, edited = discovery.tree.nodes(discovery.chosen_count), False
-        return Clustering(key, discovery_id, discovery, corpus, leaf_of, clusters, edited)
-
-    return workspace.remember("clustering", key, read)
+    return _clustering(workspace, workspace.corpus(), discoveries[0], results.ids(_CUT))
 
 
-def _read_discovery(workspace: Workspace) -> tuple[int, Discovery]:
+@remembered
+def _clustering(workspace: Workspace, corpus: Corpus, newest_discovery: int, _cuts: list[int]) -> Clustering:
+    discovery_id, discovery = _read_discovery(workspace, newest_discovery)
+    cut = workspace.store.results.latest(_CUT)
+    if cut and cut.payload["discovery"] == discovery_id:
+        clusters, edited = _unpack(cut.payload["clusters"]), cut.payload["edited"]
+    else:
+        clusters, edited = discovery.tree.nodes(discovery.chosen_count), False
+    return Clustering(discovery_id, discovery, corpus, _leaves(workspace, discovery, corpus), clusters, edited)
+
+
+@remembered
+def _read_discovery(workspace: Workspace, _newest: int) -> tuple[int, Discovery]:
     result = workspace.store.results.latest(_DISCOVERY)
     assert result, "a discovery is deleted only once two newer ones exist"
     saved = result.payload
@@ -123,7 +122,8 @@ def _read_discovery(workspace: Workspace) -> tuple[int, Discovery]:
     )
 
 
-def _leaves(discovery: Discovery, corpus: Corpus) -> Ints:
+@remembered
+def _leaves(_: Workspace, discovery: Discovery, corpus: Corpus) -> Ints:
     """A family goes where its earliest clustered member went, so that no later regrouping can split it."""
     present = np.isin(discovery.utterance_ids, corpus.ids)
     families, earliest = np.unique(corpus.family_of[corpus.rows_present(discovery.utterance_ids)], return_index=True)

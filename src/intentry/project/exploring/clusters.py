@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from intentry.core.arrays import Ints
-from intentry.core.errors import InputError, NotFoundError
+from intentry.core.errors import InputError
 from intentry.discover.non_requests import NonRequest
 from intentry.project.corpus import Corpus
 from intentry.project.exploring import cluster_map, ignoring
-from intentry.project.exploring.cluster_counts import Cluster, ClusterCounts, census
+from intentry.project.exploring.cluster_counts import Cluster, ClusterCounts, cluster_counts
 from intentry.project.exploring.clustering import NO_CLUSTER, Method, current_clustering, save_cut
 from intentry.project.exploring.nearest_clusters import NearestClusters, Neighbour
 from intentry.project.utterances import Family, Page, describe, page_of
@@ -76,7 +76,7 @@ class Clusters:
         return current_clustering(self._workspace) is not None
 
     def list(self, *, offset: int = 0, limit: int | None = 100) -> Overview:
-        found = self._census()
+        found = cluster_counts(self._workspace)
         clustering, discovery = found.clustering, found.clustering.discovery
         count = len(np.unique(clustering.leaf_clusters))
         return Overview(
@@ -97,7 +97,7 @@ class Clusters:
         )
 
     def get(self, cluster: int, *, members: int = 8, neighbours: int = 5) -> ClusterDetail:
-        found = self._census()
+        found = cluster_counts(self._workspace)
         around, corpus = NearestClusters(self._workspace, found), found.clustering.corpus
         ranked = around.typical_first(cluster)
         typical, rest = np.split(ranked, [min(members, (len(ranked) + 1) // 2)])
@@ -111,23 +111,23 @@ class Clusters:
 
     def members(self, cluster: int, *, doubtful_first: bool = False, offset: int = 0, limit: int | None = 50) -> Page:
         """A cluster's families, the most typical first."""
-        found = self._census()
+        found = cluster_counts(self._workspace)
         ranked = NearestClusters(self._workspace, found).typical_first(cluster)[:: -1 if doubtful_first else 1]
         return page_of(self._workspace, found.clustering.corpus, ranked, offset=offset, limit=limit)
 
     def family_ids(self, cluster: int) -> builtins.list[int]:
         """All of a cluster's families, in import order, as a `Selection` takes them."""
-        found = self._census()
+        found = cluster_counts(self._workspace)
         corpus = found.clustering.corpus
         ids: builtins.list[int] = corpus.ids[corpus.representatives[found.members(cluster)]].tolist()
         return ids
 
     def of_families(self, corpus: Corpus) -> Ints:
         """The cluster id of each of the corpus's families; 0 where it has none, as before any discovery."""
-        clustering = current_clustering(self._workspace)
-        if clustering is None:
+        if not self.exist():
             return np.full(corpus.family_count, NO_CLUSTER)
-        clustered, clusters = clustering.corpus, census(self._workspace, clustering).of_families
+        counts = cluster_counts(self._workspace)
+        clustered, clusters = counts.clustering.corpus, counts.of_families
         if clustered is corpus:
             return clusters
         # An import or a change of rules has come between the caller's reading and ours.
@@ -145,14 +145,14 @@ class Clusters:
     def recut(self, count: int | None = None, *, threshold: float | None = None, limit: int | None = 100) -> Overview:
         """Change the granularity, forgetting merges and splits. With neither argument, go back to `discover`'s."""
         check_granularity(count, threshold)
-        clustering = self._census().clustering
+        clustering = cluster_counts(self._workspace).clustering
         tree = clustering.discovery.tree
         count = count or (clustering.discovery.chosen_count if threshold is None else tree.count_at(threshold))
         save_cut(self._workspace, clustering, tree.nodes(min(count, tree.leaves)), edited=False)
         return self.list(limit=limit)
 
     def merge(self, clusters: Collection[int]) -> Cluster:
-        found = self._census()
+        found = cluster_counts(self._workspace)
         for cluster in clusters:
             found.members(cluster)
         if len(set(clusters)) < 2:
@@ -164,7 +164,7 @@ class Clusters:
         """Part a cluster where the merge tree joined it last. Returns the parts, largest first."""
         if parts < 2:
             raise InputError(f"A cluster splits into 2 or more parts, not {parts}.")
-        found = self._census()
+        found = cluster_counts(self._workspace)
         branch = found.clustering.discovery.tree.over(places := found.clustering.leaf_of[found.members(cluster)])
         if branch.leaves == 1:
             raise InputError(
@@ -198,17 +198,11 @@ class Clusters:
         """The ids of all the families inside an outline on the map, whether or not they are among its points."""
         return cluster_map.lasso(self._workspace, polygon)
 
-    def _census(self) -> ClusterCounts:
-        clustering = current_clustering(self._workspace)
-        if clustering is None:
-            raise NotFoundError("The project has no clusters yet. Run discover first.")
-        return census(self._workspace, clustering)
-
     def _regroup(self, found: ClusterCounts, leaves: Ints, parts: Ints) -> builtins.list[Cluster]:
         clustering = found.clustering
         leaf_clusters = clustering.leaf_clusters.copy()
         unused = max(2 * clustering.discovery.tree.leaves, int(leaf_clusters.max()) + 1)
         leaf_clusters[leaves] = unused + parts
         save_cut(self._workspace, clustering, leaf_clusters, edited=True)
-        after = self._census()
+        after = cluster_counts(self._workspace)
         return [after.cluster(id_) for id_ in after.ids[after.ids >= unused].tolist()]

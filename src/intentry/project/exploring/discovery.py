@@ -21,10 +21,9 @@ from intentry.discover.tree import MergeTree
 from intentry.project.corpus import Corpus
 from intentry.project.exploring.clustering import Discovery, Method, save_discovery
 from intentry.project.exploring.clusters import Clusters, Overview, check_granularity
-from intentry.project.exploring.vectors import semantic_points, word_features
+from intentry.project.feature_space import FeatureSpace, choose_encoder, feature_space
 from intentry.project.filters import Filter
-from intentry.project.workspace import ENCODER_SETTING, Workspace
-from intentry.text.encoders.loading import load_encoder
+from intentry.project.workspace import Workspace
 
 _MOST_GUIDES = 2000
 _MOST_FINER = 1.5  # a few examples of each intent always look like too few clusters
@@ -70,7 +69,7 @@ def discover(
         )
 
     families = np.unique(corpus.family_of[rows])
-    build = partial(_tree, workspace, corpus, Method(method), encoder)
+    build = partial(_tree, feature_space(workspace, corpus, encoder), Method(method))
     if clusters is None and threshold is None:
         tree, count = _tree_and_count(build, families, _family_labels(workspace, corpus))
     else:
@@ -88,20 +87,18 @@ def discover(
         chosen_count=min(count, tree.leaves),
     )
     if encoder is not None:
-        _keep_encoder(workspace, encoder)
+        choose_encoder(workspace, encoder)
     save_discovery(workspace, discovery)
     return Clusters(workspace).list()
 
 
-def _tree(
-    workspace: Workspace, corpus: Corpus, method: Method, encoder: str | None, families: Ints
-) -> tuple[MergeTree, Vectors]:
+def _tree(space: FeatureSpace, method: Method, families: Ints) -> tuple[MergeTree, Vectors]:
     if method == Method.SEMANTIC:
-        points = semantic_points(workspace, corpus, families, encoder)
-        return semantic_tree(points, corpus.sizes[families]), points
+        points = space.points(families)
+        return semantic_tree(points, space.corpus.sizes[families]), points
     from intentry.discover.complete_link import complete_link  # numba is slow to import
 
-    features = word_features(workspace, corpus)[families]
+    features = space.word_features()[families]
     return complete_link(features), features
 
 
@@ -140,12 +137,3 @@ def _rejected(workspace: Workspace, corpus: Corpus, rows: Bools, model: str | Pa
     families = np.unique(corpus.family_of[rows])
     predictions = detector.stream(corpus.texts[row] for row in corpus.representatives[families])
     return np.isin(corpus.family_of, families[np.array([not it.intents for it in predictions], bool)])
-
-
-def _keep_encoder(workspace: Workspace, name: str) -> None:
-    loaded = load_encoder(name)
-    name = loaded.name if loaded else name
-    if name != workspace.setting(ENCODER_SETTING):
-        with workspace.action("encoder") as action:
-            action.set(ENCODER_SETTING, name)
-            action.done(f"Chose the encoder {name}.")

@@ -9,6 +9,7 @@ import numpy as np
 from intentry.core.arrays import Floats, Ints
 from intentry.discover.feedback import RelevanceRanker, expected_relevant
 from intentry.project.corpus import Corpus
+from intentry.project.feature_space import feature_space
 from intentry.project.filters import Filter
 from intentry.project.labelling.labels import Labels
 from intentry.project.selection import Selection
@@ -90,9 +91,10 @@ class Feedback:
         hinted = yes[:0]
         if query.cluster is not None:
             hinted = np.setdiff1d(corpus.family_of[Filter(cluster=query.cluster).rows(workspace, corpus)], no)
-        vectors = workspace.family_vectors(corpus)
-        accepted = np.vstack([vectors[np.union1d(yes, hinted)], workspace.text_vectors(corpus, query.like)])
-        rejected = np.vstack([vectors[np.setdiff1d(no, yes)], workspace.text_vectors(corpus, query.unlike)])
+        space = feature_space(workspace, corpus)
+        vectors = space.family_vectors()
+        accepted = np.vstack([vectors[np.union1d(yes, hinted)], space.text_vectors(query.like)])
+        rejected = np.vstack([vectors[np.setdiff1d(no, yes)], space.text_vectors(query.unlike)])
         relevance = RelevanceRanker().fit(accepted, rejected, vectors).relevance(vectors)
 
         unmarked = corpus.per_family((query.where or Filter()).rows(workspace, corpus)) > 0

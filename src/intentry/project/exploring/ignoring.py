@@ -11,6 +11,7 @@ from intentry.core.records import Mark
 from intentry.discover.non_requests import NonRequest, non_requests
 from intentry.project.corpus import Corpus
 from intentry.project.labelling.labels import Labels
+from intentry.project.memory import remembered
 from intentry.project.selection import Selection
 from intentry.project.workspace import Workspace
 from intentry.store.actions import Outcome
@@ -55,12 +56,13 @@ def accept(workspace: Workspace, kinds: Collection[str], keep: Sequence[int]) ->
 def _proposed(workspace: Workspace, corpus: Corpus) -> dict[NonRequest, Ints]:
     """Families, largest first. One in which anybody has decided anything is left to them."""
 
-    def classify() -> dict[NonRequest, Ints]:
-        texts = [corpus.tokens[row] for row in corpus.representatives]
-        kinds = np.array(non_requests(texts, workspace.text_settings().language), object)
-        largest_first = np.argsort(-corpus.sizes, kind="stable")
-        return {kind: largest_first[kinds[largest_first] == kind.value] for kind in NonRequest}
-
     undecided = corpus.per_family(workspace.state().labels.decided(corpus)) == 0
-    by_kind = workspace.remember("non-requests", corpus.key, classify)
-    return {kind: families[undecided[families]] for kind, families in by_kind.items()}
+    return {kind: families[undecided[families]] for kind, families in _by_kind(workspace, corpus).items()}
+
+
+@remembered
+def _by_kind(_: Workspace, corpus: Corpus) -> dict[NonRequest, Ints]:
+    texts = [corpus.tokens[row] for row in corpus.representatives]
+    kinds = np.array(non_requests(texts, corpus.settings.language), object)
+    largest_first = np.argsort(-corpus.sizes, kind="stable")
+    return {kind: largest_first[kinds[largest_first] == kind.value] for kind in NonRequest}

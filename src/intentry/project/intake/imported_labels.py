@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from intentry.core.errors import InputError
+from intentry.core.hashes import short_hash
 from intentry.core.records import Dataset, IntentInfo, Mark, Record, name_key
-from intentry.project.corpus import Corpus, short_hash
+from intentry.project.corpus import Corpus
 from intentry.project.intake.overlap import MatchedRows
 from intentry.project.labelling.intents import check_name
 from intentry.project.labelling.labels import answering

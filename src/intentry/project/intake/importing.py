@@ -6,17 +6,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from intentry.core.errors import ConflictError, InputError
+from intentry.core.hashes import short_hash
 from intentry.core.progress import step
 from intentry.core.records import MAX_UTTERANCE_LENGTH, Dataset, IntentInfo, Record, SourceKind, name_key
 from intentry.core.wording import counted
 from intentry.formats import ReadOptions, read
-from intentry.project.corpus import analyse, short_hash
+from intentry.project.corpus import analyse
 from intentry.project.intake.imported_labels import ImportedLabels, declared_intents
 from intentry.project.intake.inheritance import inherit_labels
 from intentry.project.intake.overlap import KnownRows, MatchedRows
 from intentry.project.labelling.intents import intent_row
 from intentry.project.labelling.opinion_edits import rows_for
-from intentry.project.state import Source
+from intentry.project.source import Source
 from intentry.project.workspace import TEXT_SETTING, Workspace
 from intentry.store.actions import Action, Outcome, Row
 from intentry.store.utterances import ROWS_PER_WRITE

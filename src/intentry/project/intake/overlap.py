@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from intentry.core.errors import InputError
 from intentry.core.records import Dataset, Record
 from intentry.project.corpus import Corpus
-from intentry.project.state import Source
+from intentry.project.source import Source
 
 _TELLING_TEXTS = 50  # two unrelated logs do not share this many distinct texts with nothing left over
 _TELLING_RUN = 20  # nor this many in the same order

@@ -8,8 +8,10 @@ from typing import Any
 from intentry.core.errors import ConflictError, InputError
 from intentry.core.records import LABEL_SEPARATOR, IntentInfo, name_key
 from intentry.core.wording import counted
+from intentry.project.corpus import Corpus
 from intentry.project.labelling.labels import add_intent, left_alone, move_labels
 from intentry.project.labelling.opinion_edits import OpinionEdits
+from intentry.project.memory import remembered
 from intentry.project.opinions import Opinion
 from intentry.project.selection import Selection
 from intentry.project.state import Intent, State
@@ -185,19 +187,19 @@ class Intents:
 
 
 def counted_intents(workspace: Workspace) -> list[CountedIntent]:
-    corpus, state = workspace.corpus(), workspace.state()
+    return _counted_intents(workspace, workspace.corpus(), workspace.state())
 
-    def count() -> list[CountedIntent]:
-        traffic = traffic_rows(corpus, state.labels)
-        counts = []
-        for intent in sorted(state.intents.values(), key=lambda intent: name_key(intent.name)):
-            rows = corpus.rows_present(state.labels.having(intent.id))
-            families = len(set(corpus.family_of[rows].tolist()))
-            share = float(traffic[rows].sum() / max(1, traffic.sum()))
-            counts.append(CountedIntent(**vars(intent), utterances=len(rows), families=families, share=share))
-        return counts
 
-    return workspace.remember("intent counts", (corpus.key, state.revision), count)
+@remembered
+def _counted_intents(_: Workspace, corpus: Corpus, state: State) -> list[CountedIntent]:
+    traffic = traffic_rows(corpus, state.labels)
+    counts = []
+    for intent in sorted(state.intents.values(), key=lambda intent: name_key(intent.name)):
+        rows = corpus.rows_present(state.labels.having(intent.id))
+        families = len(set(corpus.family_of[rows].tolist()))
+        share = float(traffic[rows].sum() / max(1, traffic.sum()))
+        counts.append(CountedIntent(**vars(intent), utterances=len(rows), families=families, share=share))
+    return counts
 
 
 def intent_row(info: IntentInfo) -> Row:

@@ -1,23 +1,27 @@
 """The label queue: what each person should read next."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from intentry.core.arrays import Bools, Floats, Ints
 from intentry.core.errors import InputError
+from intentry.core.hashes import short_hash
 from intentry.core.records import Mark
 from intentry.discover.queue import Neighbourhood, doubt
-from intentry.project.corpus import Corpus, short_hash
+from intentry.project.corpus import Corpus
+from intentry.project.feature_space import FeatureSpace, feature_space
+from intentry.project.label_state import LabelState
 from intentry.project.labelling.agreement import finished_opinions
+from intentry.project.labelling.leases import Held, lease
+from intentry.project.memory import remembered
 from intentry.project.state import State
 from intentry.project.utterances import Family, Turn, Utterances, describe
 from intentry.project.workspace import Workspace
 from intentry.store.actions import Outcome
 
 _TWICE_SETTING = "share_labelled_twice"
-LEASE_SECONDS = 15 * 60
 _MOST_UNLABELLED = 10_000  # the queue works on this much of a larger log at a time
 _MOST_LABELLED = 4_000
 _WORTH_SUGGESTING = 0.1
@@ -48,7 +52,7 @@ class Queue:
     def next(self, count: int = 10, *, exclude: Sequence[int] = ()) -> list[Item]:
         """Families to answer with `project.labels.answer`. For a quarter of an hour nobody else is given them, unless
         they are to be labelled twice. `exclude` holds those already in hand or skipped."""
-        workspace, author = self._workspace, self._workspace.actor.author
+        workspace = self._workspace
         corpus, state = workspace.corpus(), workspace.state()
         if not len(corpus):
             return []
@@ -66,11 +70,10 @@ class Queue:
         columns, answers = _answers(corpus, state, pool[labelled])
         guesses = neighbourhood.guesses(labelled, answers)
         worth = doubt(guesses, len(labelled)) * np.sqrt(corpus.sizes[pool]).astype(np.float32) * ~decided[pool]
-        second_readings = self._awaiting_second_reading(state, corpus.ids[shown_by[~aside]])
+        second_opinions = self._awaiting_second_opinion(state, corpus.ids[shown_by[~aside]])
 
-        def choose(holders: dict[int, set[str]]) -> list[int]:
-            others = {id_: held for id_, held in holders.items() if held - {author}}
-            again = [id_ for id_, first in second_readings.items() if not others.get(id_, set()) - {author, first}]
+        def choose(others: Held) -> list[int]:
+            again = [id_ for id_, first in second_opinions.items() if not others.get(id_, set()) - {first}]
             taken = aside.copy()
             taken[families_of(list(others))] = True
             fresh = neighbourhood.choose(
@@ -81,7 +84,7 @@ class Queue:
             )
             return [*again, *corpus.ids[shown_by[pool[fresh]]].tolist()]
 
-        families = corpus.families(workspace.store.leases.take(author, LEASE_SECONDS, choose))
+        families = corpus.families(lease(workspace, choose))
         items = []
         for position, family in zip(
             families.tolist(), describe(workspace, corpus, families, None, shown_by), strict=True
@@ -112,7 +115,7 @@ class Queue:
     def _is_read_twice(self, state: State, utterance_id: int) -> bool:
         return bool(short_hash(str(utterance_id)) % 1000 < 1000 * state.settings.get(_TWICE_SETTING, 0))
 
-    def _awaiting_second_reading(self, state: State, candidates: Ints) -> dict[int, str]:
+    def _awaiting_second_opinion(self, state: State, candidates: Ints) -> dict[int, str]:
         """Utterance -> the one other person who has finished it."""
         if not state.settings.get(_TWICE_SETTING):
             return {}
@@ -128,24 +131,37 @@ class Queue:
 
     def _pool(self, corpus: Corpus, state: State, closed: Bools) -> tuple[Ints, Neighbourhood]:
         """Of a large log, a sample that is drawn again as labelling uses it up or brings a new intent."""
-        whole = corpus.family_count <= _MOST_UNLABELLED + _MOST_LABELLED
-        progress = None if whole else (int(closed.sum()) // 1000, tuple(state.intents))
+        space = feature_space(self._workspace, corpus)
+        if corpus.family_count <= _MOST_UNLABELLED + _MOST_LABELLED:
+            return _whole_log(space)
+        return _part_of_log(space, _Progress(int(closed.sum()) // 1000, tuple(state.intents), state.labels, closed))
 
-        def draw() -> tuple[Ints, Neighbourhood]:
-            pool = np.arange(corpus.family_count)
-            if not whole:
-                shuffled = np.random.default_rng(0).permutation(pool)
-                open_ = shuffled[~closed[shuffled]]
-                open_ = open_[np.argsort(-corpus.sizes[open_], kind="stable")[:_MOST_UNLABELLED]]
-                each = _MOST_LABELLED // (len(state.labels.by_label) + 1) + 1
-                examples = [
-                    corpus.family_of[corpus.rows_present(ids[:: len(ids) // each + 1])]
-                    for ids in state.labels.by_label.values()
-                ]
-                pool = np.unique(np.concatenate([open_, *examples]))
-            return pool, Neighbourhood.of(self._workspace.family_vectors(corpus)[pool])
 
-        return self._workspace.remember("queue", (corpus.key, self._workspace.encoder_name(), progress), draw)
+@dataclass(frozen=True)
+class _Progress:
+    """Equal until labelling has moved on far enough to draw again."""
+
+    thousands_closed: int
+    intents: tuple[int, ...]
+    labels: LabelState = field(compare=False)
+    closed: Bools = field(compare=False)
+
+
+@remembered
+def _whole_log(space: FeatureSpace) -> tuple[Ints, Neighbourhood]:
+    return np.arange(space.corpus.family_count), Neighbourhood.of(space.family_vectors())
+
+
+@remembered
+def _part_of_log(space: FeatureSpace, progress: _Progress) -> tuple[Ints, Neighbourhood]:
+    corpus, by_label = space.corpus, progress.labels.by_label
+    shuffled = np.random.default_rng(0).permutation(corpus.family_count)
+    open_ = shuffled[~progress.closed[shuffled]]
+    open_ = open_[np.argsort(-corpus.sizes[open_], kind="stable")[:_MOST_UNLABELLED]]
+    each = _MOST_LABELLED // (len(by_label) + 1) + 1
+    examples = [corpus.family_of[corpus.rows_present(ids[:: len(ids) // each + 1])] for ids in by_label.values()]
+    pool = np.unique(np.concatenate([open_, *examples]))
+    return pool, Neighbourhood.of(space.family_vectors()[pool])
 
 
 def unlabelled(family: Family) -> Family:

@@ -9,8 +9,10 @@ from intentry.core.errors import InputError, NotFoundError, TooFewExamplesError
 from intentry.core.records import Mark, Record
 from intentry.core.wording import counted
 from intentry.project.labelling.labels import give_answer
-from intentry.project.labelling.queue import LEASE_SECONDS, Item, unlabelled
+from intentry.project.labelling.leases import lease
+from intentry.project.labelling.queue import Item, unlabelled
 from intentry.project.opinions import SETTLED, Origin, effective_label
+from intentry.project.records import records_of
 from intentry.project.selection import Selection
 from intentry.project.utterances import Utterances
 from intentry.project.workspace import Workspace
@@ -48,14 +50,10 @@ class Sample:
 
     def next(self, count: int = 10, *, exclude: Sequence[int] = ()) -> list[Item]:
         """Unanswered utterances, in the order drawn. Each stands alone, without its family."""
-        workspace, author = self._workspace, self._workspace.actor.author
+        workspace = self._workspace
         in_hand = set(exclude)
         waiting = [id_ for id_, answered in workspace.state().sample.items() if not answered and id_ not in in_hand]
-        ids = workspace.store.leases.take(
-            author,
-            LEASE_SECONDS,
-            lambda holders: [id_ for id_ in waiting if holders.get(id_, {author}) == {author}][:count],
-        )
+        ids = lease(workspace, lambda held: [id_ for id_ in waiting if id_ not in held][:count])
         utterances = Utterances(workspace)
         return [
             Item(
@@ -81,7 +79,7 @@ class Sample:
 def answered_records(workspace: Workspace) -> list[Record]:
     """The truth to score against. Only what was read counts: a bulk label may have reached these utterances too."""
     state, truths = workspace.state(), []
-    for record in workspace.records(id_ for id_, answered in state.sample.items() if answered):
+    for record in records_of(workspace, [id_ for id_, answered in state.sample.items() if answered]):
         said = tuple(
             (author, opinion.without(vote.intent for vote in opinion.votes if vote.origin != Origin.READ))
             for author, opinion in state.labels.opinions.get(record.id or 0, ())

@@ -14,7 +14,9 @@ from intentry.core.progress import step
 from intentry.core.records import Mark, Record
 from intentry.model.detector import Detector
 from intentry.model.evaluation.label_doubts import LabelReview
+from intentry.project.feature_space import encoder_name
 from intentry.project.learning.training_data import TrainingData
+from intentry.project.memory import remembered
 from intentry.project.opinions import Label
 from intentry.project.state import State
 from intentry.project.workspace import Workspace
@@ -86,15 +88,17 @@ def publish_review(workspace: Workspace, review: Review) -> None:
 def refresh_review(workspace: Workspace, encoder: str | None = None) -> None:
     """Review the labels as they are now, without training a detector."""
     labelled = TrainingData.of(workspace).labelled
-    publish_review(workspace, review_labels(workspace, labelled, encoder or workspace.encoder_name()))
+    publish_review(workspace, review_labels(workspace, labelled, encoder or encoder_name(workspace)))
 
 
 def stored_review(workspace: Workspace) -> Review | None:
-    def read() -> Review | None:
-        result = workspace.store.results.latest(_KIND)
-        return TypeAdapter(Review).validate_python(result.payload) if result else None
+    return _read_review(workspace, workspace.store.results.ids(_KIND))
 
-    return workspace.remember(_KIND, workspace.store.results.ids(_KIND), read)
+
+@remembered
+def _read_review(workspace: Workspace, _ids: list[int]) -> Review | None:
+    result = workspace.store.results.latest(_KIND)
+    return TypeAdapter(Review).validate_python(result.payload) if result else None
 
 
 def open_mistakes(workspace: Workspace) -> list[Mistake]:

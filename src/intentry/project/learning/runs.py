@@ -3,7 +3,7 @@
 import secrets
 import shutil
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -20,6 +20,7 @@ from intentry.model.evaluation.report import LogRow, Report, Routing
 from intentry.model.evaluation.validation import Basis
 from intentry.model.prediction import Explanation
 from intentry.project.learning.label_review import Mistake, open_mistakes
+from intentry.project.memory import remembered
 from intentry.project.workspace import Workspace
 
 _RUNS_KEPT = 30
@@ -96,7 +97,7 @@ class Runs:
     """The last 30 runs are kept, and the test logs of the last 5."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._results = workspace, workspace.store.results
+        self._workspace, self._results, self.memory = workspace, workspace.store.results, workspace.memory
 
     def latest(self) -> Run | None:
         entries = self._entries()
@@ -116,10 +117,7 @@ class Runs:
         limit: int | None = None,
     ) -> LogPage:
         """A run's test log (by default the latest's), worst first. `intent` keeps the rows that have it or got it."""
-        entry = self._entry(run_id)
-        logs = self._workspace.remember(
-            "test log", entry.model, lambda: _LOGS.validate_python(self._payload(entry.log, entry.summary.id))
-        )
+        logs = self._logs(self._entry(run_id))
         rows = [
             row
             for row in logs["traffic" if traffic else "labelled"]
@@ -138,7 +136,7 @@ class Runs:
     def detector(self) -> Detector | None:
         """The latest run's, or None if there is no run or its model is not in this machine's cache."""
         folder = self._latest_model()
-        return self._workspace.remember("detector", folder, lambda: Detector.load(folder) if folder else None)
+        return self._load(folder) if folder else None
 
     def explain(self, text: str) -> Explanation:
         """The latest detector's answer for a sentence, with the words and entities that drove it."""
@@ -183,9 +181,19 @@ class Runs:
         return [entry.summary for entry in self._entries()]
 
     def _entries(self) -> Sequence[_Entry]:
-        ids = self._results.ids(_ENTRY)
-        found = (result.payload for result in map(self._results.get, ids) if result)
-        return self._workspace.remember("runs", ids, lambda: _ENTRIES.validate_python(found))
+        return self._read_entries(self._results.ids(_ENTRY))
+
+    @remembered
+    def _read_entries(self, ids: Sequence[int]) -> Sequence[_Entry]:
+        return _ENTRIES.validate_python(result.payload for result in map(self._results.get, ids) if result)
+
+    @remembered
+    def _logs(self, entry: _Entry) -> Mapping[str, Sequence[LogRow]]:
+        return _LOGS.validate_python(self._payload(entry.log, entry.summary.id))
+
+    @remembered
+    def _load(self, folder: Path) -> Detector:
+        return Detector.load(folder)
 
     def _entry(self, run_id: int | None) -> _Entry:
         for entry in self._entries():

@@ -18,6 +18,7 @@ from intentry.model.folder import check_target
 from intentry.model.methods import make_method, method_entry
 from intentry.model.strictness import parse_strictness
 from intentry.model.training_set import Level
+from intentry.project.feature_space import encoder_name
 from intentry.project.learning.label_review import publish_review, review_labels
 from intentry.project.learning.run_comparison import changes_since_last_run
 from intentry.project.learning.runs import Headline, Run, Runs
@@ -51,7 +52,7 @@ def train(
     make_method(method, options or {})
     threshold = None if strictness is None else parse_strictness(strictness)
     data, state = TrainingData.of(workspace, level), workspace.state()
-    encoder_name = (encoder or workspace.encoder_name()) if method_entry(method).uses_encoder else NO_ENCODER
+    chosen_encoder = (encoder or encoder_name(workspace)) if method_entry(method).uses_encoder else NO_ENCODER
     text_settings = workspace.text_settings()
 
     def trained_on(records: Sequence[Record]) -> Detector:
@@ -61,7 +62,7 @@ def train(
             method=method,
             options=options,
             level=level,
-            encoder=encoder_name,
+            encoder=chosen_encoder,
             text_settings=text_settings,
             cache=workspace.cache,
             seed=seed,
@@ -75,7 +76,7 @@ def train(
     detector = replace(detector, info=replace(detector.info, domains=domains))
     validation = validate(data.labelled, data.undecided, trained_on, sides=workspace.store.sides.read(), seed=seed)
     traffic = _traffic_report(detector, data.traffic)
-    review = review_labels(workspace, data.labelled, encoder_name) if level == Level.INTENT else None
+    review = review_labels(workspace, data.labelled, chosen_encoder) if level == Level.INTENT else None
     headline = _headline(validation, traffic, state)
     if headline and (report := traffic or validation.report):
         detector = detector.with_scores(recorded_scores(headline.basis, report, detector.strictness))

@@ -10,6 +10,7 @@ from intentry.core.records import LABEL_SEPARATOR, Mark, Record
 from intentry.model.training_set import MAX_LOG, Level
 from intentry.project.corpus import Corpus
 from intentry.project.labelling.sample import answered_records
+from intentry.project.records import records_of
 from intentry.project.state import State
 from intentry.project.workspace import Workspace
 
@@ -27,7 +28,7 @@ class TrainingData:
 
     @classmethod
     def of(cls, workspace: Workspace, level: str = Level.INTENT) -> Self:
-        records, traffic, state = workspace.records(), answered_records(workspace), workspace.state()
+        records, traffic, state = records_of(workspace), answered_records(workspace), workspace.state()
         if level == Level.DOMAIN:
             records, traffic = _as_domains(records, state), _as_domains(traffic, state)
         labelled: list[Record] = []

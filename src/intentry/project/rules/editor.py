@@ -6,6 +6,7 @@ from dataclasses import replace
 from intentry.core.errors import ConflictError, InputError, NotFoundError
 from intentry.core.records import MAX_UTTERANCE_LENGTH
 from intentry.core.wording import counted
+from intentry.project.memory import remembered
 from intentry.project.rules.drafts import Draft, Problem, draft_of, problems_in, settings_of, version_of
 from intentry.project.rules.edits import with_values
 from intentry.project.rules.effects import Effect, effect_of
@@ -42,9 +43,7 @@ class Rules:
             raise InputError(f"An utterance may have {MAX_UTTERANCE_LENGTH:,} characters. Try a shorter text.")
         if draft is None:
             return self._workspace.preprocessor().explain(text)
-        settings = self._settings(draft)
-        tried = self._workspace.remember("draft preprocessor", settings, lambda: Preprocessor.from_settings(settings))
-        return tried.explain(text)
+        return _draft_preprocessor(self._workspace, self._settings(draft)).explain(text)
 
     def preview(self, draft: Draft, limit: int = 20) -> Effect:
         """Which families would merge or split. It reads the whole log, and saving the same draft is then quick."""
@@ -100,3 +99,8 @@ class Rules:
 
     def _settings(self, draft: Draft) -> TextSettings:
         return settings_of(draft, self._workspace.text_settings())
+
+
+@remembered
+def _draft_preprocessor(_: Workspace, settings: TextSettings) -> Preprocessor:
+    return Preprocessor.from_settings(settings)

@@ -1,6 +1,5 @@
 """Sentence vectors kept on disk by encoder and text, so that no text is encoded twice."""
 
-import hashlib
 import secrets
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,6 +10,7 @@ from safetensors.numpy import save
 
 from intentry.core.arrays import Floats, Ints
 from intentry.core.files import replacing
+from intentry.core.hashes import short_hash
 from intentry.core.partitions import map_partitions
 from intentry.core.progress import step
 from intentry.text.encoders.loading import Encoder
@@ -20,8 +20,10 @@ _SHARD_SIZE = 2048  # the most work that an interruption can lose
 
 def cached_vectors(encoder: Encoder, texts: Sequence[str], cache: Path | None) -> Floats:
     """One row per text. Only texts that `cache` lacks are encoded; it holds their hashes, never the texts."""
-    folder = cache and cache / "vectors" / encoder.checksum[:16]
-    keys, first, inverse = np.unique(_hashes(texts), return_index=True, return_inverse=True)
+    folder = cache / "vectors" / encoder.checksum[:16] if cache and encoder.checksum else None
+    keys, first, inverse = np.unique(
+        np.fromiter(map(short_hash, texts), np.int64), return_index=True, return_inverse=True
+    )
     vectors = np.empty((len(texts), encoder.encode([]).shape[1]), np.float32)
     missing = np.ones(len(keys), bool)
     for found, stored in _lookup(folder, keys) if folder else ():
@@ -43,11 +45,6 @@ def cached_vectors(encoder: Encoder, texts: Sequence[str], cache: Path | None) -
     repeats = np.flatnonzero(first[inverse] != np.arange(len(texts)))
     vectors[repeats] = vectors[first[inverse[repeats]]]
     return vectors
-
-
-def _hashes(texts: Sequence[str]) -> Ints:
-    digests = (hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest() for text in texts)
-    return np.frombuffer(b"".join(digests), "<i8")
 
 
 def _lookup(folder: Path, keys: Ints) -> Iterator[tuple[Ints, Floats]]:

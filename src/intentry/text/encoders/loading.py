@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, cached_property
@@ -30,29 +31,28 @@ _TOKENS_PER_BATCH = 512  # small enough for the activations to stay in the proce
 
 
 class Encoder(Protocol):
-    name: str
-    folder: Path
-
     @property
-    def checksum(self) -> str:
-        """Identifies the weights and the tokenizer, wherever they are kept."""
-
-    @property
-    def files(self) -> list[Path]:
-        """What a copy of `folder` needs."""
+    def checksum(self) -> str | None:
+        """Identifies the weights and the tokenizer, wherever they are kept. None if vectors are not worth keeping."""
 
     def encode(self, texts: Sequence[str]) -> Floats:
         """One unit-length row per text, the same whatever else is in the batch."""
 
 
-class _FolderEncoder:
+class SentenceEncoder(ABC):
+    """A pretrained encoder, kept in a folder."""
+
     patterns: tuple[str, ...]
 
     def __init__(self, name: str, folder: Path) -> None:
         self.name, self.folder = name, folder
 
+    @abstractmethod
+    def encode(self, texts: Sequence[str]) -> Floats: ...
+
     @property
     def files(self) -> list[Path]:
+        """What a copy of `folder` needs."""
         return sorted({path for pattern in self.patterns for path in self.folder.rglob(pattern)})
 
     @cached_property
@@ -68,7 +68,7 @@ class _FolderEncoder:
         return load_same_encoder, (self.name, self.checksum)
 
 
-class OnnxEncoder(_FolderEncoder):
+class OnnxEncoder(SentenceEncoder):
     """A transformer with mean pooling, from `onnx/model.onnx` and `tokenizer.json`."""
 
     patterns = _ONNX_FILES
@@ -111,7 +111,7 @@ class OnnxEncoder(_FolderEncoder):
         return vectors
 
 
-class SentenceTransformersEncoder(_FolderEncoder):
+class SentenceTransformersEncoder(SentenceEncoder):
     patterns = _TORCH_FILES
 
     def __init__(self, name: str, folder: Path) -> None:
@@ -146,7 +146,7 @@ def default_encoder(language: str) -> str:
 
 
 @cache
-def load_encoder(name: str) -> Encoder | None:
+def load_encoder(name: str) -> SentenceEncoder | None:
     """The encoder in a local folder or of that name on Hugging Face, or None for "none"."""
     if name == NO_ENCODER:
         return None
@@ -171,7 +171,7 @@ def load_encoder(name: str) -> Encoder | None:
     return SentenceTransformersEncoder(name, model_folder(name, _TORCH_FILES, required=["model.safetensors"]))
 
 
-def load_same_encoder(name: str, checksum: str) -> Encoder:
+def load_same_encoder(name: str, checksum: str) -> SentenceEncoder:
     """The encoder that something was made with. Vectors from any other would give wrong answers without a sign."""
     encoder = load_encoder(name)
     if encoder is None or encoder.checksum != checksum:

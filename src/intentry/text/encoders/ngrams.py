@@ -12,8 +12,10 @@ _MOST_FITTED = 20_000
 _MOST_NGRAMS = 50_000
 
 
-class NgramVectors:
+class NgramEncoder:
     """Latent semantic analysis of one log. It needs no word boundaries and no model of the language."""
+
+    checksum = None  # it is fitted afresh whenever the log changes
 
     def __init__(self, texts: Sequence[str]) -> None:
         from sklearn.feature_extraction.text import TfidfVectorizer

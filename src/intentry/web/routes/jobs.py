@@ -36,7 +36,7 @@ class JobStatus:
 @router.get("/jobs")
 def jobs(project: Reader) -> list[JobStatus]:
     """Recent jobs, newest first. A labeller sees none."""
-    return [JobStatus.of(job) for job in project.jobs.recent()] if project.actor.editor else []
+    return [JobStatus.of(job) for job in project.jobs.recent()] if project.workspace.actor.editor else []
 
 
 @router.post("/jobs/{job}/cancel")

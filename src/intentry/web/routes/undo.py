@@ -10,7 +10,7 @@ router = APIRouter(prefix="/api", tags=["History"])
 @router.get("/history")
 def history(project: Reader, limit: Limit = 50, before: Id | None = None, author: str | None = None) -> list[Event]:
     """Newest first. Labellers see only their own changes, so that a second opinion stays independent."""
-    whose = author if project.actor.editor else project.actor.author
+    whose = author if project.workspace.actor.editor else project.workspace.actor.author
     return project.history.events(limit=limit, before=before, author=whose)
 
 

@@ -1,0 +1,95 @@
+"""The space in which a project's utterances are clustered, searched and compared."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from intentry.core.arrays import Floats, Ints
+from intentry.core.neighbours import Vectors
+from intentry.discover.geometry import unit_rows
+from intentry.discover.semantic import meaning_and_words
+from intentry.discover.vocabulary import content_terms
+from intentry.project.corpus import Corpus
+from intentry.project.memory import Memory, remembered
+from intentry.project.workspace import Workspace
+from intentry.text.encoders.cache import cached_vectors
+from intentry.text.encoders.loading import NO_ENCODER, Encoder, default_encoder, load_encoder
+from intentry.text.encoders.ngrams import NgramEncoder
+from intentry.text.features import feature_matrix
+
+_ENCODER_SETTING = "encoder"
+
+
+class FeatureSpace:
+    """One corpus under one encoder. Each part is worked out when it is first asked for."""
+
+    def __init__(self, corpus: Corpus, encoder_name: str, cache: Path) -> None:
+        self.corpus, self.encoder_name, self._cache = corpus, encoder_name, cache
+        self.memory = Memory()
+
+    @remembered
+    def encoder(self) -> Encoder:
+        corpus = self.corpus
+        return load_encoder(self.encoder_name) or NgramEncoder([corpus.cleaned[row] for row in corpus.representatives])
+
+    def vectors(self, rows: Iterable[int]) -> Floats:
+        """A unit vector for each of these rows of the corpus."""
+        return cached_vectors(self.encoder(), [self.corpus.cleaned[row] for row in rows], self._cache)
+
+    @remembered
+    def family_vectors(self) -> Floats:
+        return self.vectors(self.corpus.representatives)
+
+    def text_vectors(self, texts: Iterable[str]) -> Floats:
+        """Vectors for typed sentences."""
+        return self.encoder().encode([processed.cleaned for processed in self.corpus.preprocessor.process_all(texts)])
+
+    @remembered
+    def word_features(self) -> Vectors:
+        """The workbench paper's features: a sparse unit row for each family. They need no encoder."""
+        terms = self._content_terms(self.corpus.representatives)
+        return unit_rows(feature_matrix(terms, self.corpus.settings.features).astype(float))
+
+    def points(self, families: Ints | None = None) -> Floats:
+        """What the default clustering sees of these families, or of all: their vectors and their words."""
+        families = np.arange(self.corpus.family_count) if families is None else families
+        rows = self.corpus.representatives[families]
+        # A sentence encoder underrates function words, such as "why" and "how". Character n-grams overrate them.
+        if self.encoder_name == NO_ENCODER:
+            return meaning_and_words(self.family_vectors()[families], self._content_terms(rows))
+        return meaning_and_words(self.family_vectors()[families], [self.corpus.terms[row].split() for row in rows])
+
+    def _content_terms(self, rows: Ints) -> list[Sequence[str]]:
+        settings = self.corpus.settings
+        return content_terms((self.corpus.tokens[row].split() for row in rows), settings.features, settings.language)
+
+
+def feature_space(workspace: Workspace, corpus: Corpus, encoder: str | None = None) -> FeatureSpace:
+    """By the project's encoder, unless another is named."""
+    return _feature_space(workspace, corpus, encoder or encoder_name(workspace))
+
+
+def encoder_name(workspace: Workspace) -> str:
+    """The one that was chosen for the project, or else its language's."""
+    return workspace.setting(_ENCODER_SETTING) or _default_encoder(workspace, workspace.text_settings().language)
+
+
+def choose_encoder(workspace: Workspace, name: str) -> None:
+    loaded = load_encoder(name)
+    name = loaded.name if loaded else name
+    if name != workspace.setting(_ENCODER_SETTING):
+        with workspace.action("encoder") as action:
+            action.set(_ENCODER_SETTING, name)
+            action.done(f"Chose the encoder {name}.")
+
+
+@remembered
+def _feature_space(workspace: Workspace, corpus: Corpus, encoder: str) -> FeatureSpace:
+    return FeatureSpace(corpus, encoder, workspace.cache)
+
+
+@remembered
+def _default_encoder(_: Workspace, language: str) -> str:
+    """Remembered, so that its note is given once."""
+    return default_encoder(language)

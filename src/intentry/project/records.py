@@ -1,0 +1,36 @@
+"""A project's utterances as plain records, for training and for files."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from intentry.core.records import Record
+from intentry.project.state import Intent
+from intentry.project.workspace import Workspace
+
+
+def records_of(workspace: Workspace, ids: Iterable[int] | None = None, *, details: bool = False) -> list[Record]:
+    """Utterances (all, in import order, by default) with their id, family id and label. `domain` is their first
+    intent's, and one that people disagree on has only what they agree on. `details` adds what else was imported."""
+    corpus, state = workspace.corpus(), workspace.state()
+    rows = range(len(corpus)) if ids is None else corpus.rows(ids).tolist()
+    utterance_ids, family_ids = corpus.ids.tolist(), corpus.family_ids[corpus.family_of].tolist()
+    imported = workspace.store.utterances.details([utterance_ids[row] for row in rows]) if details else {}
+    records = []
+    for row in rows:
+        label = state.labels.of(utterance_id := utterance_ids[row])
+        intents = _by_name(label.intents, state.intents)
+        known: dict[str, Any] = {
+            "id": utterance_id,
+            "family": family_ids[row],
+            "intents": tuple(intent.name for intent in intents),
+            "refused": tuple(intent.name for intent in _by_name(label.refused, state.intents)),
+            "mark": label.mark,
+            "domain": intents[0].domain if intents else None,
+        }
+        records.append(replace(imported[utterance_id], **known) if details else Record(corpus.texts[row], **known))
+    return records
+
+
+def _by_name(ids: Iterable[int], intents: Mapping[int, Intent]) -> list[Intent]:
+    return sorted((intents[intent_id] for intent_id in ids), key=lambda intent: intent.name)
