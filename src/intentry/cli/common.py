@@ -19,6 +19,7 @@ from intentry.core.progress import Reporter
 
 if TYPE_CHECKING:
     from intentry.project.project import Project
+    from intentry.store.actions import Outcome
 
 ProjectArgument = Annotated[
     str, typer.Argument(metavar="PROJECT", help="A project file, or a postgresql:// URL.", show_default=False)
@@ -73,6 +74,13 @@ def say(message: str = "", style: str | None = None) -> None:
 def tell(message: str, style: str | None = None) -> None:
     """A note, on standard error."""
     _err.print(_lines(message), style=style)
+
+
+def acknowledge(outcome: "Outcome") -> None:
+    """What a change did, in the words that History has for it. It is a command's last line of results."""
+    say(outcome.summary)
+    if outcome.event:
+        tell(f"That is change {outcome.event}, for `intentry undo`.", "dim")
 
 
 def suggest(*words: object, why: str = "") -> None:
