@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from intentry.core.arrays import Bools, Ints
 from intentry.core.records import Mark
 from intentry.project.corpus import Corpus
 from intentry.project.opinions import UNLABELLED, Label, Opinion, Opinions, Vote, effective_label
+from intentry.store.id_ranges import from_ranges
 from intentry.store.work import Update
 
 
@@ -17,11 +19,16 @@ class LabelState:
     """Never changed once made, so that requests can share it. Utterances labelled alike share one `Label`,
     which lets a question about all of them be asked of each distinct label just once."""
 
-    def __init__(self, opinions: Mapping[int, Opinions], effective: Mapping[int, Label]) -> None:
-        self.opinions, self.effective = opinions, effective
+    def __init__(self, opinions: Mapping[int, Opinions], effective: Mapping[int, Label], shown: frozenset[int]) -> None:
+        self.opinions, self.effective, self.shown = opinions, effective, shown
+        """`shown` are the intents that exist. Labels for any other are kept, but count for nothing."""
 
     def of(self, utterance_id: int) -> Label:
         return self.effective.get(utterance_id, UNLABELLED)
+
+    def label_from(self, said: Opinions) -> Label:
+        """The label that these opinions would make."""
+        return effective_label(said, _mentioned(said) - self.shown)
 
     def having(self, intent_id: int) -> Ints:
         """Ids of the utterances with this intent, in order."""
@@ -64,9 +71,8 @@ class LabelState:
             parts[self.effective[int(same[0])]].append(same)
         return {label: np.concatenate(same) for label, same in parts.items()}
 
-    def after(self, update: Update, shown_before: frozenset[int], shown: frozenset[int]) -> "LabelState":
-        """Labels for an intent that is not `shown` are kept, but count for nothing."""
-        if update.relabelled == set() and shown == shown_before:
+    def after(self, update: Update, shown: frozenset[int]) -> "LabelState":
+        if update.relabelled == set() and shown == self.shown:
             return self
         fresh = _opinions(update)
         if update.relabelled is None:
@@ -77,40 +83,43 @@ class LabelState:
                 opinions.pop(utterance_id, None)
                 effective.pop(utterance_id, None)
         # Only a deleted or restored intent can change the label of an utterance that nobody touched.
-        stale = opinions if shown_before - shown or self._speaks_of(shown - shown_before) else fresh
+        stale = opinions if self.shown - shown or self._speaks_of(shown - self.shown) else fresh
         derived: dict[int, Label] = {}
         for utterance_id, said in stale.items():
             if id(said) not in derived:
-                mentioned = frozenset(vote.intent for _, opinion in said for vote in opinion.votes)
-                derived[id(said)] = effective_label(said, mentioned - shown)
+                derived[id(said)] = effective_label(said, _mentioned(said) - shown)
             effective[utterance_id] = derived[id(said)]
-        return LabelState(opinions, effective)
+        return LabelState(opinions, effective, shown)
 
     def _speaks_of(self, intent_ids: frozenset[int]) -> bool:
         distinct = {id(said): said for said in self.opinions.values()}.values() if intent_ids else ()
-        return any(vote.intent in intent_ids for said in distinct for _, opinion in said for vote in opinion.votes)
+        return any(intent_ids & _mentioned(said) for said in distinct)
 
     def _ids(self, labels: Iterable[Label]) -> Ints:
         return np.sort(np.concatenate([np.empty(0, np.int64), *(self.by_label[label] for label in labels)]))
 
 
+def _mentioned(said: Opinions) -> frozenset[int]:
+    return frozenset[int]().union(*(opinion.yes | opinion.no | opinion.among for _, opinion in said))
+
+
 def _opinions(update: Update) -> dict[int, Opinions]:
-    rows: dict[int, list[tuple[str, int | None, bool | str, str]]] = defaultdict(list)
-    for utterance_id, intent_id, author, yes, origin in update.labels:
-        rows[utterance_id].append((author, intent_id, yes, origin))
+    rows: dict[int, list[tuple[Any, ...]]] = defaultdict(list)
+    for utterance_id, intent_id, author, yes, origin, among in update.labels:
+        rows[utterance_id].append((author, intent_id, yes, origin, among))
     for utterance_id, author, mark, origin in update.marks:
-        rows[utterance_id].append((author, None, mark, origin))
+        rows[utterance_id].append((author, None, mark, origin, None))
     shared = {said: _gather(said) for said in set(map(tuple, rows.values()))}
     return {utterance_id: shared[tuple(said)] for utterance_id, said in rows.items()}
 
 
-def _gather(rows: Iterable[tuple[str, int | None, bool | str, str]]) -> Opinions:
+def _gather(rows: Iterable[tuple[Any, ...]]) -> Opinions:
     votes, marks = defaultdict(set), {}
-    for author, intent_id, value, origin in rows:
+    for author, intent_id, value, origin, among in rows:
         if intent_id is None:
-            marks[author] = (Mark(str(value)), origin)
+            marks[author] = (Mark(value), origin)
         else:
-            votes[author].add(Vote(intent_id, bool(value), origin))
+            votes[author].add(Vote(intent_id, value, origin, from_ranges(among)))
     return tuple(
         (author, Opinion(frozenset(votes[author]), *marks.get(author, (None, None))))
         for author in sorted(votes.keys() | marks.keys())

@@ -23,6 +23,8 @@ class Vote(NamedTuple):
     intent: int
     yes: bool
     origin: str
+    among: frozenset[int] = frozenset()
+    """For a yes given in a finished answer or a file's list of labels, all the intents that existed then."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,17 @@ class Opinion:
         first_hand = (Origin.READ, Origin.INHERITED)
         return frozenset(vote.intent for vote in self.votes if vote.yes and vote.origin in first_hand)
 
+    @cached_property
+    def among(self) -> frozenset[int]:
+        """The intents that it was finished among. It says nothing of any made later."""
+        return frozenset[int]().union(*(vote.among for vote in self.votes))
+
+    @property
+    def is_exhaustive(self) -> bool:
+        """Whether it means no for the rest of `among`, even in training. One intent alone may be only the main one."""
+        stated = self.mark == Mark.COMPLETE and self.mark_origin == Origin.IMPORTED
+        return stated or sum(bool(vote.among) for vote in self.votes) > 1
+
     @property
     def dismisses(self) -> bool:
         """Whether it says that the utterance has no intent at all."""
@@ -59,9 +72,21 @@ class Opinion:
         """A yes lifts a dismissal. Repeating a vote keeps its origin, unless the utterance has now been read."""
         held = self.yes if yes else self.no
         cast = {intent for intent in intents if intent not in held or origin == Origin.READ}
-        others = self.without(cast)
-        voted = replace(others, votes=others.votes | {Vote(intent, yes, origin) for intent in cast})
+        repeated = {vote._replace(origin=origin) for vote in self.votes if vote.intent in cast & held}
+        new = {Vote(intent, yes, origin) for intent in cast - held}
+        voted = replace(self, votes=self.without(cast).votes | repeated | new)
         return voted.marked(None, origin) if voted.yes and voted.dismisses else voted
+
+    def listing(self, intents: frozenset[int], origin: str, among: frozenset[int]) -> Self:
+        """A yes for each of these, given together while the intents `among` existed."""
+        voted = self.voting(intents, True, origin)
+        votes = (vote._replace(among=among) if vote.intent in intents else vote for vote in voted.votes)
+        return replace(voted, votes=frozenset(votes))
+
+    def unsaying(self, intents: frozenset[int]) -> Self:
+        """Silent on these intents: no vote for them, and no place among those that it was finished with."""
+        votes = (vote._replace(among=vote.among - intents) for vote in self.without(intents).votes)
+        return replace(self, votes=frozenset(votes))
 
     def without(self, intents: Iterable[int]) -> Self:
         dropped = set(intents)
@@ -88,6 +113,10 @@ class Label:
     mark: Mark | None = None
     disputed: bool = False
     """People disagree. The other fields hold what nobody disputes, and the utterance trains nothing."""
+    among: frozenset[int] = frozenset()
+    """The intents that existed when it was finished. A test counts any other answer among them as wrong."""
+    ruled_out: frozenset[int] = frozenset()
+    """Those of `among` that train as a no, besides `refused`."""
 
     @property
     def dismissed(self) -> bool:
@@ -111,7 +140,7 @@ UNLABELLED = Label()
 def effective_label(opinions: Opinions, hidden: frozenset[int]) -> Label:
     """Opinions add up, since silence is not a *no*. They clash on a yes against a no or against a dismissal, on
     two kinds of dismissal, and where two people each finished the utterance with different intents."""
-    said = {author: opinion.without(hidden) for author, opinion in opinions}
+    said = {author: opinion.unsaying(hidden) for author, opinion in opinions}
     ruling = said.pop(SETTLED, Opinion())
     heard = [ruling] if ruling.yes or ruling.dismisses else list(said.values())
     yes = frozenset[int]().union(*(opinion.yes for opinion in heard))
@@ -124,4 +153,6 @@ def effective_label(opinions: Opinions, hidden: frozenset[int]) -> Label:
     finished = [opinion.answered for opinion in heard if opinion.mark == Mark.COMPLETE and opinion.answered]
     contested = (yes & no).union(*(finished[0] ^ other for other in finished[1:]))
     mark = Mark.COMPLETE if not contested and any(it.mark == Mark.COMPLETE and it.yes for it in heard) else None
-    return Label(yes - contested, no - yes, mark, disputed=bool(contested))
+    among = frozenset[int]().union(*(opinion.among for opinion in heard))
+    ruled_out = frozenset[int]().union(*(opinion.among for opinion in heard if opinion.is_exhaustive))
+    return Label(yes - contested, no - yes, mark, bool(contested), among, ruled_out - yes - no)

@@ -34,7 +34,7 @@ class State:
     settings: Mapping[str, Any] = field(default_factory=dict)
     sources: Mapping[int, Source] = field(default_factory=dict)
     intents: Mapping[int, Intent] = field(default_factory=dict)
-    labels: LabelState = field(default_factory=lambda: LabelState({}, {}))
+    labels: LabelState = field(default_factory=lambda: LabelState({}, {}, frozenset()))
     pins: Mapping[tuple[int, int], bool] = field(default_factory=dict)
     """(utterance, intent) -> True for an example, False for a counter-example."""
     notes: tuple[Row, ...] = ()
@@ -43,7 +43,7 @@ class State:
 
     def after(self, update: Update) -> "State":
         read = {name: _READERS[name](rows) for name, rows in update.tables.items()}
-        labels = self.labels.after(update, frozenset(self.intents), frozenset(read.get("intents", self.intents)))
+        labels = self.labels.after(update, frozenset(read.get("intents", self.intents)))
         return replace(self, revision=update.revision, labels=labels, **read)
 
     def find_intent(self, name: str) -> Intent | None:

@@ -173,7 +173,7 @@ def answering(
 
     def answer(others: frozenset[int], opinion: Opinion) -> Opinion:
         opinion = opinion.without(opinion.yes - intents).voting(others, False, origin)
-        return opinion.voting(intents, True, origin).marked(mark or Mark.COMPLETE, origin)
+        return opinion.listing(intents, origin, edits.labels.shown).marked(mark or Mark.COMPLETE, origin)
 
     by_others = defaultdict(list)
     for utterance_id in ids:

@@ -6,6 +6,7 @@ from typing import TypeAlias
 from intentry.project.label_state import LabelState
 from intentry.project.opinions import SETTLED, Opinion, Opinions
 from intentry.store.actions import Action, Key, Row
+from intentry.store.id_ranges import as_ranges
 
 Edit: TypeAlias = Callable[[Opinion], Opinion]
 
@@ -77,5 +78,8 @@ _SILENCE = Opinion()
 def rows_for(utterance_id: int, author: str, opinion: Opinion) -> tuple[list[Row], list[Row]]:
     """The opinion as rows of the labels table and of the marks table."""
     who = {"utterance_id": utterance_id, "author": author}
-    labels = [who | {"intent_id": vote.intent, "yes": vote.yes, "origin": vote.origin} for vote in opinion.votes]
+    labels = [
+        who | {"intent_id": vote.intent, "yes": vote.yes, "origin": vote.origin, "among": as_ranges(vote.among)}
+        for vote in opinion.votes
+    ]
     return labels, [who | {"mark": opinion.mark, "origin": opinion.mark_origin}] if opinion.mark else []

@@ -1,10 +1,19 @@
-"""Times, languages and entities of utterances; suggestions; models and releases; answers about clusters."""
+"""Times, languages and entities of utterances; suggestions; models and releases; answers about clusters;
+and the intents that existed when an answer was finished."""
+
+from collections.abc import Mapping
+from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
 
+from intentry.store.id_ranges import as_ranges
+
 revision = "0002"
 down_revision = "0001"
+
+_labels = sa.table("labels", *map(sa.column, ["utterance_id", "intent_id", "author", "yes", "origin"]))
+_changes = sa.table("changes", sa.column("event_id"), sa.column("table_name"), sa.column("rows", sa.JSON))
 
 
 def upgrade() -> None:
@@ -12,7 +21,9 @@ def upgrade() -> None:
     op.add_column("utterances", sa.Column("language", sa.Text))
     op.add_column("utterances", sa.Column("entities", sa.JSON(none_as_null=True)))
     op.create_index("ix_utterances_said_at", "utterances", ["said_at"])
+    op.add_column("labels", sa.Column("among", sa.Text))
     _create_tables()
+    _fill_among(op.get_bind())
 
 
 def _create_tables() -> None:
@@ -52,6 +63,55 @@ def _create_tables() -> None:
         sa.Column("hidden", sa.Boolean, nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_cluster_answers"),
     )
+
+
+def _fill_among(connection: sa.Connection) -> None:
+    """Record which intents existed when each answer was finished, in the labels and in the events alike: undo
+    compares whole rows, so the two must agree."""
+    finished = _finished_answers(connection)
+
+    def among(label: Mapping[Any, Any]) -> str | None:
+        counts = label["yes"] and label["origin"] != "bulk"
+        return finished.get((label["utterance_id"], label["author"])) if counts else None
+
+    filled = [
+        {"u": row["utterance_id"], "i": row["intent_id"], "a": row["author"], "among": ranges}
+        for row in connection.execute(sa.select(_labels)).mappings()
+        if (ranges := among(row))
+    ]
+    if filled:
+        update = "UPDATE labels SET among = :among WHERE utterance_id = :u AND intent_id = :i AND author = :a"
+        connection.execute(sa.text(update), filled)
+    of_labels = _changes.c.table_name == "labels"
+    for event_id in connection.scalars(sa.select(_changes.c.event_id).where(of_labels)).all():
+        this = of_labels & (_changes.c.event_id == event_id)
+        pairs = connection.execute(sa.select(_changes.c.rows).where(this)).scalar_one()
+        rows = [[row and row | {"among": among(row)} for row in pair] for pair in pairs]
+        connection.execute(_changes.update().where(this).values(rows=rows))
+
+
+def _finished_answers(connection: sa.Connection) -> dict[tuple[int, str], str | None]:
+    """(utterance, author) -> the intents that existed when they last finished it, or when it came in a file."""
+    shown, finished, at_import = set[int](), dict[tuple[int, str], str | None](), dict[int, str | None]()
+    # In this order, an event's intents are there before its marks and sources.
+    replay = sa.select(_changes.c.table_name, _changes.c.rows).order_by(_changes.c.event_id, _changes.c.table_name)
+    for table, pairs in connection.execute(replay.where(_changes.c.table_name.in_(["intents", "marks", "sources"]))):
+        written = [after for _, after in pairs if after]
+        if table == "intents":
+            shown = (shown | {row["id"] for row in written}) - {row["id"] for row in written if row["hidden"]}
+        ranges = as_ranges(frozenset(shown))
+        if table == "marks":
+            finished |= {(row["utterance_id"], row["author"]): ranges for row in written if row["mark"] == "complete"}
+        elif table == "sources":
+            at_import = {row["id"]: ranges for row in written} | at_import
+    listed_in_files = connection.exec_driver_sql(
+        "SELECT utterance_id, author, source_id FROM utterances JOIN ("
+        " SELECT utterance_id, author FROM marks WHERE mark = 'complete' UNION"
+        " SELECT utterance_id, author FROM labels WHERE yes AND origin = 'imported'"
+        " GROUP BY utterance_id, author HAVING count(*) > 1"
+        ") AS listed ON utterance_id = id"
+    )
+    return {(id_, author): at_import.get(source_id) for id_, author, source_id in listed_in_files} | finished
 
 
 def _number(name: str, *more: sa.ForeignKey) -> sa.Column[int]:
