@@ -107,6 +107,7 @@ labels = Table(
     Column("author", Text, primary_key=True),
     _required("yes", Boolean),
     _required("origin"),
+    Column("among", Text),  # for a yes in a finished answer, the intents that existed then, as in "1-12,14"
 )
 
 marks = Table(
