@@ -215,6 +215,7 @@ analyses = Table(
     _required("tokens"),
     _required("terms"),
     _required("family", BigInteger),
+    Column("language", Text),  # the one that it was read in, which `utterances` has only where its file said
 )
 
 results = Table(

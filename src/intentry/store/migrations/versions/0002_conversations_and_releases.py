@@ -21,6 +21,7 @@ def upgrade() -> None:
     op.add_column("utterances", sa.Column("language", sa.Text))
     op.add_column("utterances", sa.Column("entities", sa.JSON(none_as_null=True)))
     op.create_index("ix_utterances_said_at", "utterances", ["said_at"])
+    op.add_column("analyses", sa.Column("language", sa.Text))
     op.add_column("labels", sa.Column("among", sa.Text))
     _create_tables()
     _fill_among(op.get_bind())
