@@ -95,9 +95,8 @@ def test_stray_quotes_stay_in_their_cell_and_swallow_no_row(rows, cell, text):
         ("text,utterance,label\na,b,c\n", "any of 'text', 'utterance' could be the text column.*--text-column"),
         ("text,label,intent\na,b,c\n", "any of 'label', 'intent' could be the label column.*--label-column"),
         ("text,label\n" + "a" * 20_001 + ",b\n", "row 2: the text is longer than the limit of 20,000"),
-        ("text\nпривет, как дела\n".encode("cp1251"), "--encoding"),
     ],
-    ids=range(10),
+    ids=range(9),
 )
 def test_what_is_broken_or_ambiguous_names_its_place_and_cause(load, content, message):
     with pytest.raises(InputError, match=message):
@@ -186,18 +185,23 @@ def test_whatever_the_standard_writer_writes_reads_back(tmp_path_factory, cells,
     assert [record.text for record in read(path)[0].records] == cells
 
 
-@pytest.mark.parametrize("repeats", [1, 50])
-@pytest.mark.parametrize("text", ["café", "I’d", "“hi”", "£5", "€5", "¿Sí?", "à é è"])
-def test_windows_1252_is_read_however_little_else_the_file_holds(rows, text, repeats):
-    assert rows("a.txt", (f"{text}\r\n" * repeats).encode("cp1252")) == [(text,)] * repeats
-
-
 @pytest.mark.parametrize(
-    ("text", "encoding"), [("메일 보내줘", "cp949"), ("こんにちは", "shift_jis"), ("我要付款", "gbk")]
+    ("text", "encoding"),
+    [
+        *((text, "cp1252") for text in ["café", "I’d", "“hi”", "why was I charged £5 for my card", "¿Sí?"]),
+        ("Chcę zapłacić rachunek, proszę o połączenie", "cp1250"),
+        ("Faturamı ödemek istiyorum, şifremi değiştir", "cp1254"),
+        ("привет, как дела", "cp1251"),
+        ("I’d like a café card — it’s “urgent”", "mac-roman"),
+        ("메일 보내줘", "cp949"),
+        ("こんにちは", "shift_jis"),
+        ("我要付款", "gbk"),
+        ("café", "utf-32"),
+        ("a \x1b[0m colour", "ascii"),
+    ],
 )
-def test_another_script_does_not_pass_for_windows_1252(load, text, encoding):
-    with pytest.raises(InputError, match="--encoding"):
-        load("a.csv", f"text\n{text}\n".encode(encoding))
+def test_the_encoding_is_found(rows, text, encoding):
+    assert rows("a.csv", f"text\r\n{text}\r\n".encode(encoding)) == [(text,)]
 
 
 def test_stray_quotes_never_join_the_lines_of_a_text_file_with_a_header(rows):

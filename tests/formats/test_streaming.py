@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from intentry.core.errors import InputError
-from intentry.formats import ReadOptions, read, stream_texts, streaming
+from intentry.formats import ReadOptions, files, limits, read, stream_texts
 
 CONTENTS = {
     "text": "café, please\r\n\r\n[noise] bye",
@@ -29,7 +29,7 @@ CONTENTS = {
 def test_files_and_standard_input_stream_what_read_gives(save, monkeypatch, kind):
     path = save("log", CONTENTS[kind])
     expected = [record.text for record in read(path, ReadOptions(no_labels=True))[0].records]
-    monkeypatch.setattr("sys.stdin", SimpleNamespace(buffer=io.BytesIO(path.read_bytes())))
+    monkeypatch.setattr("sys.stdin", SimpleNamespace(buffer=io.BufferedReader(io.BytesIO(path.read_bytes()))))
     assert list(stream_texts(path)) == list(stream_texts("-")) == expected != []
 
 
@@ -69,6 +69,18 @@ def test_a_typed_line_is_answered_before_the_next(monkeypatch):
 
 
 def test_a_late_fault_names_its_line(save, monkeypatch):
-    monkeypatch.setattr(streaming, "HEAD_SIZE", 16)
+    monkeypatch.setattr(files, "HEAD_SIZE", 16)
     with pytest.raises(InputError, match="line 21"):
         list(stream_texts(save("a.jsonl", '{"text": "a"}\n' * 20 + "{oops\n")))
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_the_first_accent_may_come_late(save, pack):
+    path = save("a.txt", pack(("pay my bill " * 100 + "\n").encode() * 1000 + "I’d like a café".encode("cp1252")))
+    assert list(stream_texts(path))[-1] == read(path)[0].records[-1].text == "I’d like a café"
+
+
+@pytest.mark.parametrize("content", ["pay\n" * 50, "text,n\n" + "pay,1\n" * 50, '{"text": "pay"}\n' * 50])
+def test_a_stream_may_be_larger_than_an_import(save, monkeypatch, content):
+    monkeypatch.setattr(limits, "MAX_BYTES", 100)
+    assert list(stream_texts(save("log", content))) == ["pay"] * 50

@@ -28,7 +28,7 @@ from intentry.cli import (
     training,
     workbench,
 )
-from intentry.cli.common import TerminalReporter, say, tell
+from intentry.cli.common import TerminalReporter, say, tell, with_flags
 from intentry.core.errors import IntentryError
 from intentry.core.progress import reporting_to
 
@@ -83,5 +83,5 @@ def main() -> None:
         with reporting_to(TerminalReporter()):
             app(prog_name="intentry")
     except (IntentryError, OSError) as error:
-        tell(f"Error: {error}", "red")
+        tell(with_flags(f"Error: {error}", error.options if isinstance(error, IntentryError) else ()), "red")
         sys.exit(1)

@@ -34,7 +34,9 @@ SchedulerOption = Annotated[
 ]
 TextColumnOption = Annotated[str | None, typer.Option(help="The column of utterances, if its name is unusual.")]
 LabelColumnOption = Annotated[str | None, typer.Option(help="The column of labels, if its name is unusual.")]
-EncodingOption = Annotated[str | None, typer.Option(help="The files' encoding, if not UTF-8, UTF-16 or Windows-1252.")]
+EncodingOption = Annotated[
+    str | None, typer.Option(help="The files' encoding, such as cp1250.", show_default="detected")
+]
 FormatOption = Annotated[
     str | None, typer.Option("--from", metavar="FORMAT", help="The format, if it is not recognised.")
 ]
@@ -74,6 +76,12 @@ def say(message: str = "", style: str | None = None) -> None:
 def tell(message: str, style: str | None = None) -> None:
     """A note, on standard error."""
     _err.print(_lines(message), style=style)
+
+
+def with_flags(message: str, options: Sequence[str]) -> str:
+    """A message of the library, followed by the flags for the options that it concerns."""
+    flags = ["--from" if option == "format" else f"--{option.replace('_', '-')}" for option in options]
+    return f"{message} Use {' or '.join(flags)}." if flags else message
 
 
 def acknowledge(outcome: "Outcome") -> None:
@@ -136,6 +144,9 @@ class TerminalReporter(Reporter):
 
     def note(self, message: str) -> None:
         tell(message)
+
+    def advise(self, message: str, options: Sequence[str]) -> None:
+        tell(with_flags(message, options))
 
 
 def _lines(message: str) -> str:

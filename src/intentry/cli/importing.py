@@ -21,6 +21,7 @@ from intentry.cli.common import (
     suggest,
 )
 from intentry.core.records import SourceKind
+from intentry.core.times import DateOrder
 from intentry.core.wording import counted
 
 if TYPE_CHECKING:
@@ -43,6 +44,12 @@ def import_(
     speaker_column: Annotated[str | None, typer.Option(help="The column that says who spoke.")] = None,
     conversation_column: Annotated[
         str | None, typer.Option(help="The column that says which call a row is from.")
+    ] = None,
+    time_column: Annotated[
+        str | None, typer.Option(help="The column that says when a row was said, if its name is unusual.")
+    ] = None,
+    date_order: Annotated[
+        DateOrder | None, typer.Option(help="How to read a date such as 03/04/2026.", show_default="by the column")
     ] = None,
     customer: Annotated[str | None, typer.Option(help="Which speaker is the customer.")] = None,
     opening_only: Annotated[
@@ -69,6 +76,8 @@ def import_(
         id_column=id_column,
         speaker_column=speaker_column,
         conversation_column=conversation_column,
+        time_column=time_column,
+        date_order=date_order,
         customer=customer,
         label=label,
         no_labels=no_labels,
@@ -98,6 +107,8 @@ def _print_import(report: "ImportReport", *, first: bool) -> None:
             say(f"{file.name} extends {earlier}: added only its {counted(file.added, 'new row')}{labelled}.")
         else:
             say(f"{file.name}: added {counted(file.added, 'utterance')}{labelled} ({file.format}, {file.kind}).")
+        if file.resembles:
+            say(f"  {file.doubt}")
         for reason, count in file.skipped.items():
             say(f"  Skipped {count:,}: {reason}.")
     if report.new_intents:

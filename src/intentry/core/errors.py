@@ -1,8 +1,18 @@
-"""Errors that a user can act on. Each message names the cause and the remedy; every interface shows it as it is."""
+"""Errors that a user can act on. Each names the cause and the remedy, in words that suit any interface."""
+
+from collections.abc import Sequence
 
 
 class IntentryError(Exception):
-    """The base of every error that is not a bug."""
+    """The base of every error that is not a bug.
+
+    `options` names the options that would mend it, such as "text_column". The message itself names no flag: the command
+    line adds the flags, and a screen offers the controls.
+    """
+
+    def __init__(self, *args: object, options: Sequence[str] = ()) -> None:
+        super().__init__(*args)
+        self.options = tuple(options)
 
 
 class InputError(IntentryError):

@@ -1,6 +1,6 @@
 """Progress and notes from long work. The library reports; whoever calls it decides where that goes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -16,6 +16,10 @@ class Reporter:
 
     def note(self, message: str) -> None:
         """Something that the user should know, though it is not a result."""
+
+    def advise(self, message: str, options: Sequence[str]) -> None:
+        """A note on a choice that these options would change."""
+        self.note(message)
 
 
 class _StepsOnly(Reporter):
@@ -66,5 +70,6 @@ def step(name: str, total: int | None = None) -> Iterator[Callable[[int], None]]
         reporter.finish(name)
 
 
-def note(message: str) -> None:
-    _reporter.get().note(message)
+def note(message: str, *, options: Sequence[str] = ()) -> None:
+    """`options` are as an error's."""
+    _reporter.get().advise(message, tuple(options))

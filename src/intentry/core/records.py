@@ -79,6 +79,8 @@ class Dataset:
     language: str | None = None
     skipped: Counter[str] = field(default_factory=Counter)
     """Reason -> how many rows were left out for it."""
+    time_column: str | None = None
+    """The one of its records' columns that says when they were said."""
     sheet_of: str | None = None
     """For a labeller's sheet, the id of the project that made it."""
 

@@ -3,9 +3,8 @@
 from intentry.formats.export_report import BotChange, ExportReport
 from intentry.formats.options import ReadOptions
 from intentry.formats.previews import FilePreview, preview
-from intentry.formats.reading import read
+from intentry.formats.reading import read, stream, stream_texts
 from intentry.formats.registry import READABLE, WRITABLE, WRITERS, write
-from intentry.formats.streaming import stream_texts
 
 __all__ = [
     "READABLE",
@@ -17,6 +16,7 @@ __all__ = [
     "ReadOptions",
     "preview",
     "read",
+    "stream",
     "stream_texts",
     "write",
 ]

@@ -1,10 +1,10 @@
 """Files and folders, whether on disk or in an archive, with their content as bytes, text or JSON."""
 
+import codecs
 import gzip
 import io
 import json
 import lzma
-import math
 import os
 import re
 import zipfile
@@ -14,8 +14,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
+from typing import ClassVar
 
-from charset_normalizer import from_bytes
+import chardet
 
 from intentry.core.errors import InputError, NotFoundError
 from intentry.core.files import replacing
@@ -24,10 +25,11 @@ from intentry.formats.json_nodes import Node, storable
 
 GZIP, ZIP = b"\x1f\x8b", (b"PK\x03\x04", b"PK\x05\x06")
 HEAD_SIZE = 2**18
-# Nearly any bytes are Windows-1252. Korean or Russian ones look wild in it, as “¿Sí?” does, but they come in runs.
-_MOST_CHAOS = 0.2
-_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}")
+# What people's tools still save. With DOS and mainframe code pages among them, a lone "£" would be read as Greek.
+_ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1250 cp1251 cp1252 cp1253
+    cp1254 cp1255 cp1256 cp1257 cp1258 cp874 mac-roman iso8859-2 koi8-r cp932 euc-jp cp949 gb18030 big5"""
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|(?:\[\s*)+["{\]])')
+_DECODER, _NOT_SPACE = json.JSONDecoder(strict=False), re.compile(r"[^\s\ufeff]")
 _CLUTTER = re.compile(r"(?:^|/)(?:\.[^/]|__MACOSX/|~\$|(?:thumbs\.db|desktop\.ini)$)", re.IGNORECASE)
 _UNREADABLE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError)
 
@@ -40,6 +42,8 @@ class File:
     encoding: str | None = None
     beside: Callable[[str], "File | None"] = lambda name: None
     """Finds another file of the same folder."""
+    look_ahead: ClassVar[int | None] = None
+    """How many rows may be held to learn what the file is like. None is all of them."""
 
     @property
     def stem(self) -> str:
@@ -55,42 +59,52 @@ class File:
             return self.load()
 
     @cached_property
+    def start(self) -> bytes:
+        return self.data[: 4 * HEAD_SIZE]
+
+    @cached_property
+    def codec(self) -> str:
+        return self.encoding or encoding_of(self.data)
+
+    @cached_property
     def text(self) -> str:
         with explaining(self.name):
-            text = self.data.decode(self.encoding or encoding_of(self.name, self.data))
-        return storable(text.lstrip("\ufeff"))
+            return storable(self.data.decode(self.codec).lstrip("\ufeff"))
 
     @cached_property
     def head(self) -> str:
         """The first whole lines, by which a format is recognised."""
-        head = self.text[:HEAD_SIZE].replace("\r\n", "\n").replace("\r", "\n")
-        return head if len(self.text) <= HEAD_SIZE else head.rpartition("\n")[0] or head
+        with explaining(self.name):
+            text = storable(codecs.getincrementaldecoder(self.codec)().decode(self.start).lstrip("\ufeff"))
+        head = text[:HEAD_SIZE].replace("\r\n", "\n").replace("\r", "\n")
+        return head if len(text) < HEAD_SIZE else head.rpartition("\n")[0] or head
 
     def lines(self) -> Iterator[str]:
         """Each line with its end. Only CR and LF end a line."""
         return io.StringIO(self.text, newline="")
+
+    def lines_once(self) -> Iterator[str]:
+        """For a reader that needs no second look at them, and so can take a file of any size."""
+        return self.lines()
 
     @property
     def is_json(self) -> bool:
         return self.suffix in (".json", ".jsonl", ".ndjson") or bool(_JSON_START.match(self.head))
 
     @cached_property
+    def json_lines(self) -> "File | None":
+        """The first lines as a file of their own, if each is a whole JSON value."""
+        first = File(self.name, self.head.encode, "utf-8")
+        try:
+            lines = sum(not line.isspace() for line in first.lines()) if self.is_json else 0
+            return first if lines and len(first.documents) == lines else None
+        except InputError:
+            return None
+
+    @cached_property
     def documents(self) -> list[Node]:
         """The file's one JSON value, or one for each line of JSON Lines."""
-        decoder, documents, position, line = json.JSONDecoder(strict=False), [], 0, 1
-        text, following = self.text, re.compile(r"[^\s\ufeff]")
-        counted_to = 0
-        while start := following.search(text, position):
-            line, counted_to = line + text.count("\n", counted_to, start.start()), start.start()
-            try:
-                value, position = decoder.raw_decode(text, start.start())
-            except json.JSONDecodeError as error:
-                raise broken_json(self.name, error.lineno, error) from error
-            except ValueError as error:
-                raise InputError(f"{self.name}, line {line}: a number is too long. Put it in quotes.") from error
-            documents.append(Node(value, self.name, line=line))
-            limits.check_count(self.name, len(documents), limits.MAX_ROWS, "rows")
-        return documents or [Node(None, self.name)]
+        return limits.listed(self.name, json_values(self.name, self.text)) or [Node(None, self.name)]
 
     @property
     def json(self) -> Node:
@@ -176,9 +190,7 @@ class Opener:
         def load() -> bytes:
             limits.check_size(name, path.stat().st_size)
             with path.open("rb") as file:
-                data = file.read() if path.is_file() else file.read(limits.MAX_BYTES + 1)
-            limits.check_size(name, len(data))
-            return data
+                return file.read() if path.is_file() else limits.read_bounded(name, file)
 
         def beside(other: str) -> File | None:
             return self._on_disk(other, path.with_name(other)) if path.with_name(other).is_file() else None
@@ -186,16 +198,27 @@ class Opener:
         return File(name, load, self.encoding, beside)
 
 
-def encoding_of(name: str, data: bytes) -> str:
-    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
-    # Not `best()`: it ranks by looks, and would read the valid UTF-8 of "naïve €5" as Windows-1252.
-    best = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
-    if best is None or (best.encoding == "cp1252" and best.chaos > _MOST_CHAOS and _OTHER_SCRIPT.search(data)):
-        raise InputError(
-            f"{name} is not text in UTF-8, UTF-16 or Windows-1252. "
-            "If it is text, name its encoding with --encoding, for example cp1251, cp949 or shift_jis."
-        )
-    return best.encoding
+def encoding_of(data: bytes) -> str:
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS.split())["encoding"]
+    return "utf-8" if found in (None, "ascii") else str(found)
+
+
+def json_values(name: str, text: str, line: int = 1) -> Iterator[Node]:
+    """Each JSON value of a text that starts on this line of its file."""
+    first_line, position, counted_to = line, 0, 0
+    while start := _NOT_SPACE.search(text, position):
+        line, counted_to = line + text.count("\n", counted_to, start.start()), start.start()
+        try:
+            value, position = _DECODER.raw_decode(text, start.start())
+        except json.JSONDecodeError as error:
+            raise InputError(
+                f"{name}, line {first_line + error.lineno - 1}, column {error.colno}: this is not valid JSON "
+                f"({error.msg}). Correct it or, if the file is one utterance a line, choose the format text.",
+                options=["format"],
+            ) from error
+        except ValueError as error:
+            raise InputError(f"{name}, line {line}: a number is too long. Put it in quotes.") from error
+        yield Node(value, name, line=line)
 
 
 def open_zip(file: File) -> zipfile.ZipFile:
@@ -235,13 +258,6 @@ def write_zip(path: Path, files: Mapping[str, bytes]) -> None:
             archive.writestr(member, data, zipfile.ZIP_DEFLATED)
 
 
-def broken_json(name: str, line: int, error: json.JSONDecodeError) -> InputError:
-    return InputError(
-        f"{name}, line {line}, column {error.colno}: this is not valid JSON ({error.msg}). "
-        "Correct it, or give --from text if the file is one utterance a line."
-    )
-
-
 @contextmanager
 def explaining(name: str) -> Iterator[None]:
     """Turn what can go wrong in getting at a file's content into a message."""
@@ -250,7 +266,9 @@ def explaining(name: str) -> Iterator[None]:
     except FileNotFoundError as error:
         raise NotFoundError(f"There is no file or folder {name}. Check the path.") from error
     except UnicodeError as error:
-        raise InputError(f"{name} cannot be decoded ({error}). Name its encoding with --encoding.") from error
+        raise InputError(
+            f"{name} is not text, or is in another encoding ({error}). Name that.", options=["encoding"]
+        ) from error
     except RecursionError as error:
         raise limits.too_deep(name) from error
     except PermissionError as error:

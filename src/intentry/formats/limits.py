@@ -1,7 +1,14 @@
 """How much an import takes. Each limit is far above what people bring, and is checked before the work is done."""
 
+from collections.abc import Iterable
+from io import BufferedIOBase
+from itertools import islice
+from typing import TypeVar
+
 from intentry.core.errors import InputError
 from intentry.core.records import MAX_UTTERANCE_LENGTH
+
+Row = TypeVar("Row")
 
 MAX_BYTES = 512 * 2**20
 """For one file, and for all that the archives of one import unpack to."""
@@ -19,9 +26,21 @@ def check_size(name: str, size: int, verb: str = "holds") -> None:
         raise InputError(f"{name} {verb} more than the limit of {MAX_BYTES >> 20} MB. Split it into smaller files.")
 
 
+def read_bounded(name: str, source: BufferedIOBase) -> bytes:
+    data = source.read(MAX_BYTES + 1)
+    check_size(name, len(data))
+    return data
+
+
 def check_count(name: str, count: int, limit: int, things: str) -> None:
     if count > limit:
         raise InputError(f"{name} has more than the limit of {limit:,} {things}. Split it, or remove what is unused.")
+
+
+def listed(name: str, rows: Iterable[Row]) -> list[Row]:
+    held = list(islice(rows, MAX_ROWS + 1))
+    check_count(name, len(held), MAX_ROWS, "rows")
+    return held
 
 
 def check_utterance(name: str, row: int, text: str) -> str:

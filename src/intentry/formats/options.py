@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from intentry.core.errors import InputError
 from intentry.core.records import SourceKind
+from intentry.core.times import DateOrder
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,6 +19,9 @@ class ReadOptions:
     id_column: str | None = None
     speaker_column: str | None = None
     conversation_column: str | None = None
+    time_column: str | None = None
+    date_order: DateOrder | None = None
+    """Whether 03/04/2026 has its day or its month first, where no other date of the column shows it."""
     customer: str | None = None
     """The speaker whose turns are taken; several are joined by ";", and "all" takes everyone's."""
     label: str | None = None

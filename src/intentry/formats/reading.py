@@ -1,8 +1,9 @@
-"""From a path to datasets: unpack it, recognise each part by its content, and apply the user's options."""
+"""The one reader. From a path to rows: unpack it, recognise each part by its content, and apply the user's options."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -16,9 +17,11 @@ from intentry.formats.bots.builder import plain_name
 from intentry.formats.files import GZIP, ZIP, File, Folder, Opener, explaining
 from intentry.formats.labelled import intent_folders
 from intentry.formats.options import ReadOptions
+from intentry.formats.streams import open_stream
 from intentry.formats.tables import columns
 from intentry.formats.tables.grids import Table
-from intentry.formats.tables.layout import split_labels, to_dataset
+from intentry.formats.tables.layout import split_labels, table_rows
+from intentry.formats.timing import with_times
 from intentry.formats.transcripts import speakers
 
 _NOT_DATA = re.compile(r"(?i:readme)|LICEN[CS]E|COPYING|NOTICE|CHANGELOG")
@@ -45,7 +48,28 @@ def read(path: Path | str, options: ReadOptions | None = None) -> list[Dataset]:
     """
     options = options or ReadOptions()
     with explaining(str(path)):
-        return datasets_of(list(parts_of(Path(path), options)), options)
+        return datasets_of(parts_of(Path(path), options), options)
+
+
+def stream(path: Path | str, options: ReadOptions | None = None) -> Iterator[Record]:
+    """The records that `read` lists, one at a time; "-" is standard input.
+
+    Plain text, CSV and JSON Lines, gzipped or not, may have any size. What takes the whole file to settle is left out:
+    labels, times and opening requests.
+    """
+    options, path = replace(options or ReadOptions(), label=None, label_column=None, no_labels=True), Path(path)
+    with explaining("standard input" if str(path) == "-" else str(path)), ExitStack() as stack:
+        # BoosTexter's rows are read by the file beside them.
+        if str(path) == "-" or (path.is_file() and not path.with_suffix(".names").exists()):
+            parts = Walk(options).parts(open_stream(path, options.encoding, stack))
+        else:
+            parts = parts_of(path, options)
+        for part in parts:
+            yield from _rows(part, options)[1]
+
+
+def stream_texts(path: Path | str, options: ReadOptions | None = None) -> Iterator[str]:
+    return (record.text for record in stream(path, options))
 
 
 def parts_of(path: Path, options: ReadOptions) -> Iterator[Dataset | Table]:
@@ -53,18 +77,28 @@ def parts_of(path: Path, options: ReadOptions) -> Iterator[Dataset | Table]:
     if not path.exists() and path.with_name(path.name + ".names").is_file():
         path = path.with_name(path.name + ".data")  # BoosTexter's files go by their stem
     walk = Walk(options)
-    source = walk.opener.open(path)
-    yield from walk.parts(source)
+    return walk.parts(walk.opener.open(path))
 
 
-def datasets_of(parts: list[Dataset | Table], options: ReadOptions) -> list[Dataset]:
-    datasets = [to_dataset(part, options) if isinstance(part, Table) else part for part in parts]
+def datasets_of(parts: Iterable[Dataset | Table], options: ReadOptions) -> list[Dataset]:
+    datasets = []
+    for dataset, records in (_rows(part, options) for part in parts):
+        dataset.records = limits.listed(dataset.name, records)
+        datasets.append(dataset)
     if not options.no_labels and options.label is None:
         intent_folders.label_by_file_name(datasets)
     spellings: dict[str, str] = {}
     for dataset in datasets:
         _finish(dataset, options, spellings)
-    return _with_calls_joined(datasets)
+    return [with_times(dataset, options) for dataset in _with_calls_joined(datasets)]
+
+
+def _rows(part: Dataset | Table, options: ReadOptions) -> tuple[Dataset, Iterator[Record]]:
+    dataset, records = table_rows(part, options) if isinstance(part, Table) else (part, part.records)
+    return dataset, (
+        replace(record, text="") if limits.check_utterance(dataset.name, record.row, record.text).isspace() else record
+        for record in records
+    )
 
 
 @dataclass
@@ -92,14 +126,15 @@ class Walk:
             names = columns.listed(self._passed_over, 5)
             note(f"Passed over {counted(len(self._passed_over), 'file')} with no utterances: {names}.")
 
-    def reader_of(self, file: File) -> registry.Reader[File] | None:
+    def _reader_of(self, file: File) -> registry.Reader[File] | None:
         format = self.options.format
         if format is None:
             _refuse_other_things(file)
-            return next(reader for reader in registry.TEXT_READERS if reader.recognises(file, self.options))
+            shown = file.json_lines or file
+            return next(reader for reader in registry.TEXT_READERS if reader.recognises(shown, self.options))
         if format == "watson" and not file.is_json:
             self.options = replace(self.options, format="watson-csv")
-            return self.reader_of(file)
+            return self._reader_of(file)
         return next(
             (reader for reader in (*registry.BINARY_READERS, *registry.TEXT_READERS) if format in reader.names), None
         )
@@ -111,14 +146,14 @@ class Walk:
             yield from self._folder(source, depth)
             return
         reader = next((each for each in registry.BINARY_READERS if each.recognises(source, self.options)), None)
-        if reader is None and source.data.startswith(GZIP):
+        if reader is None and source.start.startswith(GZIP):
             yield from self._parts(self.opener.gunzip(source), depth + 1)
-        elif reader is None and source.data.startswith(ZIP):
+        elif reader is None and source.start.startswith(ZIP):
             folder = self.opener.unzip(source)
             if "[Content_Types].xml" in folder.files or "mimetype" in folder.files:
                 raise InputError(f"{source.name} is a document. Save its utterances as CSV or plain text.")
             yield from self._parts(folder, depth + 1)
-        elif reader := reader or self.reader_of(source):
+        elif reader := reader or self._reader_of(source):
             if reader.names[0] in ("csv", "text") and source.suffix in (".yml", ".yaml") and not self.options.format:
                 raise InputError(
                     f"{source.name} is YAML, but has no `nlu:` list as Rasa's training data has. "
@@ -151,12 +186,12 @@ def _each(content: Dataset | list[Table]) -> Iterator[Dataset | Table]:
 
 def _refuse_other_things(file: File) -> None:
     for start, what in _OTHER_THINGS.items():
-        if re.match(start, file.data[:4096]):
+        if re.match(start, file.start[:4096]):
             raise InputError(f"{file.name} is {what}.")
 
 
 def _finish(dataset: Dataset, options: ReadOptions, spellings: dict[str, str]) -> None:
-    """Apply the options that hold for every format, check the limits, and give each intent one spelling."""
+    """Apply the options that hold for every format, and give each intent one spelling."""
     given = split_labels(options.label) if options.label is not None else None
 
     def spelt(names: tuple[str, ...], row: int) -> tuple[str, ...]:
@@ -168,8 +203,6 @@ def _finish(dataset: Dataset, options: ReadOptions, spellings: dict[str, str]) -
         return tuple(dict.fromkeys(spellings.setdefault(name_key(name), name) for name in map(plain_name, names)))
 
     def finished(record: Record) -> Record:
-        if limits.check_utterance(dataset.name, record.row, record.text).isspace():
-            record = replace(record, text="")
         if options.no_labels or given:
             domain = None if options.no_labels else record.domain
             return replace(record, intents=spelt(given or (), record.row), refused=(), mark=None, domain=domain)

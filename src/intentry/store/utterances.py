@@ -58,6 +58,14 @@ class UtteranceTable:
             with self._database.write() as connection:
                 connection.execute(analyses.delete().where(outdated, analyses.c.utterance_id.in_(some)))
 
+    def declared_languages(self, source_ids: Collection[int]) -> dict[int, str]:
+        """The language of each utterance whose file stated one."""
+        query = select(utterances.c.id, utterances.c.language).where(
+            utterances.c.source_id.in_(source_ids), utterances.c.language.is_not(None)
+        )
+        with self._database.read() as connection:
+            return {row.id: row.language for row in connection.execute(query)}
+
     def details(self, ids: Collection[int]) -> dict[int, Record]:
         """Each utterance as it was imported, without labels."""
         with self._database.read() as connection:

@@ -1,5 +1,3 @@
-import random
-
 import pytest
 
 from intentry import Project, Record, Selection
@@ -7,7 +5,6 @@ from intentry.core.errors import ConflictError, InputError
 from intentry.core.progress import Reporter, reporting_to
 from intentry.core.records import Mark, SourceKind
 from intentry.formats import ReadOptions
-from intentry.project.filters import Filter
 from intentry.store import staging
 from tests.calls import CALLS, add, bulk, labelled, one, project_with, run
 
@@ -59,17 +56,6 @@ def test_a_log_may_grow_again_and_again(project):
     for rows in ([*CALLS, "a"], [*CALLS, "a", "b"], [*CALLS, "a"], CALLS):
         add(project, rows)
     assert [record.text for record in project.records()] == [*CALLS, "a", "b"]
-
-
-def test_a_long_file_is_known_even_when_shuffled_and_extended(project):
-    add(project, LONG)
-    assert add(project, random.Random(0).sample([*LONG, "new"], len(LONG) + 1)).files[0].added == 1
-
-
-def test_the_same_words_on_other_days_are_other_calls(project):
-    for day in ("monday", "tuesday"):
-        assert add(project, [Record(text, columns={"day": day}) for text in ("agent", "bill")]).files[0].added == 2
-    assert project.utterances.browse(Filter(column="Day=Tuesday")).total == 2
 
 
 def test_ids_count_overlapping_exports_once(project):
@@ -184,12 +170,6 @@ def test_a_short_log_may_grow_at_its_start(project):
     for rows in ("cba", "edcba", "gfedcba"):
         add(project, list(rows))
     assert project.stats().utterances == len(CALLS) + 7
-
-
-def test_a_corrected_row_or_a_moved_window_does_not_double_a_file(project):
-    add(project, LONG[:90])
-    assert add(project, [*LONG[:40], "corrected", *LONG[41:90]]).files[0].added == 1
-    assert add(project, LONG[60:]).files[0].added == len(LONG) - 90
 
 
 def test_an_id_column_finds_rows_imported_without_it(project):

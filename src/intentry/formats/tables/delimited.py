@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -58,20 +58,17 @@ def recognises(file: File, options: ReadOptions) -> bool:
 
 
 def tables(file: File, options: ReadOptions) -> list[Table]:
-    return [table_of_lines(file, file.lines(), options)]
-
-
-def table_of_lines(file: File, lines: Iterable[str], options: ReadOptions) -> Table:
-    """`file` need only hold the first of the lines."""
     dialect = sniff(file, options) or Dialect(_ONE_COLUMN, 1)
-    rows = _rows(file.name, iter(lines), dialect, trust_quotes=options.format is not None)
+    rows = _rows(file.name, file.lines_once(), dialect, trust_quotes=options.format is not None)
     if _SEP_LINE.match(file.head):
         rows = islice(rows, 1, None)
-    return grids.table_from(file.name, "watson-csv" if options.format == "watson-csv" else "csv", rows, options)
+    table = grids.table_from(file.name, "watson-csv" if options.format == "watson-csv" else "csv", rows, options)
+    table.look_ahead = file.look_ahead
+    return [table]
 
 
 def plain_tables(file: File, options: ReadOptions) -> list[Table]:
-    rows = ((number, [line.rstrip("\r\n")]) for number, line in enumerate(file.lines(), start=1))
+    rows = ((number, [line.rstrip("\r\n")]) for number, line in enumerate(file.lines_once(), start=1))
     return [Table(file.name, "text", ["text"], grids.not_blank(rows))]
 
 

@@ -29,10 +29,12 @@ class Table:
     rows: Iterator[Row]
     kind: SourceKind = SourceKind.TRAFFIC
     skipped: Counter[str] = field(default_factory=Counter)
+    look_ahead: int | None = None
+    """As its file's."""
 
-    def sample(self) -> list[Row]:
+    def sample(self, size: int | None = SAMPLE_ROWS) -> list[Row]:
         """The first rows, which stay to be read."""
-        head = list(islice(self.rows, SAMPLE_ROWS))
+        head = limits.listed(self.name, islice(self.rows, size))
         self.rows = chain(head, self.rows)
         return head
 

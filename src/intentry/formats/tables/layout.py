@@ -2,13 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
 from intentry.core.errors import InputError
 from intentry.core.records import LABEL_SEPARATOR, Dataset, IntentInfo, Mark, Record, name_key
-from intentry.formats import limits
 from intentry.formats.options import ReadOptions
 from intentry.formats.tables import columns, sheet
 from intentry.formats.tables.grids import Table
@@ -33,25 +32,26 @@ class Layout:
     """The columns that we wrote ourselves, if the table is one of our exports."""
 
 
-def to_dataset(table: Table, options: ReadOptions) -> Dataset:
+def table_rows(table: Table, options: ReadOptions) -> tuple[Dataset, Iterable[Record]]:
+    """What the table says of itself, and its records as they are read."""
     if columns.SHEET_COLUMN in table.columns:
-        return sheet.read_answers(table)
+        answers = sheet.read_answers(table)
+        return answers, answers.records
     dataset = Dataset(name=table.name, format=table.format, records=[], kind=table.kind, skipped=table.skipped)
     if options.text_column is None and (intents := _intents_described(table)):
         dataset.intents = intents
-        return dataset
+        return dataset, ()
     layout = find_layout(table, options)
-    dataset.records = list(records_of(table, layout, options))
-    if layout.speaker is not None and not layout.own:
-        is_customer = customer_test(table, layout, {record.speaker or "" for record in dataset.records}, options)
-        dataset.records = list(speakers.customer_turns(dataset.records, is_customer, dataset.skipped))
-    return dataset
-
-
-def customer_test(table: Table, layout: Layout, names: set[str], options: ReadOptions) -> Callable[[str], bool]:
+    if (time := columns.choose(table.name, table.columns, "time", options.time_column)) is not None:
+        dataset.time_column = column_names(table)[time]
+    records = _records(table, layout)
+    if layout.speaker is None or layout.own:
+        return dataset, records
+    names = {cells[layout.speaker].strip() for _, cells in table.sample(table.look_ahead)}
     # Many speakers and no conversations is a corpus of many customers, with no other party to leave out.
     is_dialogue = layout.conversation is not None or len(names) <= 5
-    return speakers.customer_test(table.name, names, options, must_know=is_dialogue)
+    is_customer = speakers.customer_test(table.name, names, options, must_know=is_dialogue)
+    return dataset, speakers.customer_turns(records, is_customer, dataset.skipped)
 
 
 def find_layout(table: Table, options: ReadOptions) -> Layout:
@@ -94,7 +94,7 @@ def find_layout(table: Table, options: ReadOptions) -> Layout:
     )
 
 
-def records_of(table: Table, layout: Layout, options: ReadOptions) -> Iterator[Record]:
+def _records(table: Table, layout: Layout) -> Iterator[Record]:
     """A record for every row, whoever spoke and even if its text is empty."""
     kept = _kept_columns(table, layout)
     turns: Counter[str] = Counter()
@@ -102,8 +102,7 @@ def records_of(table: Table, layout: Layout, options: ReadOptions) -> Iterator[R
     def cell(at: int | None) -> str | None:
         return None if at is None else cells[at].strip() or None
 
-    for count, (number, cells) in enumerate(table.rows):
-        limits.check_count(table.name, count, limits.MAX_ROWS, "rows")
+    for number, cells in table.rows:
         conversation, turn = cell(layout.conversation), _whole_number(cell(layout.turn))
         if conversation and turn is None and layout.turn is None:
             turn = turns[conversation]

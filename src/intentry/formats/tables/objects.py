@@ -1,13 +1,14 @@
 """JSON and JSON Lines that belong to no platform: lists of objects or of texts, in their common arrangements."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import Any
 
 from intentry.core.errors import InputError
 from intentry.core.records import LABEL_SEPARATOR, name_key
 from intentry.formats import limits
-from intentry.formats.files import File
+from intentry.formats.files import File, json_values
 from intentry.formats.json_nodes import Node, storable
 from intentry.formats.options import ReadOptions
 from intentry.formats.tables import columns, grids
@@ -17,30 +18,38 @@ _SPLITS = {"train", "training", "test", "dev", "val", "valid", "validation", "da
 
 
 def tables(file: File, options: ReadOptions) -> list[Table]:
-    if len(file.documents) > 1 or (file.suffix in (".jsonl", ".ndjson") and is_row(file.json, options)):
+    if file.json_lines and all(_is_row(each, options) for each in file.json_lines.documents):
+        lines = enumerate(file.lines_once(), start=1)
+        values = (value for number, line in lines for value in json_values(file.name, line.rstrip(), number))
+        return [table_of(file.name, "jsonl", values, options, file.look_ahead)]
+    if len(file.documents) > 1:
         return [table_of(file.name, "jsonl", file.documents, options)]
     rows = _rows_in(file.json, options)
     nodes = [Node(row, file.name, line=number) for number, row in enumerate(rows, start=1)]
     return [table_of(file.name, "json", nodes, options)]
 
 
-def is_row(node: Node, options: ReadOptions) -> bool:
+def _is_row(node: Node, options: ReadOptions) -> bool:
     """Whether a value is one utterance, and not something that holds many."""
     if not isinstance(node.value, dict):
         return isinstance(node.value, str)
-    cells = flatten(node)
+    cells = _flatten(node)
     text = _text_column(list(cells), options)
     return text is not None and text in node.value and not isinstance(node.value[text], list | dict)
 
 
-def table_of(name: str, format: str, nodes: Sequence[Node], options: ReadOptions | None = None) -> Table:
-    flat = [(node.line, flatten(node)) for node in nodes if node.value is not None]
-    names = list(dict.fromkeys(key for _, cells in flat for key in cells)) or ["text"]
+def table_of(
+    name: str, format: str, nodes: Iterable[Node], options: ReadOptions, look_ahead: int | None = None
+) -> Table:
+    flat = ((node.line, _flatten(node)) for node in nodes if node.value is not None)
+    head = limits.listed(name, islice(flat, look_ahead))
+    names = list(dict.fromkeys(key for _, cells in head for key in cells)) or ["text"]
     limits.check_count(name, len(names), limits.MAX_COLUMNS, "columns")
-    return Table(name, format, [storable(each) for each in names], rows_of(flat, names, options or ReadOptions()))
+    rows = _rows_of(chain(head, flat), names, options)
+    return Table(name, format, [storable(each) for each in names], rows, look_ahead=look_ahead)
 
 
-def rows_of(flat: Iterable[tuple[int, dict[str, Any]]], names: list[str], options: ReadOptions) -> Iterator[Row]:
+def _rows_of(flat: Iterable[tuple[int, dict[str, Any]]], names: list[str], options: ReadOptions) -> Iterator[Row]:
     text = _text_column(names, options)
     for number, cells in flat:
         said = cells.get(text) if text else None
@@ -51,7 +60,7 @@ def rows_of(flat: Iterable[tuple[int, dict[str, Any]]], names: list[str], option
                 yield number, row
 
 
-def flatten(node: Node) -> dict[str, Any]:
+def _flatten(node: Node) -> dict[str, Any]:
     """A row's cells by column. Nested objects give dotted names."""
     value = node.value
     if isinstance(value, dict):
@@ -107,7 +116,7 @@ def _rows_in(root: Node, options: ReadOptions) -> list[Any]:
         chosen = {path: rows for path, rows in lists.items() if name_key(path) == name_key(options.sheet)}
     else:
         chosen = {path: rows for path, rows in lists.items() if _holds_texts(rows[0], options)}
-        if not chosen and (is_row(root, options) or not lists):
+        if not chosen and (_is_row(root, options) or not lists):
             return [value] if value else []
     if len(chosen) == 1 or (len(lists) == 1 and options.sheet is None):
         return next(iter((chosen or lists).values()))

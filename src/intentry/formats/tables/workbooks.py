@@ -21,8 +21,8 @@ _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
 def is_workbook(file: File, options: ReadOptions) -> bool:
-    if not file.data.startswith(ZIP):
-        return file.data.startswith(_OLD_EXCEL)
+    if not file.start.startswith(ZIP):
+        return file.start.startswith(_OLD_EXCEL)
     archive = open_zip(file)
     names = set(archive.namelist())
     if "mimetype" in names:
@@ -53,7 +53,7 @@ def workbook_tables(file: File, options: ReadOptions) -> list[Table]:
 
 
 def is_parquet(file: File, options: ReadOptions) -> bool:
-    return file.data.startswith(b"PAR1") and (file.data.endswith(b"PAR1") or file.suffix == ".parquet")
+    return file.start.startswith(b"PAR1") and (file.data.endswith(b"PAR1") or file.suffix == ".parquet")
 
 
 def parquet_tables(file: File, options: ReadOptions) -> list[Table]:
@@ -77,7 +77,7 @@ def parquet_tables(file: File, options: ReadOptions) -> list[Table]:
             for row in rows:
                 row[column] = names.get(row[column]) if isinstance(row.get(column), int) else row.get(column)
     nodes = [Node(row, file.name, line=number) for number, row in enumerate(rows, start=1)]
-    return [objects.table_of(file.name, "parquet", nodes)]
+    return [objects.table_of(file.name, "parquet", nodes, options)]
 
 
 def _sheets(file: File, options: ReadOptions) -> dict[str, list[Row]]:

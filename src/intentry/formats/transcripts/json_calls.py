@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from intentry.core.records import Dataset, Record
+from intentry.core.times import parse_time, usual_time_names
 from intentry.formats.bots.builder import language_code
 from intentry.formats.files import File
 from intentry.formats.json_nodes import Node
@@ -29,9 +30,8 @@ def read_amazon(file: File, options: ReadOptions) -> Dataset:
         for number, turn in enumerate(spoken):
             who = turn["ParticipantId"].text
             speaker = turn["ParticipantRole"].text or roles.get(who) or who
-            turns.append(
-                Record(turn["Content"].text, row=len(turns) + 1, conversation=name, turn=number, speaker=speaker)
-            )
+            text, row, time = turn["Content"].text, len(turns) + 1, _time(turn, call)
+            turns.append(Record(text, row=row, columns=time, conversation=name, turn=number, speaker=speaker))
     format = "contact-lens" if is_contact_lens(file, options) else "call-analytics"
     dataset = speakers.transcript(file.name, format, turns, options)
     dataset.language = language_code(file.documents[0]["LanguageCode"].text)
@@ -86,16 +86,19 @@ def read_chat(file: File, options: ReadOptions) -> Dataset:
             given = (chat["conversation_id"] or chat["dialogue_id"] or chat["id"]).text
             if not any(map(chat.has, _CHAT_KEYS)):
                 raise chat["messages"].error("is missing")
-        said = [((each["role"] or each["from"] or each["speaker"]).text, _content(each)) for each in messages]
+        said = [
+            ((each["role"] or each["from"] or each["speaker"]).text, _content(each), _time(each, chat))
+            for each in messages
+        ]
         # Instructions and tool calls are no turns of the conversation.
         spoken = [
-            (who, text)
-            for who, text in said
+            (who, text, time)
+            for who, text, time in said
             if who not in ("system", "developer", "tool", "function") and (text or speakers.role_of(who) != "agent")
         ]
         turns += [
-            Record(text, row=row, conversation=given or f"{file.stem}:{row}", turn=number, speaker=who)
-            for number, (who, text) in enumerate(spoken)
+            Record(text, row=row, columns=time, conversation=given or f"{file.stem}:{row}", turn=number, speaker=who)
+            for number, (who, text, time) in enumerate(spoken)
         ]
     return speakers.transcript(file.name, "chat", turns, options)
 
@@ -106,6 +109,15 @@ def _is_amazon(file: File) -> bool:
     return isinstance(call["Transcript"].value, list) and (
         call.has("Participants") or call["Transcript"].first.has("Content")
     )
+
+
+def _time(turn: Node, call: Node) -> dict[str, str]:
+    """When the turn was said or else when its conversation began, as a column."""
+    for node in (turn, call, call["metadata"] if call.has("metadata") else call):
+        for name in usual_time_names(tuple(node.value)) if isinstance(node.value, dict) else ():
+            if type(node[name].value) in (str, int, float) and parse_time(node[name].text):
+                return {"time": node[name].text}
+    return {}
 
 
 def _is_message(node: Node) -> bool:

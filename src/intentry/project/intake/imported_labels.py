@@ -8,7 +8,7 @@ from intentry.core.errors import InputError
 from intentry.core.hashes import short_hash
 from intentry.core.records import Dataset, IntentInfo, Mark, Record, name_key
 from intentry.project.corpus import Corpus
-from intentry.project.intake.overlap import MatchedRows
+from intentry.project.intake.identity import MatchedRows
 from intentry.project.labelling.intents import check_name
 from intentry.project.labelling.labels import answering
 from intentry.project.labelling.opinion_edits import OpinionEdits
@@ -44,16 +44,16 @@ class ImportedLabels:
     def opinion(self, record: Record) -> Opinion:
         return _imported(self._ids(record.intents), self._ids(record.refused), record.mark)
 
-    def hear(self, dataset: Dataset, declared: list[IntentInfo], overlap: MatchedRows) -> None:
+    def hear(self, dataset: Dataset, declared: list[IntentInfo], matched: MatchedRows) -> None:
         self._described += declared
         spoken_of, sheet = frozenset(name_key(info.name) for info in declared), None
         if dataset.sheet_of:  # two labellers may send a sheet back under one name, so its answers name it too
             answers = repr([(record.id, record.intents, record.mark) for record in dataset.records])
             sheet = f"{dataset.name} ({short_hash(answers) % 16**4:04x})"
-        for position, utterance_id in overlap.known.items():
+        for position, utterance_id in matched.known.items():
             record = dataset.records[position]
             if record.intents or record.refused or record.mark:
-                self.heard.append(_KnownRow(utterance_id, record, position in overlap.by_id, spoken_of, sheet))
+                self.heard.append(_KnownRow(utterance_id, record, position in matched.by_id, spoken_of, sheet))
 
     def apply(self, action: Action, corpus: Corpus, state: State, withdrawn: Withdrawn) -> tuple[int, int]:
         """Returns how many known utterances changed, and how many kept a decision that the file contradicts."""

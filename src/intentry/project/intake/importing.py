@@ -12,9 +12,9 @@ from intentry.core.records import MAX_UTTERANCE_LENGTH, Dataset, IntentInfo, Rec
 from intentry.core.wording import counted
 from intentry.formats import ReadOptions, read
 from intentry.project.corpus import analyse
+from intentry.project.intake.identity import KnownRows, MatchedRows
 from intentry.project.intake.imported_labels import ImportedLabels, declared_intents
 from intentry.project.intake.inheritance import inherit_labels
-from intentry.project.intake.overlap import KnownRows, MatchedRows
 from intentry.project.labelling.intents import intent_row
 from intentry.project.labelling.opinion_edits import rows_for
 from intentry.project.source import Source
@@ -39,6 +39,15 @@ class ImportedFile:
     """Of the added rows, those that came with a label."""
     skipped: dict[str, int]
     """Reason -> rows left out for it."""
+    resembles: str | None = None
+    """An earlier file that may hold the added rows too. Nothing showed that it does, so they were kept."""
+
+    @property
+    def doubt(self) -> str:
+        return (
+            f"{self.name} shares many texts with {self.resembles}, but no ids or times show that they are the same "
+            "rows, so they count as new. If they are the same, undo this import."
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,11 +122,11 @@ class _Import:
         self.labels = ImportedLabels(correcting=correcting)
 
     def stage(self, dataset: Dataset) -> ImportedFile:
-        overlap = self._sheet_rows(dataset) if dataset.sheet_of else self.known.overlap(dataset)
-        new = [record for position, record in enumerate(dataset.records) if position not in overlap.known]
+        matched = self._sheet_rows(dataset) if dataset.sheet_of else self.known.match(dataset)
+        new = [record for position, record in enumerate(dataset.records) if position not in matched.known]
         analyses = analyse(self.preprocessor, [record.text for record in new])
         declared = self._wanted_intents(dataset, new)
-        source = self._begin(dataset, declared, overlap)
+        source = self._begin(dataset, declared, matched)
 
         def label_rows(utterance_id: int, record: Record) -> tuple[list[Row], list[Row]]:
             return rows_for(utterance_id, self.workspace.actor.author, self.labels.opinion(record))
@@ -130,16 +139,17 @@ class _Import:
                 advance(len(records))
         self.known.add(source, staged)
         self.labels.staged |= staged
-        self.labels.hear(dataset, declared, overlap)
+        self.labels.hear(dataset, declared, matched)
         return ImportedFile(
             name=dataset.name,
             format=dataset.format,
             kind=dataset.kind,
             added=len(new),
-            known=len(overlap.known),
-            known_from=list(dict.fromkeys(self.known.sources[id_].name for id_ in sorted(overlap.sources))),
+            known=len(matched.known),
+            known_from=list(dict.fromkeys(self.known.sources[id_].name for id_ in sorted(matched.sources))),
             labelled=sum(bool(record.intents or record.mark) for record in new),
             skipped=dict(dataset.skipped),
+            resembles=self.known.sources[matched.resembles].name if matched.resembles else None,
         )
 
     def publish(self, files: Sequence[ImportedFile]) -> tuple[Outcome, int, int]:
@@ -172,14 +182,14 @@ class _Import:
             if name_key(info.name) not in self.deleted - needed or self.before.find_intent(info.name)
         ]
 
-    def _begin(self, dataset: Dataset, declared: Sequence[IntentInfo], overlap: MatchedRows) -> Source:
+    def _begin(self, dataset: Dataset, declared: Sequence[IntentInfo], matched: MatchedRows) -> Source:
         unknown = []
         for info in declared:
             if existing := self.before.find_intent(info.name):
                 self.labels.intent_ids[name_key(info.name)] = existing.id
             elif name_key(info.name) not in self.labels.intent_ids:
                 unknown.append(info)
-        extends = sorted(overlap.sources)
+        extends = sorted(matched.sources)
         source_id, intent_ids = self.staging.begin(dataset, extends, [intent_row(info) for info in unknown])
         self.staged_intents |= zip(intent_ids, unknown, strict=True)
         self.labels.intent_ids |= zip((name_key(info.name) for info in unknown), intent_ids, strict=True)

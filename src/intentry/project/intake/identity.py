@@ -1,0 +1,204 @@
+"""Telling which rows of a file are already in the project.
+
+A row is known by its id, or else by its text, time and conversation. Repeated texts matter, so a text alone proves
+nothing: such rows are known only if their file repeats or extends an earlier one, or brings labels for its rows.
+"""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from intentry.core import times
+from intentry.core.errors import InputError
+from intentry.core.records import Dataset, Record
+from intentry.project.corpus import Corpus
+from intentry.project.source import Source
+
+Key = tuple[Hashable, str]
+"""Where and when a row was said, and its wording."""
+
+
+@dataclass
+class MatchedRows:
+    known: dict[int, int] = field(default_factory=dict)
+    """Position in the file -> the utterance that it already is."""
+    sources: set[int] = field(default_factory=set)
+    by_id: set[int] = field(default_factory=set)
+    """The positions that are rows of one of this project's own exports."""
+    resembles: int | None = None
+    """A source that may hold most of the other rows, though nothing shows that they are the same."""
+
+
+class KnownRows:
+    """The rows of a project, and of the files that the running import has staged."""
+
+    def __init__(
+        self, corpus: Corpus, sources: Mapping[int, Source], details: Callable[[list[int]], dict[int, Record]]
+    ) -> None:
+        self.sources = dict(sources)
+        self._details, self._records = details, dict[int, Record]()
+        self._rows: dict[int, dict[int, str]] = defaultdict(dict)  # source -> utterance -> wording
+        self._source_of: dict[int, int] = {}
+        self._saying: dict[str, set[int]] = defaultdict(set)  # wording -> sources
+        for id_, source_id, text in zip(corpus.ids.tolist(), corpus.source_ids.tolist(), corpus.texts, strict=True):
+            self._remember(source_id, id_, text)
+
+    def add(self, source: Source, records: Mapping[int, Record]) -> None:
+        self.sources[source.id] = source
+        self._records |= records
+        for utterance_id, record in records.items():
+            self._remember(source.id, utterance_id, record.text)
+
+    def match(self, dataset: Dataset) -> MatchedRows:
+        matched = MatchedRows()
+        self._match_exported(dataset.records, matched)
+        self._match_external_ids(dataset, matched)
+        for file in self._earlier_files(dataset):
+            taken = set(matched.known.values())
+            rest = [position for position in range(len(dataset.records)) if position not in matched.known]
+            ids = [id_ for source in file for id_ in self._rows[source] if id_ not in taken] if rest else []
+            if ids:
+                pairs = _same_rows(self._load(ids), [dataset.records[position] for position in rest], dataset.name)
+                matched.known |= {rest[position]: ids[at] for position, at in (pairs or {}).items()}
+                matched.resembles = matched.resembles or (max(file) if pairs is None else None)
+        matched.sources = {self._source_of[id_] for id_ in matched.known.values()}
+        if matched.resembles in matched.sources or len(matched.known) == len(dataset.records):
+            matched.resembles = None
+        return matched
+
+    def _remember(self, source_id: int, utterance_id: int, text: str) -> None:
+        wording = self._rows[source_id][utterance_id] = _wording(text)
+        self._source_of[utterance_id] = source_id
+        self._saying[wording].add(source_id)
+
+    def _load(self, ids: list[int]) -> list[Record]:
+        self._records |= self._details([id_ for id_ in ids if id_ not in self._records])
+        return [self._records[id_] for id_ in ids]
+
+    def _earlier_files(self, dataset: Dataset) -> list[list[int]]:
+        """The files that share a text with this one, each as the sources that hold its rows, longest first."""
+        wordings = {_wording(record.text) for record in dataset.records}
+        files = []
+        for source in {source for wording in wordings for source in self._saying.get(wording, ())}:
+            if self.sources[source].kind == dataset.kind:
+                parts = sorted({source, *self.sources[source].extends} & self.sources.keys())
+                files += [parts, parts[::-1]] if len(parts) > 1 else [parts]  # it grew at its end, or at its start
+        return sorted(files, key=lambda parts: (-sum(len(self._rows[source]) for source in parts), parts))
+
+    def _match_exported(self, records: Sequence[Record], matched: MatchedRows) -> None:
+        exported = {position: it.id for position, it in enumerate(records) if it.id and it.id in self._source_of}
+        same = {
+            position: id_
+            for position, id_ in exported.items()
+            if _wording(records[position].text) == self._rows[self._source_of[id_]][id_]
+        }
+        # Another project's export has the same ids, and a few of its short texts may agree by chance.
+        if 2 * len(same) > len(exported):
+            matched.known |= same
+            matched.by_id |= same.keys()
+
+    def _match_external_ids(self, dataset: Dataset, matched: MatchedRows) -> None:
+        numbered = {position: it for position, it in enumerate(dataset.records) if it.external_id}
+        if not numbered:
+            return
+        names = _id_columns(next(iter(numbered.values())))
+        declared, by_cell = {}, dict[tuple[str | None, str], int]()
+        for id_, old in zip(self._source_of, self._load(list(self._source_of)), strict=True):
+            declared[old.external_id] = id_
+            # An earlier file may have had the same column without its being named as the id.
+            by_cell |= {(old.columns.get(name), _wording(old.text)): id_ for name in names}
+        for position, record in numbered.items():
+            found = declared.get(record.external_id) or by_cell.get((record.external_id, _wording(record.text)))
+            if found is None or position in matched.known:
+                continue
+            if _wording(self._records[found].text) != _wording(record.text):
+                raise InputError(
+                    f"{dataset.name}, row {record.row}: the id {record.external_id!r} was imported before with another "
+                    "text. If ids start again in each file, import it with no id column.",
+                    options=["id_column"],
+                )
+            matched.known[position] = found
+
+
+def _same_rows(earlier: Sequence[Record], records: Sequence[Record], name: str) -> dict[int, int] | None:
+    """Position in `records` -> position in `earlier`, for the rows that two files share. None if that is in doubt."""
+    if records[0].external_id and (earlier[0].external_id or earlier[0].columns.keys() & _id_columns(records[0])):
+        return {}  # their ids have said it
+    old, new = ([_wording(row.text) for row in rows] for rows in (earlier, records))
+    # A transcript's conversation may only be its file's name, which a copy does not share.
+    is_renamed = old == new and all(
+        (row.conversation or "").partition(":")[0] == PurePosixPath(name).stem and not row.columns for row in records
+    )
+    if not is_renamed and (readings := list(_places(earlier, records))):
+        keyed = [(list(zip(was, old, strict=True)), list(zip(now, new, strict=True))) for was, now in readings]
+        return max((_pair_up(earlier, records, *keys) for keys in keyed if _places_agree(*keys)), key=len, default={})
+    shared = (Counter(old) & Counter(new)).total()
+    if new[: len(old)] == old:
+        return {at: at for at in range(len(old))}
+    if new[-len(old) :] == old and len(old) > 2:  # a log that lists its newest first
+        return {len(new) - len(old) + at: at for at in range(len(old))}
+    has_labels = any(row.intents or row.refused or row.mark for row in records)
+    if shared == len(new) and (shared == len(old) or has_labels):
+        return _pair_up(earlier, records, old, new)
+    return None if 2 * shared > min(len(old), len(new)) > 2 else {}
+
+
+def _places(earlier: Sequence[Record], records: Sequence[Record]) -> Iterator[list[list[Hashable]]]:
+    """Each file's times and conversations, as far as both have them: once, or twice if 03/04 could be either date."""
+    files = (earlier, records)
+    cells = [[row.columns for row in rows] for rows in files]
+    has_times = [any(row.said_at for row in rows) for rows in files]
+    unread = [[] if read else times.time_columns(rows) for read, rows in zip(has_times, cells, strict=True)]
+    by_time = all(read or names for read, names in zip(has_times, unread, strict=True))
+    by_call = all(any(row.conversation for row in rows) for rows in files)
+    if not by_time and not by_call:
+        return
+    for order in times.DateOrder if by_time and any(unread) else [times.DateOrder.DAY_FIRST]:
+        said = [
+            [times.parse_time(cell, order) for cell in times.time_cells(columns, names)]
+            if names
+            else [row.said_at for row in rows]
+            for rows, columns, names in zip(files, cells, unread, strict=True)
+        ]
+        # A spreadsheet saves times without their seconds, or as dates alone.
+        unit = next(
+            (unit for unit in (times.DAY, 60) if any(all((at or 0) % unit == 0 for at in each) for each in said)), 1
+        )
+        yield [
+            [(by_time and at and at // unit, by_call and row.conversation) for row, at in zip(rows, each, strict=True)]
+            for rows, each in zip(files, said, strict=True)
+        ]
+
+
+def _places_agree(old: Sequence[Key], new: Sequence[Key]) -> bool:
+    """Whether most of the times and conversations that both files have hold the same, or more of the same. They do not
+    in two queues' logs of one day, or where call numbers start again each month."""
+    sizes = [Counter(place for place, _ in keys) for keys in (old, new)]
+    shared = Counter(place for place, _ in (Counter(old) & Counter(new)).elements())
+    agree = [shared[place] == size for place, size in (sizes[0] & sizes[1]).items()]
+    return 2 * sum(agree) > len(agree)
+
+
+def _pair_up(
+    earlier: Sequence[Record], records: Sequence[Record], old: Sequence[Hashable], new: Sequence[Hashable]
+) -> dict[int, int]:
+    """Pair rows with equal keys, first those that agree in their other columns too."""
+    pairs: dict[int, int] = {}
+    for strictly in (True, False):
+        taken, waiting = set(pairs.values()), defaultdict[Hashable, deque[int]](deque)
+        for at, (key, row) in enumerate(zip(old, earlier, strict=True)):
+            if at not in taken:
+                waiting[key, strictly and tuple(row.columns.values())].append(at)
+        for position, (key, row) in enumerate(zip(new, records, strict=True)):
+            if position not in pairs and (same := waiting.get((key, strictly and tuple(row.columns.values())))):
+                pairs[position] = same.popleft()
+    return pairs
+
+
+def _id_columns(record: Record) -> set[str]:
+    return {name for name, value in record.columns.items() if value == record.external_id}
+
+
+def _wording(text: str) -> str:
+    return " ".join(text.split())
