@@ -31,10 +31,10 @@ REMEMBERING = Remembering()
 
 
 def with_cached_vectors(detector: Detector, texts: Sequence[str]) -> Detector:
-    if detector.reader.encoder is None:
+    if detector.batch_encoder.encoder is None:
         return detector
     REMEMBERING.preload(texts)
-    return replace(detector, reader=replace(detector.reader, encoder=REMEMBERING))
+    return replace(detector, batch_encoder=replace(detector.batch_encoder, encoder=REMEMBERING))
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,22 @@
 """How many planted label mistakes, and how many withheld labels, the review of a project's labels finds."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 
 from benchmarks.harness import publish, records, table
-from intentry import Detector
 from intentry.core.files import cache_folder
-from intentry.model.evaluation.label_doubts import LabelReview
+from intentry.model.examples import Examples
+from intentry.model.suggestions import likely_mistakes, missing_labels, review
 
 SWAPPED_SHARE = 0.05
 TARGETS = {"banking77": "0.80"}
 
 
-def review(labelled):
-    numbered = [replace(record, row=row) for row, record in enumerate(labelled)]
-    return LabelReview(numbered, Detector.out_of_fold(numbered, cache=cache_folder()))
+def reviewed(labelled):
+    numbered = [replace(record, row=row, id=row) for row, record in enumerate(labelled)]
+    return review(Examples.of(numbered, cache=cache_folder()))
 
 
 def planted_mistakes(name):
@@ -26,7 +27,7 @@ def planted_mistakes(name):
         original[row] = labelled[row].intents
         other = rng.choice([intent for intent in intents if intent not in original[row]])
         labelled[row] = replace(labelled[row], intents=(str(other),))
-    found = [mistake for mistake in review(labelled).mistakes()[: len(original)] if mistake.row in original]
+    found = [mistake for mistake in likely_mistakes(reviewed(labelled), {})[: len(original)] if mistake.row in original]
     restored = np.mean([mistake.proposed in original[mistake.row] for mistake in found])
     return name, len(original), TARGETS.get(name, ""), len(found) / len(original), float(restored)
 
@@ -34,8 +35,8 @@ def planted_mistakes(name):
 def withheld_labels():
     truth = {record.text: record.intents for record in records("nlupp-banking", "train")}
     partial = records("nlupp-partial", "train")
-    suggestions = review(partial).missing_labels()
-    right = sum(suggestion.proposed in truth[suggestion.text] for suggestion in suggestions)
+    suggestions = missing_labels(reviewed(partial), defaultdict(int))
+    right = sum(suggestion.intent in truth[suggestion.text] for suggestion in suggestions)
     withheld = sum(len(truth[record.text]) - 1 for record in partial)
     return "nlupp-partial", withheld, len(suggestions), right / len(suggestions), right / withheld
 

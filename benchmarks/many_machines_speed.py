@@ -44,8 +44,8 @@ def compare(stage: Callable[[Sequence[str]], Any], texts: Sequence[str], cluster
 def main(lines: int) -> None:
     texts, detector = pool(lines), Detector.train(records("banking77", "train"), cache=cache_folder())
     stages: dict[str, Callable[[Sequence[str]], Any]] = {
-        "Preprocessing": detector.reader.preprocessor.process_all,
-        "Encoding": lambda texts: cached_vectors(detector.reader.encoder, texts, None),
+        "Preprocessing": detector.batch_encoder.preprocessor.process_all,
+        "Encoding": lambda texts: cached_vectors(detector.batch_encoder.encoder, texts, None),
         "`predict`, both included": detector.predict,
     }
     with tempfile.TemporaryDirectory() as folder, dask_processes(Path(folder), WORKERS) as cluster:

@@ -40,30 +40,30 @@ def model(labelled):
 
 
 @pytest.fixture
-def exam(tmp_path):
+def unseen(tmp_path):
     """Nine unseen rows, one seen in training, one that must go wrong, and one out of scope."""
     records = [*requests(3, start=20), requests(1)[0], MISLABELLED, OFF_TOPIC]
     answers = ["Default Fallback Intent"] * 9 + ["PAY_BILL ", "book_flight", ""]
     return write_table(tmp_path / "test.csv", records, bot=answers)
 
 
-def test_test_gives_the_promised_keys_and_counts_the_overlap(model, exam):
-    report = json.loads(run("test", model, exam, "--json"))
+def test_test_gives_the_promised_keys_and_counts_the_overlap(model, unseen):
+    report = json.loads(run("test", model, unseen, "--json"))
     assert (report["accuracy"], report["micro_f1"]) == pytest.approx((10 / 11, 10 / 11))
     assert {"macro_f1", "slu_metric", "calibration_error", "accuracy_interval", "trade_off"} <= report.keys()
     assert (report["overlap"], report["out_of_scope_recall"]) == (1, 1)
     assert (report["log"][0]["text"], report["log"][0]["row"]) == (MISLABELLED.text, 12)
-    shown = run("test", model, exam)
+    shown = run("test", model, unseen)
     assert "Overlap: 1 of the 12" in shown
     assert "book_flight taken for pay_bill" in shown
 
 
-def test_min_f1_is_a_gate(model, exam):
-    run("test", model, exam, "--min-f1", 0.9)
-    assert json.loads(run("test", model, exam, "--min-f1", 0.95, "--json", status=1))["utterances"] == 12
+def test_min_f1_is_a_gate(model, unseen):
+    run("test", model, unseen, "--min-f1", 0.9)
+    assert json.loads(run("test", model, unseen, "--min-f1", 0.95, "--json", status=1))["utterances"] == 12
 
 
-def test_the_log_is_written_safely_and_never_over_the_test_file(model, tmp_path):
+def test_the_log_is_written_safely_and_never_over_the_unseen(model, tmp_path):
     file = write_table(tmp_path / "test.csv", [Record("=1+1 [bold]pay my bill", ("pay_bill",))])
     assert "[bold]pay my bill" in run("test", model, file, "--log", tmp_path / "log.csv")
     [row] = csv.DictReader((tmp_path / "log.csv").read_text().splitlines())
@@ -74,14 +74,14 @@ def test_the_log_is_written_safely_and_never_over_the_test_file(model, tmp_path)
     refused("must end in", "test", model, file, "--log", model / "model.json")
 
 
-def test_the_present_bot_is_scored_and_compared(model, exam):
-    alone = json.loads(run("test", exam, "--predicted-column", "Bot", "--json"))
+def test_the_present_bot_is_scored_and_compared(model, unseen):
+    alone = json.loads(run("test", unseen, "--predicted-column", "Bot", "--json"))
     assert (alone["routing"]["right"], alone["routing"]["rejected"], alone["slu_metric"]) == (0.25, 0.75, None)
-    both = json.loads(run("test", model, exam, "--predicted-column", "bot", "--json"))
+    both = json.loads(run("test", model, unseen, "--predicted-column", "bot", "--json"))
     assert both["predicted_column"] == alone
     assert (len(both["comparison"]["better"]), len(both["comparison"]["worse"])) == (9, 1)
-    assert "more than noise" in run("test", model, exam, "--predicted-column", "bot")
-    refused("Its other columns are: bot", "test", model, exam, "--predicted-column", "robot")
+    assert "more than noise" in run("test", model, unseen, "--predicted-column", "bot")
+    refused("Its other columns are: bot", "test", model, unseen, "--predicted-column", "robot")
 
 
 def test_a_file_that_cannot_be_scored_is_refused_but_one_of_out_of_scope_rows_is_not(model, tmp_path):
@@ -91,17 +91,17 @@ def test_a_file_that_cannot_be_scored_is_refused_but_one_of_out_of_scope_rows_is
     assert "Routed rightly 100.0%" in run("test", model, write_table(tmp_path / "b.csv", [OFF_TOPIC]))
 
 
-def test_strictness_is_kept_in_the_model_and_compare_sees_its_effect(model, exam, tmp_path):
+def test_strictness_is_kept_in_the_model_and_compare_sees_its_effect(model, unseen, tmp_path):
     strict = tmp_path / "strict"
     Detector.load(model).save(strict)
-    run("strictness", strict, "--max-misroutes", "0%", "--sample", exam)
-    assert json.loads(run("test", strict, exam, "--json"))["routing"]["misrouted"] == 0
+    run("strictness", strict, "--max-misroutes", "0%", "--sample", unseen)
+    assert json.loads(run("test", strict, unseen, "--json"))["routing"]["misrouted"] == 0
     run("strictness", strict, "1")
     assert json.loads(run("info", strict, "--json"))["strictness"] == 1
-    comparison = json.loads(run("compare", model, strict, exam, "--json"))
+    comparison = json.loads(run("compare", model, strict, unseen, "--json"))
     assert comparison["worse"]
     assert all(answer["after"] == [] for answer in comparison["worse"])
-    assert "worse than" in run("compare", model, strict, exam)
+    assert "worse than" in run("compare", model, strict, unseen)
     refused("needs --sample", "strictness", strict, "--max-misroutes", "2%")
 
 

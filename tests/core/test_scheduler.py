@@ -102,13 +102,13 @@ def test_preprocessing_encoding_and_prediction_equal_a_local_run_though_a_worker
 
     def everything():
         return (
-            detector.reader.preprocessor.process_all(TEXTS),
+            detector.batch_encoder.preprocessor.process_all(TEXTS),
             cache.cached_vectors(encoder, TEXTS, None),
             detector.predict(TEXTS),
         )
 
     monkeypatch.setattr("intentry.text.encoders.cache._SHARD_SIZE", 2)
-    monkeypatch.setattr("intentry.model.detector._PARTITION", 4)
+    monkeypatch.setattr("intentry.model.detector.PARTITION", 4)
     processed, vectors, predictions = everything()
     with on_scheduler(cluster.address, patience=PATIENCE), reporting_to(KillsAWorker()):
         remote_processed, remote_vectors, remote_predictions = everything()

@@ -11,9 +11,10 @@ from intentry import Detector, Record
 from intentry.core.errors import InputError, TooFewExamplesError
 from intentry.core.progress import Reporter, reporting_to
 from intentry.core.records import Mark
-from intentry.model import preparation
+from intentry.model.examples import Examples
+from intentry.model.naming import Naming
 from intentry.model.strictness import rounded, strictness_for
-from intentry.model.training_set import at_level
+from intentry.model.suggestions import likely_mistakes, review
 from intentry.text.settings import TextSettings
 from tests.model.shop_requests import ENDINGS, RECORDS, REQUESTS
 
@@ -164,7 +165,7 @@ def test_an_intent_with_one_example_is_found_beside_one_with_a_hundred(encoder, 
 def test_the_smallest_and_oddest_data_still_train(texts, encoder):
     records = [Record(text, (f"intent_{number}",)) for number, text in enumerate(texts)]
     assert np.isfinite(train(records, encoder=encoder, unlabelled=["hi"]).probabilities(TEXTS)).all()
-    assert Detector.out_of_fold(records, encoder=encoder, text_settings=TextSettings()).scored.all()
+    assert not likely_mistakes(review(Examples.of(records, encoder=encoder, text_settings=TextSettings())), {})
 
 
 @pytest.mark.parametrize("records", [[], [Record("hello")], [Record(" ", ("pay_bill",))]])
@@ -208,7 +209,7 @@ def test_an_encoder_whose_vectors_crowd_together_still_rejects(encoder, monkeypa
             """No two texts have a cosine under 0.7, as with the E5 models."""
             return np.pad(encoder.encode(texts) / 2, [(0, 0), (0, 1)], constant_values=0.75**0.5)
 
-    monkeypatch.setattr(preparation, "load_encoder", lambda _: Crowded())
+    monkeypatch.setattr("intentry.model.examples.load_encoder", lambda _: Crowded())
     detector = train(RECORDS)
     assert [answer(detector, text) for text in TEXTS[:4]] == [
         {"pay_bill"},
@@ -230,7 +231,7 @@ def test_the_domain_level_has_a_verifier_per_domain():
     detector = train(RECORDS, level="domain")
     assert detector.intents == ("account", "faults", "money")
     assert answer(detector, "i have a new address") == {"account"}
-    (record,) = at_level([Record("both", ("pay_bill", "no_signal"))], "domain", detector.info.domains)
+    (record,) = Naming("domain", detector.info.domains).applied([Record("both", ("pay_bill", "no_signal"))])
     assert record.intents == ("money", "faults")
 
 
@@ -240,12 +241,18 @@ def test_the_cap_on_example_vectors_spares_small_intents(monkeypatch):
     assert exemplars.positive.sum(axis=1).tolist() == [1, 4, 4]
 
 
-@pytest.mark.parametrize("method", ["default", "baseline"])
-def test_out_of_fold_scores_expose_a_wrong_label(method):
-    records = [*RECORDS, Record("the signal is bad", ("pay_bill",)), Record("hello")]
-    found = Detector.out_of_fold(records, method=method, text_settings=TextSettings())
-    assert found.intents[found.probabilities[-2].argmax()] == "no_signal"
-    assert found.scored.tolist() == [True] * 33 + [False]
+def test_a_review_exposes_a_wrong_label_but_does_not_judge_an_intents_only_example():
+    records = [*RECORDS, Record("the signal is bad", ("pay_bill",)), Record("my signal is poor", ("rare",))]
+    [mistake] = likely_mistakes(review(Examples.of(records, ["hello"], text_settings=TextSettings())), {})
+    assert (mistake.text, mistake.labelled, mistake.proposed) == ("the signal is bad", "pay_bill", "no_signal")
+
+
+def test_a_fold_keeps_nothing_of_the_families_left_out():
+    records = [Record("pay up", ("pay",)), Record("shut it", ("close",)), Record("pay up", ("PAY",))]
+    examples = Examples.of(records, ["uh, shut it", "hello"], encoder="none", text_settings=TextSettings())
+    fold = examples.take(np.array([True, False]))
+    assert (fold.intents, fold.counts.tolist(), fold.labels.tolist()) == (("pay",), [2], [[1]])
+    assert [each.text for each in fold.log.processed] == ["hello"]
 
 
 @pytest.mark.parametrize(

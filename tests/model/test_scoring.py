@@ -6,26 +6,28 @@ import pytest
 from intentry.core.records import Mark, Record
 from intentry.model.evaluation.answers import Answers
 from intentry.model.evaluation.comparison import compare
-from intentry.model.evaluation.label_doubts import LabelReview
-from intentry.model.evaluation.out_of_fold import OutOfFold
+from intentry.model.evaluation.report import Basis
 from intentry.model.evaluation.scoring import ScoredTest
+from intentry.model.suggestions import likely_mistakes, missing_labels
 
 INTENTS = ("a", "b", "c")
 
 
-def marked(*rows, complete=True, strictness=0.5):
+def scored(*rows, complete=True, strictness=0.5):
     """Each row is a record, or its labels as letters, followed by the probabilities of a, b and c."""
     records = [
         truth if isinstance(truth, Record) else Record(f"text {n}", tuple(truth), row=n)
         for n, (truth, *_) in enumerate(rows)
     ]
     probabilities = np.array([row[1:] for row in rows], np.float32)
-    return ScoredTest(Answers.from_probabilities(INTENTS, probabilities, strictness), records, complete=complete)
+    return ScoredTest(
+        Answers.from_probabilities(INTENTS, probabilities, strictness), records, Basis.TEST_SET, complete=complete
+    )
 
 
 @pytest.fixture
 def report():
-    return marked(
+    return scored(
         ("a", 0.9, 0.1, 0.0),
         ("a", 0.4, 0.1, 0.0),
         ("b", 0.8, 0.2, 0.0),
@@ -66,13 +68,13 @@ def test_stricter_levels_trade_misroutes_for_rejections(report):
 
 
 def test_a_file_of_only_out_of_scope_rows_gives_valid_json():
-    report = marked(("", 0.1, 0.0, 0.0), ("", 0.0, 0.0, 0.0)).report()
+    report = scored(("", 0.1, 0.0, 0.0), ("", 0.0, 0.0, 0.0)).report()
     data = json.loads(json.dumps(report.to_dict(), allow_nan=False))
     assert (data["accuracy"], data["slu_metric"], data["out_of_scope_recall"]) == (None, None, 1)
 
 
 def test_an_intent_that_the_detector_lacks_is_a_miss_but_rightly_rejected():
-    report = marked(("a", 0.9, 0.0, 0.0), ("z", 0.2, 0.0, 0.0)).report()
+    report = scored(("a", 0.9, 0.0, 0.0), ("z", 0.2, 0.0, 0.0)).report()
     assert (report.unknown_intents, report.accuracy, report.micro_recall) == ({"z": 1}, 0.5, 0.5)
     assert report.routing.right == 1
 
@@ -84,12 +86,12 @@ def test_with_incomplete_labels_a_further_intent_is_unverified_unless_someone_sa
         (Record("refused", ("a",), refused=("b",)), 0.9, 0.8, 0.0),
         (Record("complete", ("a",), mark=Mark.COMPLETE), 0.9, 0.8, 0.0),
     ]
-    marking = marked(*rows, complete=False)
-    assert [(row.unverified, row.wrong) for row in marking.rows] == [(("b",), ())] * 2 + [((), ("b",))] * 2
-    report = marking.report()
+    test = scored(*rows, complete=False)
+    assert [(row.unverified, row.wrong) for row in test.rows] == [(("b",), ())] * 2 + [((), ("b",))] * 2
+    report = test.report()
     assert (report.unverified, report.routing.unverified, report.routing.misrouted) == (2, 0.25, 0)
     assert report.micro_precision == pytest.approx(4 / 6)
-    assert marked(*rows).report().micro_precision == 0.5
+    assert scored(*rows).report().micro_precision == 0.5
 
 
 A, B = ("a", 0.9, 0.0, 0.0), ("b", 0.0, 0.9, 0.0)
@@ -107,20 +109,20 @@ A, B = ("a", 0.9, 0.0, 0.0), ("b", 0.0, 0.9, 0.0)
     ],
 )
 def test_each_confused_pair_gets_the_advice_that_fits(rows, advice, words):
-    [pair] = marked(*rows, complete=False).report().confused_pairs
+    [pair] = scored(*rows, complete=False).report().confused_pairs
     assert pair.advice == advice
     assert words in pair.suggestion
     assert pair.utterances
 
 
 def test_a_few_unverified_answers_are_no_confusion():
-    assert marked(*[A, B] * 9, ("a", 0.9, 0.8, 0), complete=False).report().confused_pairs == []
+    assert scored(*[A, B] * 9, ("a", 0.9, 0.8, 0), complete=False).report().confused_pairs == []
 
 
 @pytest.mark.parametrize(("fixed", "broken", "verdict"), [(12, 1, "better"), (1, 12, "worse"), (5, 3, "noise")])
 def test_a_comparison_tells_a_difference_from_noise(fixed, broken, verdict):
     wrong = ("a", 0.0, 0.9, 0.0)
-    before, after = marked(*[wrong] * fixed, *[A] * broken, B), marked(*[A] * fixed, *[wrong] * broken, B)
+    before, after = scored(*[wrong] * fixed, *[A] * broken, B), scored(*[A] * fixed, *[wrong] * broken, B)
     comparison = compare(before, after)
     assert (len(comparison.better), len(comparison.worse), comparison.verdict) == (fixed, broken, verdict)
     assert (comparison.better[0].before, comparison.better[0].after) == (("b",), ("a",))
@@ -128,25 +130,20 @@ def test_a_comparison_tells_a_difference_from_noise(fixed, broken, verdict):
 
 def test_fifty_copies_of_one_fixed_utterance_are_still_noise():
     same = Record("pay my bill", ("a",))
-    assert compare(marked(*[(same, 0, 0.9, 0)] * 50), marked(*[(same, 0.9, 0, 0)] * 50)).verdict == "noise"
-
-
-def reviewed(*rows):
-    marking = marked(*[A, B] * 3, *rows)
-    scores = OutOfFold(INTENTS, marking.answers.probabilities, np.ones(len(marking.records), bool))
-    return LabelReview(marking.records, scores)
+    assert compare(scored(*[(same, 0, 0.9, 0)] * 50), scored(*[(same, 0.9, 0, 0)] * 50)).verdict == "noise"
 
 
 def test_mistakes_are_labels_rejected_in_favour_of_another():
-    review = reviewed(
-        (Record("mild", ("a",)), 0.3, 0.6, 0.0),
-        (Record("blatant", ("a",)), 0.0, 0.99, 0.0),
-        (Record("marked", mark=Mark.OUT_OF_SCOPE), 0.8, 0.0, 0.0),
-        (Record("both fit", ("a",)), 0.7, 0.9, 0.0),
-        (Record("already refused", ("a",), refused=("b",)), 0.1, 0.9, 0.0),
-        (Record("its intent's only example", ("c",)), 0.9, 0.0, 0.0),
-    )
-    assert [(mistake.text, mistake.labelled, mistake.proposed) for mistake in review.mistakes()] == [
+    scores = [
+        (Record("mild", ("a",)), {"a": 0.3, "b": 0.6}),
+        (Record("blatant", ("a",)), {"a": 0.0, "b": 0.99}),
+        (Record("marked", mark=Mark.OUT_OF_SCOPE), {"a": 0.8}),
+        (Record("marked since", mark=Mark.OUT_OF_SCOPE), {"a": 0.1, "b": 0.8}),
+        (Record("relabelled since", ("c",)), {"a": 0.1, "b": 0.8}),
+        (Record("both fit", ("a",)), {"b": 0.9}),
+        (Record("already refused", ("a",), refused=("b",)), {"a": 0.1, "b": 0.9}),
+    ]
+    assert [(mistake.text, mistake.labelled, mistake.proposed) for mistake in likely_mistakes(scores, {})] == [
         ("blatant", "a", "b"),
         ("marked", None, "a"),
         ("mild", "a", "b"),
@@ -154,9 +151,10 @@ def test_mistakes_are_labels_rejected_in_favour_of_another():
 
 
 def test_missing_labels_are_further_intents_that_nobody_has_ruled_out():
-    review = reviewed(
-        (Record("open", ("a",)), 0.9, 0.8, 0.0),
-        (Record("refused", ("a",), refused=("b",)), 0.9, 0.8, 0.0),
-        (Record("complete", ("a",), mark=Mark.COMPLETE), 0.9, 0.8, 0.0),
-    )
-    assert [(label.text, label.proposed) for label in review.missing_labels()] == [("open", "b")]
+    scores = [
+        (Record("open", ("a",), id=1), {"b": 0.8}),
+        (Record("wrong", ("a",)), {"a": 0.1, "b": 0.8}),
+        (Record("refused", ("a",), refused=("b",)), {"b": 0.8}),
+        (Record("complete", ("a",), mark=Mark.COMPLETE), {"b": 0.8}),
+    ]
+    assert [(label.text, label.intent) for label in missing_labels(scores, {"b": 2})] == [("open", "b")]

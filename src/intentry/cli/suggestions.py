@@ -23,9 +23,7 @@ from intentry.cli.report_views import answer_words, show_table
 from intentry.core.errors import InputError
 
 if TYPE_CHECKING:
-    from intentry.model.evaluation.label_doubts import LabelMistake
-    from intentry.project.learning.label_review import Mistake
-    from intentry.project.learning.suggestions import Suggestion
+    from intentry.model.suggestions import Suggestion
 
 commands = typer.Typer()
 
@@ -53,33 +51,34 @@ def mistakes(
     Example: intentry mistakes train.csv --limit 50
     """
     from intentry.formats import ReadOptions
-    from intentry.project.learning.labelled_files import LabelledFiles, is_project
+    from intentry.model.suggestions import likely_mistakes, review
+    from intentry.project.learning.labelled_files import examples_in, is_project
 
-    found: list[Mistake | LabelMistake]
     if in_project := is_project(source):
         with open_project(source) as project:
             project.suggestions.refresh(encoder)
-            doubted = project.runs.mistakes()
-        found, places = [*doubted], [mistake.utterance_id for mistake in doubted]
+            found = project.runs.mistakes()
         next_command: tuple[object, ...] = ("open", project.location)
     else:
         read_options = ReadOptions(
             format=format_, encoding=encoding, text_column=text_column, label_column=label_column
         )
-        rows = LabelledFiles.read([source], read_options).mistakes(language=language, encoder=encoder)
-        found, places = [*rows], [mistake.row for mistake in rows]
+        found = likely_mistakes(review(examples_in([source], read_options, language, encoder=encoder)), {})
         next_command = ("train", source, "-o", "model")
     if as_json:
-        print_json(found[: limit or None])
+        print_json([{"id": it.utterance_id, **vars(it)} for it in found[: limit or None]])
     elif found:
         show_table(
             "Likely label mistakes, most doubtful first",
             ["Id" if in_project else "Row", "Utterance", "Labelled", "Proposed", "Doubt"],
-            [
-                (str(place), it.text, it.labelled or answer_words(()), it.proposed, it.doubt)
-                for place, it in zip(places, found, strict=True)
-            ],
-            tuple,
+            found,
+            lambda it: (
+                str(it.utterance_id if in_project else it.row),
+                it.text,
+                it.labelled or answer_words(()),
+                it.proposed,
+                it.doubt,
+            ),
             _ROWS_SHOWN if limit is None else limit,
         )
     else:

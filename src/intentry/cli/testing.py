@@ -72,10 +72,10 @@ def test_(
         check_log_path(log, inputs=[file or model])
     detectors = [load_model(model, strictness=strictness, encoder=encoder)] if file else []
     read_options = ReadOptions(format=format_, encoding=encoding, text_column=text_column, label_column=label_column)
-    exam = TestSet(records_to_test_on(file or model, read_options, *detectors), *detectors)
-    bot = exam.answered_in(predicted_column) if predicted_column else None
-    marking = exam.sat_by(detectors[0]) if detectors else exam.answered_in(predicted_column or "")
-    report, comparison = marking.report(), compare(bot, marking) if bot and detectors else None
+    test_set = TestSet(records_to_test_on(file or model, read_options, *detectors), *detectors)
+    bot = test_set.score_column(predicted_column) if predicted_column else None
+    scored = test_set.score(detectors[0]) if detectors else test_set.score_column(predicted_column or "")
+    report, comparison = scored.report(), compare(bot, scored) if bot and detectors else None
 
     if as_json:
         against_bot = {"predicted_column": bot.report(), "comparison": comparison} if bot and comparison else {}
@@ -116,12 +116,14 @@ def compare(
     Example: intentry compare last-month model test.csv
     """
     from intentry.formats import ReadOptions
-    from intentry.model.evaluation.testing import compare_detectors
+    from intentry.model.evaluation.comparison import compare
+    from intentry.model.evaluation.testing import TestSet
     from intentry.project.learning.labelled_files import records_to_test_on
 
     old, new = load_model(before), load_model(after)
     read_options = ReadOptions(format=format_, encoding=encoding, text_column=text_column, label_column=label_column)
-    comparison = compare_detectors(old, new, records_to_test_on(file, read_options, old, new))
+    test_set = TestSet(records_to_test_on(file, read_options, old, new), old, new)
+    comparison = compare(test_set.score(old), test_set.score(new))
     if as_json:
         print_json(comparison)
     else:

@@ -2,7 +2,6 @@
 
 import json
 import time
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -31,11 +30,12 @@ from intentry.core.errors import InputError
 from intentry.core.wording import counted
 
 if TYPE_CHECKING:
-    from intentry.formats import ReadOptions
     from intentry.project.learning.runs import Run
     from intentry.project.project import Project
 
 commands = typer.Typer()
+
+_TOO_FEW = "There are too few examples to test on: an intent needs two that are worded differently."
 
 
 @commands.command()
@@ -84,9 +84,12 @@ def train(
     Example: intentry train calls.intentry -o model
     """
     from intentry.formats import ReadOptions
+    from intentry.model.detector import fit
+    from intentry.model.evaluation.validation import Validation
     from intentry.model.folder import check_target
+    from intentry.model.methods import encoder_for, make_method
     from intentry.model.strictness import parse_strictness
-    from intentry.project.learning.labelled_files import is_project, read_log
+    from intentry.project.learning.labelled_files import examples_in, is_project, read_log
 
     check_target(output)
     read_options = ReadOptions(format=format_, encoding=encoding, text_column=text_column, label_column=label_column)
@@ -96,23 +99,38 @@ def train(
             "A project trains on its own labels, in its own language. Import the other files into it first, or give "
             "labelled files and no project."
         )
+    chosen, threshold = dict(map(_method_option, options or ())), parse_strictness(strictness)
+    make_method(method, chosen)
     settings: dict[str, Any] = {
-        "method": method,
-        "options": dict(map(_method_option, options or ())),
-        "level": level,
-        "encoder": encoder,
-        "strictness": parse_strictness(strictness),
-        "seed": seed,
         "unlabelled": read_log(unlabelled or (), read_options),
+        "level": level,
+        "encoder": encoder_for(method, encoder),
+        "seed": seed,
     }
     with scheduled(scheduler):
         if from_project:
-            _train_on_project(sources[0], output, settings | {"bundle_encoder": bundle_encoder}, limit, as_json)
-        else:
-            settings |= {"language": language, "hold_out": hold_out}
-            _train_on_files(
-                sources, read_options, output, settings, bundle_encoder=bundle_encoder, limit=limit, as_json=as_json
-            )
+            settings |= {"method": method, "options": chosen, "strictness": threshold, "bundle_encoder": bundle_encoder}
+            _train_on_project(sources[0], output, settings, limit, as_json)
+            return
+        examples = examples_in(sources, read_options, language, **settings)
+        detector = fit(examples, method, chosen).with_strictness(threshold)
+        test = Validation(examples).score(detector) if hold_out else None
+    if report := test and test.report():
+        detector = detector.with_scores(report.recorded(threshold))
+    detector.save(output, bundle_encoder=bundle_encoder)
+    info = detector.info
+    if as_json:
+        print_json({"model": output, "info": info, "report": report})
+    else:
+        _say_trained(output, len(detector.intents), info.level, info.examples, info.unlabelled)
+        if report:
+            show_routing(report.routing)
+            say(f"Measured on {counted(report.utterances, 'utterance')} of the files, kept from training by family.")
+            show_figures(report)
+            show_findings(report, report.log, limit)
+    if hold_out and not report:
+        tell(_TOO_FEW)
+    suggest("test", output, "FILE", why="to score it on labelled utterances that it has not seen")
 
 
 def _train_on_project(location: str, output: Path, settings: dict[str, Any], limit: int, as_json: bool) -> None:
@@ -131,35 +149,6 @@ def _train_on_project(location: str, output: Path, settings: dict[str, Any], lim
     if suggestions:
         suggest("suggestions", shown, why=f"for {counted(len(suggestions), 'missing label')}")
     suggest("try", output)
-
-
-def _train_on_files(
-    paths: Sequence[str],
-    read_options: "ReadOptions",
-    output: Path,
-    settings: dict[str, Any],
-    *,
-    bundle_encoder: bool,
-    limit: int,
-    as_json: bool,
-) -> None:
-    from intentry.project.learning.labelled_files import LabelledFiles
-
-    detector, report = LabelledFiles.read(paths, read_options).train(**settings)
-    detector.save(output, bundle_encoder=bundle_encoder)
-    info = detector.info
-    if as_json:
-        print_json({"model": output, "info": info, "report": report})
-    else:
-        _say_trained(output, len(detector.intents), info.level, info.examples, info.unlabelled)
-        if report:
-            show_routing(report.routing)
-            say(f"Measured on {counted(report.utterances, 'utterance')} of the files, kept from training by family.")
-            show_figures(report)
-            show_findings(report, report.log, limit)
-    if settings["hold_out"] and not report:
-        tell("There are too few examples to test on: an intent needs two that are worded differently.")
-    suggest("test", output, "FILE", why="to score it on labelled utterances that it has not seen")
 
 
 @commands.command()
@@ -219,7 +208,7 @@ def _say_trained(output: Path, verifiers: int, level: str, examples: int, unlabe
 
 def _show_run(project: "Project", run: "Run", limit: int, *, brief: bool) -> None:
     if run.headline is None:
-        say("There are too few examples to test on: an intent needs two that are worded differently.")
+        say(_TOO_FEW)
         return
     show_routing(run.headline.routing)
     say(run.headline.explanation)

@@ -5,6 +5,8 @@ import numpy as np
 from intentry.core.arrays import Ints
 from intentry.detect.labels import YES, Labels
 
+FOLDS = 5
+
 
 def stratified_folds(labels: Labels, families: Ints, count: int, seed: int) -> Ints:
     """A fold number per row. Each family stays together, and each intent's families are dealt out in turn."""

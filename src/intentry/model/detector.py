@@ -2,33 +2,41 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
+from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
 from intentry.core.arrays import Bools, Floats, Ints
-from intentry.core.errors import InputError, TooFewExamplesError
+from intentry.core.errors import InputError
 from intentry.core.partitions import map_partitions
-from intentry.core.records import MAX_UTTERANCE_LENGTH, Mark, Record, name_key
+from intentry.core.records import MAX_UTTERANCE_LENGTH, Record
+from intentry.detect.labels import NO, YES
 from intentry.model import folder
-from intentry.model.encoding import Batch, BatchEncoder
-from intentry.model.evaluation.out_of_fold import OutOfFold
+from intentry.model.encoding import BatchEncoder
+from intentry.model.evaluation.report import Report
+from intentry.model.evaluation.testing import TestSet
+from intentry.model.examples import Examples
 from intentry.model.explanation import explain
 from intentry.model.info import ModelInfo, text_hashes
-from intentry.model.methods import Saved, Scorer, restore_scorer, scorer_name
+from intentry.model.methods import (
+    Saved,
+    Scorer,
+    encoder_for,
+    make_method,
+    restore_scorer,
+    scorer_name,
+    shown_probabilities,
+)
 from intentry.model.prediction import Explanation, Prediction
-from intentry.model.strictness import DECIMALS, LEVELS, chosen, parse_strictness, rounded, strictness_for
-from intentry.model.training_set import at_level
-from intentry.text.encoders.loading import load_same_encoder
+from intentry.model.strictness import DECIMALS, LEVELS, chosen, parse_strictness, strictness_for
+from intentry.text.encoders.loading import NO_ENCODER, load_same_encoder
 from intentry.text.preprocessor import Preprocessor
+from intentry.text.settings import TextSettings
 
-if TYPE_CHECKING:
-    from intentry.model.evaluation.report import Report
-    from intentry.text.settings import TextSettings
-
-_PARTITION = 512
+PARTITION = 512
 _TOP_SCORES = 5
 
 
@@ -48,7 +56,7 @@ class Detector:
     """Its settings, the size of its training data, and its scores."""
     strictness: float = LEVELS["normal"]
     """The probability that the best intent needs. Below it, an utterance is out of scope."""
-    reader: BatchEncoder = field(repr=False)
+    batch_encoder: BatchEncoder = field(repr=False)
     scorer: Scorer = field(repr=False)
     training_hashes: Ints = field(repr=False)
     bundled: bool = False
@@ -64,10 +72,10 @@ class Detector:
         options: Mapping[str, Any] | None = None,
         level: str = "intent",
         encoder: str | None = None,
-        text_settings: "TextSettings | None" = None,
+        text_settings: TextSettings | None = None,
         cache: Path | None = None,
         seed: int = 0,
-    ) -> Self:
+    ) -> "Detector":
         """Learn from labelled records. A record is unlabelled, not negative, for the intents that it does not name.
 
         Args:
@@ -81,38 +89,17 @@ class Detector:
             cache: A folder in which sentence vectors are kept between runs.
             seed: The same records and seed give the same detector.
         """
-        from intentry.model.preparation import prepare
-
-        ready = prepare(records, unlabelled, method, options or {}, level, encoder, text_settings, cache, seed)
-        scorer = ready.method.fit(ready.training)
-        accuracy = getattr(scorer, "held_out_accuracy", None)
-        scores = {} if accuracy is None else {"basis": "out_of_fold", "accuracy": round(accuracy, DECIMALS)}
-        return cls(
-            intents=ready.training.intents,
-            info=replace(ready.info, scores=scores),
-            reader=ready.training.examples.reader,
-            scorer=scorer,
-            training_hashes=ready.hashes,
+        make_method(method, options or {})  # a mistake in these should not wait for the encoding
+        examples = Examples.of(
+            records,
+            unlabelled,
+            level=level,
+            encoder=encoder_for(method, encoder),
+            text_settings=text_settings,
+            cache=cache,
+            seed=seed,
         )
-
-    @staticmethod
-    def out_of_fold(
-        records: Iterable[Record],
-        *,
-        unlabelled: Iterable[str] = (),
-        method: str = "default",
-        options: Mapping[str, Any] | None = None,
-        level: str = "intent",
-        encoder: str | None = None,
-        text_settings: "TextSettings | None" = None,
-        cache: Path | None = None,
-        seed: int = 0,
-    ) -> OutOfFold:
-        """Each record's probabilities from verifiers that saw neither it nor its family. Takes what `train` takes."""
-        from intentry.model.preparation import prepare
-
-        ready = prepare(records, unlabelled, method, options or {}, level, encoder, text_settings, cache, seed)
-        return ready.out_of_fold()
+        return fit(examples, method, options or {})
 
     def predict(self, texts: Iterable[str]) -> list[Prediction]:
         """One prediction per text, in order. Each is the same whatever else is asked with it."""
@@ -120,11 +107,11 @@ class Detector:
 
     def stream(self, texts: Iterable[str]) -> Iterator[Prediction]:
         """Like `predict`, but lazily and in constant memory, for a log of any length."""
-        return chain.from_iterable(map_partitions(self._predict_partition, _checked(texts), _PARTITION))
+        return chain.from_iterable(map_partitions(self._predict_partition, _checked(texts), PARTITION))
 
     def probabilities(self, texts: Iterable[str]) -> Floats:
         """A row per text and a column for each of `intents`."""
-        parts = map_partitions(self._probabilities_partition, _checked(texts), _PARTITION)
+        parts = map_partitions(self._probabilities_partition, _checked(texts), PARTITION)
         return np.concatenate([np.zeros((0, len(self.intents)), np.float32), *parts])
 
     def decide(self, probabilities: Floats) -> Bools:
@@ -133,16 +120,14 @@ class Detector:
 
     def explain(self, text: str) -> Explanation:
         """The prediction for one text, with the words and entities that drove it."""
-        return explain(self.predict([text])[0], self.intents, self.reader, self.scorer)
+        return explain(self.predict([text])[0], self.intents, self.batch_encoder, self.scorer)
 
-    def test(self, records: Iterable[Record], *, complete: bool = True) -> "Report":
+    def test(self, records: Iterable[Record], *, complete: bool = True) -> Report:
         """Score the detector on labelled records, of which one with no intent is out of scope.
 
         Pass `complete=False` if a record may have intents that nobody has labelled yet.
         """
-        from intentry.model.evaluation.testing import evaluate
-
-        return evaluate(self, records, complete=complete)
+        return TestSet(records, self, complete=complete).score(self).report()
 
     def trained_on(self, texts: Iterable[str]) -> Bools:
         """Whether each text, but for case and spacing, was among the labelled examples."""
@@ -157,16 +142,8 @@ class Detector:
 
         They should be a labelled sample of real traffic that training never saw. One with no intent is out of scope.
         """
-        leveled = at_level(records, self.info.level, self.info.domains)
-        sample = [record for record in leveled if record.mark is not Mark.IGNORED]
-        if not sample:
-            raise TooFewExamplesError("Misroutes cannot be counted without utterances. Give a labelled sample.")
-        probabilities = self.probabilities(record.text for record in sample)
-        wrong = [
-            name_key(self.intents[best]) not in map(name_key, record.intents)
-            for best, record in zip(probabilities.argmax(axis=1), sample, strict=True)
-        ]
-        return replace(self, strictness=strictness_for(share, probabilities.max(axis=1), np.array(wrong)))
+        test = TestSet(records, self).score(self)
+        return replace(self, strictness=strictness_for(share, test.confidence, ~test.top_is_true))
 
     def with_scores(self, scores: Mapping[str, Any]) -> Self:
         """A copy that records these test results in `info.scores`."""
@@ -182,11 +159,11 @@ class Detector:
             "info": asdict(self.info),
             "intents": self.intents,
             "strictness": self.strictness,
-            "preprocessor": self.reader.preprocessor.to_data(),
+            "preprocessor": self.batch_encoder.preprocessor.to_data(),
             "scorer": {"name": scorer_name(self.scorer), "data": saved.data},
         }
         arrays = {**saved.arrays, "training_hashes": self.training_hashes}
-        folder.write(Path(path), data, arrays, self.reader.encoder if bundle_encoder or self.bundled else None)
+        folder.write(Path(path), data, arrays, self.batch_encoder.encoder if bundle_encoder or self.bundled else None)
 
     @classmethod
     def load(cls, path: str | Path, *, encoder: str | None = None) -> Self:
@@ -201,29 +178,25 @@ class Detector:
         except (KeyError, TypeError, ValueError) as error:
             raise folder.damaged(Path(path), f"{folder.MANIFEST} was altered: {error!r}") from error
         source = str(encoder or contents.bundled_encoder or info.encoder)
-        reader = BatchEncoder(
+        batch_encoder = BatchEncoder(
             preprocessor, load_same_encoder(source, info.encoder_checksum) if info.encoder_checksum else None
         )
         return cls(
             intents=intents,
             info=info,
             strictness=strictness,
-            reader=reader,
+            batch_encoder=batch_encoder,
             scorer=scorer,
             training_hashes=hashes,
             bundled=bool(contents.bundled_encoder),
         )
 
-    def _scores(self, batch: Batch) -> Floats:
-        has_words = np.array([bool(utterance.tokens) for utterance in batch.processed])
-        return np.where(has_words[:, None], rounded(self.scorer.probabilities(batch)), np.float32(0))
-
     def _probabilities_partition(self, texts: list[str]) -> Floats:
-        return self._scores(self.reader.read(texts))
+        return shown_probabilities(self.scorer, self.batch_encoder.encode(texts))
 
     def _predict_partition(self, texts: list[str]) -> list[Prediction]:
-        batch = self.reader.read(texts)
-        probabilities = self._scores(batch)
+        batch = self.batch_encoder.encode(texts)
+        probabilities = shown_probabilities(self.scorer, batch)
         sizes = self.decide(probabilities).sum(axis=1)
         predictions = []
         for text, utterance, row, size in zip(texts, batch.processed, probabilities, sizes, strict=True):
@@ -232,6 +205,33 @@ class Detector:
             names = tuple(scores)
             predictions.append(Prediction(text, names[:size], names[0], scores, utterance.entities))
         return predictions
+
+
+def fit(examples: Examples, method: str, options: Mapping[str, Any]) -> Detector:
+    """`Detector.train`, for a table that is put to other uses too."""
+    scorer = make_method(method, options).fit(examples)
+    batch_encoder, counts = examples.batch.batch_encoder, examples.counts
+    encoder, accuracy = batch_encoder.encoder, getattr(scorer, "held_out_accuracy", None)
+    info = ModelInfo(
+        method=method,
+        options=dict(options),
+        level=examples.level,
+        language=batch_encoder.preprocessor.language,
+        encoder=encoder.name if encoder else NO_ENCODER,
+        encoder_checksum=encoder.checksum if encoder else None,
+        domains=examples.domains,
+        seed=examples.seed,
+        intentry_version=version("intentry"),
+        examples=len(examples.records),
+        out_of_scope=int(counts[(examples.labels == NO).all(axis=1)].sum()),
+        unlabelled=len(examples.log),
+        examples_per_intent=dict(zip(examples.intents, (counts @ (examples.labels == YES)).tolist(), strict=True)),
+        scores={} if accuracy is None else {"basis": "out_of_fold", "accuracy": round(accuracy, DECIMALS)},
+    )
+    hashes = np.unique(text_hashes(utterance.text for utterance in examples.batch.processed))
+    return Detector(
+        intents=examples.intents, info=info, batch_encoder=batch_encoder, scorer=scorer, training_hashes=hashes
+    )
 
 
 def _checked(texts: Iterable[str]) -> Iterator[str]:

@@ -18,8 +18,8 @@ class Batch:
 
     processed: Sequence[Processed]
     vectors: Floats
-    reader: "BatchEncoder"
-    """For a method that wants to read more text, such as the clauses of these utterances."""
+    batch_encoder: "BatchEncoder"
+    """For a method that wants to encode more text, such as the clauses of these utterances."""
 
     def __len__(self) -> int:
         return len(self.processed)
@@ -30,7 +30,7 @@ class Batch:
 
     def take(self, rows: Iterable[int]) -> "Batch":
         chosen = list(rows)
-        return Batch([self.processed[row] for row in chosen], self.vectors[chosen], self.reader)
+        return Batch([self.processed[row] for row in chosen], self.vectors[chosen], self.batch_encoder)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +38,14 @@ class BatchEncoder:
     preprocessor: Preprocessor
     encoder: SentenceEncoder | None
 
-    def read(self, texts: Sequence[str]) -> Batch:
+    def encode(self, texts: Sequence[str]) -> Batch:
         processed = [self.preprocessor.process(text) for text in texts]
         if self.encoder is None:
             return self._without_vectors(processed)
         return Batch(processed, self.encoder.encode([utterance.cleaned for utterance in processed]), self)
 
-    def read_for_training(self, texts: Sequence[str], cache: Path | None) -> Batch:
+    def encode_all(self, texts: Sequence[str], cache: Path | None) -> Batch:
+        """The same for many texts: in partitions, with progress, and through the cache of vectors."""
         processed = self.preprocessor.process_all(texts)
         if self.encoder is None:
             return self._without_vectors(processed)

@@ -24,10 +24,10 @@ class _HasLogOdds(Protocol):
     def log_odds(self, batch: Batch) -> Floats: ...
 
 
-def explain(prediction: Prediction, intents: Sequence[str], reader: BatchEncoder, scorer: Scorer) -> Explanation:
+def explain(prediction: Prediction, intents: Sequence[str], batch_encoder: BatchEncoder, scorer: Scorer) -> Explanation:
     text, spans = prediction.text, _spans(prediction)
     shortened = [f"{text[:start].rstrip()} {text[end:].lstrip()}".strip() for start, end, _ in spans]
-    log_odds = _log_odds(scorer, reader.read([text, *shortened]))
+    log_odds = _log_odds(scorer, batch_encoder.encode([text, *shortened]))
     weights = log_odds[0] - log_odds[1:]
 
     def evidence_for(intent: str) -> tuple[Evidence, ...]:

@@ -7,15 +7,19 @@ only training needs.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from inspect import signature
 from pkgutil import resolve_name
 from typing import Any, Protocol, Self
 
+import numpy as np
 from numpy.typing import NDArray
 
 from intentry.core.arrays import Floats
 from intentry.core.errors import InputError
 from intentry.model.encoding import Batch
-from intentry.model.training_set import TrainingSet
+from intentry.model.examples import Examples
+from intentry.model.strictness import rounded
+from intentry.text.encoders.loading import NO_ENCODER
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +44,7 @@ class Scorer(Protocol):
 
 
 class TrainingMethod(Protocol):
-    def fit(self, training: TrainingSet) -> Scorer: ...
+    def fit(self, examples: Examples) -> Scorer: ...
 
 
 @dataclass(frozen=True)
@@ -110,8 +114,6 @@ def method_entry(name: str) -> MethodEntry:
 
 
 def make_method(name: str, options: Mapping[str, Any]) -> TrainingMethod:
-    from inspect import signature
-
     make = resolve_name(method_entry(name).method)
     known = signature(make).parameters
     if unknown := [option for option in options if option not in known]:
@@ -119,6 +121,16 @@ def make_method(name: str, options: Mapping[str, Any]) -> TrainingMethod:
         raise InputError(f"The method {name!r} has no option {unknown[0]!r}. {remedy}")
     method: TrainingMethod = make(**options)
     return method
+
+
+def encoder_for(method: str, encoder: str | None) -> str | None:
+    return encoder if method_entry(method).uses_encoder else NO_ENCODER
+
+
+def shown_probabilities(scorer: Scorer, batch: Batch) -> Floats:
+    """Rounded as answers show them. A text with no words scores 0 throughout."""
+    has_words = np.array([bool(tokens) for tokens in batch.tokens])
+    return np.where(has_words[:, None], rounded(scorer.probabilities(batch)), np.float32(0))
 
 
 def scorer_name(scorer: Scorer) -> str:

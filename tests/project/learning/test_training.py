@@ -1,5 +1,6 @@
 import shutil
 import zipfile
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -8,9 +9,10 @@ from intentry import Detector, Project
 from intentry.core.errors import ConflictError, NotFoundError, TooFewExamplesError
 from intentry.core.progress import Reporter, reporting_to
 from intentry.core.records import Dataset, Mark, Record
-from intentry.project.learning import training_data
-from intentry.project.learning.label_review import Finding, Review, publish_review
+from intentry.model.default.method import DefaultMethod
+from intentry.project.learning.suggestions import keep_review
 from intentry.project.selection import Selection
+from intentry.text.preprocessor import Preprocessor
 from tests.made_up_requests import requests
 
 
@@ -39,11 +41,9 @@ def one(utterance_id):
 
 @pytest.fixture
 def trainings(monkeypatch):
-    """The records of each call of `Detector.train`."""
-    calls, real = [], Detector.train
-    monkeypatch.setattr(
-        Detector, "train", lambda records, **settings: calls.append(records) or real(records, **settings)
-    )
+    """The examples of each fit."""
+    calls, real = [], DefaultMethod.fit
+    monkeypatch.setattr(DefaultMethod, "fit", lambda method, examples: calls.append(examples) or real(method, examples))
     return calls
 
 
@@ -56,7 +56,7 @@ def test_a_fifth_is_held_out_by_family_and_the_shipped_model_learns_from_everyth
     tested = {row.id for row in project.runs.log().rows}
     assert tested == {id_ for id_, held_out in sides.items() if held_out}
     assert len(tested) / len(sides) == pytest.approx(0.2, abs=0.01)
-    assert not {family_of[id_] for id_ in tested} & {record.family for record in min(trainings, key=len)}
+    assert not {family_of[id_] for id_ in tested} & {record.family for record in trainings[-1].records}
     assert (run.headline.basis, run.change) == ("held_out", None)
     assert "Expect less on real traffic" in run.headline.explanation
     shipped = Detector.load(tmp_path / "model")
@@ -112,7 +112,7 @@ def test_ignored_disputed_and_sampled_utterances_never_train_and_the_sample_give
     project.labels.add(Selection(utterances=[id_of(project, "shut my account now")]), "close_account")  # in bulk
 
     run = train(project)
-    seen = {record.text for records in trainings for record in records}
+    seen = {each.text for it in trainings for each in (*it.batch.processed, *it.log.processed)}
     assert seen == {record.text for record in requests(10)} | {logged}
     assert (run.headline.basis, run.headline.utterances, run.unlabelled) == ("traffic_sample", 3, 1)
     assert (run.headline.routing.right, run.headline.routing.misrouted) == pytest.approx((2 / 3, 1 / 3))
@@ -120,11 +120,24 @@ def test_ignored_disputed_and_sampled_utterances_never_train_and_the_sample_give
 
 
 def test_a_long_log_is_sampled_once_for_all_folds(project, trainings, monkeypatch):
-    monkeypatch.setattr(training_data, "MAX_LOG", 20)
+    monkeypatch.setattr("intentry.model.examples.MAX_LOG", 20)
     add(project, [*requests(5), *(Record(record.text) for record in requests(20, start=5))])
     train(project)
-    [log] = {frozenset(record.id for record in records if not record.intents) for records in trainings}
+    [log] = {frozenset(each.text for each in examples.log.processed) for examples in trainings}
     assert len(log) == 20
+
+
+def test_a_training_preprocesses_and_encodes_each_text_once(project, encoder, tmp_path, monkeypatch):
+    records = [*requests(5), *(Record(record.text) for record in requests(3, start=5))]
+    add(project, records * 2)
+    cleaned = project.workspace.corpus().cleaned
+    monkeypatch.setenv("INTENTRY_CACHE", str(tmp_path / "empty"))
+    processed, encoded = Counter(), Counter()
+    process, encode = Preprocessor.process, type(encoder).encode
+    monkeypatch.setattr(Preprocessor, "process", lambda self, text: processed.update([text]) or process(self, text))
+    monkeypatch.setattr(type(encoder), "encode", lambda self, texts: encoded.update(texts) or encode(self, texts))
+    project.train()
+    assert {processed[record.text] for record in records} == {encoded[text] for text in cleaned} == {1}
 
 
 def test_renaming_merging_and_relabelling_are_no_change_in_the_detector(project):
@@ -205,7 +218,8 @@ def test_a_decision_on_a_suggestion_covers_its_family_and_can_be_undone(project)
     texts = ["pay for my flight", "Pay for my flight!", "pay the bill"]
     add(project, [*(Record(text, ("pay_bill",)) for text in texts), Record("fly me", ("book_flight",))])
     flight = project.workspace.state().intent("book_flight").id
-    publish_review(project.workspace, Review([], [Finding([1, 2], None, flight, 0.9), Finding([3], None, flight, 0.6)]))
+    scores = zip(project.records([1, 2, 3]), ({"book_flight": score} for score in (0.9, 0.8, 0.6)), strict=True)
+    keep_review(project.workspace, scores, {"book_flight": flight})
 
     accepted = project.suggestions.accept([(1, flight)])
     project.suggestions.refuse([[3, flight]])

@@ -1,6 +1,7 @@
 """The default method. docs/detector.md tells how its parts fit together."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy import sparse
@@ -11,7 +12,7 @@ from intentry.core.wording import counted
 from intentry.detect.calibration import Calibration, probabilities
 from intentry.detect.dual_svm import Features
 from intentry.detect.exemplars import Exemplars, quantised
-from intentry.detect.folds import stratified_folds
+from intentry.detect.folds import FOLDS, stratified_folds
 from intentry.detect.labels import NO, UNLABELLED, YES, Labels
 from intentry.detect.overlap import Overlap, find_overlap
 from intentry.detect.spreading import LOG_PER_EXAMPLE, Spread, spread_labels
@@ -19,8 +20,7 @@ from intentry.detect.verifiers import Verifiers, fit_verifiers
 from intentry.detect.weights import Weights
 from intentry.model.default.representation import Representation
 from intentry.model.default.scorer import DefaultScorer
-from intentry.model.evaluation.out_of_fold import FOLDS
-from intentry.model.training_set import TrainingSet, numbered
+from intentry.model.examples import Examples, numbered
 from intentry.text.encoders.loading import Encoder
 
 MAX_EXEMPLARS = 20_000
@@ -48,11 +48,11 @@ _USUAL_UNRELATED_COSINE = 0.05
 class DefaultMethod:
     """It has no options: what it needs to know about overlap and unknown intents, it reads from the data."""
 
-    def fit(self, training: TrainingSet) -> DefaultScorer:
-        _note_what_is_thin(training)
-        fitted = _fit(training)
-        kept = _exemplar_rows(fitted.labels, training.seed)
-        log = _log_points(training, fitted.representation, LOG_PER_EXAMPLE * len(kept))
+    def fit(self, examples: Examples) -> DefaultScorer:
+        _note_what_is_thin(examples)
+        fitted = _fit(examples)
+        kept = _exemplar_rows(fitted.labels, examples.seed)
+        log = _log_points(examples, fitted.representation, LOG_PER_EXAMPLE * len(kept))
         points = np.vstack([fitted.points[kept], log])
         spread = _spread(points, fitted.labels[kept])
         weights = fitted.verifiers.weights()
@@ -65,16 +65,19 @@ class DefaultMethod:
             fitted.verifiers.held_out_accuracy,
         )
 
-    def out_of_fold(self, training: TrainingSet) -> Floats:
-        """Far cheaper than five fits, since the features are shared and each fold starts from the whole's solution."""
-        fitted = _fit(training)
+    def out_of_fold(self, examples: Examples) -> Floats:
+        """Each row's probabilities from verifiers that never saw its family, for reviewing the labels.
+
+        Far cheaper than five fits, since the features are shared and each fold starts from the whole's solution.
+        """
+        fitted = _fit(examples)
         points, folds, positive = fitted.points, fitted.folds, fitted.labels == YES
         with step("Cross-validating", len(np.unique(folds))) as advance:
             margins = fitted.verifiers.held_out_margins(folds, advance)
         centre = np.empty_like(margins)
         for fold in np.unique(folds):
             centre[folds == fold] = points[folds == fold] @ _centres(points, positive & (folds != fold)[:, None])
-        kept = _exemplar_rows(fitted.labels, training.seed)
+        kept = _exemplar_rows(fitted.labels, examples.seed)
         exemplars = _exemplars(points[kept], fitted.labels[kept], sparse.csr_array((0, positive.shape[1])))
         likeness = exemplars.likeness(points, (folds, folds[kept]))
         return probabilities(fitted.calibration().scores(margins, likeness, centre))
@@ -112,33 +115,33 @@ class _Fitted:
         )
 
 
-def _fit(training: TrainingSet) -> _Fitted:
-    examples = training.examples
-    representation = Representation.fit(examples)
-    grams = representation.grams(examples.tokens)
-    points = representation.points(examples, grams)
-    labels = _pooled(training)
+def _fit(examples: Examples) -> _Fitted:
+    batch = examples.batch
+    representation = Representation.fit(batch)
+    grams = representation.grams(batch.tokens)
+    points = representation.points(batch, grams)
+    labels = _pooled(examples)
     has_intent = (labels == YES).any(axis=1)
-    overlap = find_overlap(points[has_intent], labels[has_intent] == YES, training.seed)
-    unrelated = _unrelated_cosine(examples.reader.encoder)
-    features = Features(grams, examples.vectors * np.float32(_vector_scale(unrelated)))
+    overlap = find_overlap(points[has_intent], labels[has_intent] == YES, examples.seed)
+    unrelated = _unrelated_cosine(batch.batch_encoder.encoder)
+    features = Features(grams, batch.vectors * np.float32(_vector_scale(unrelated)))
     # A row that was only refused an intent probably has another, so it is a negative for that one alone.
-    importance = np.sqrt(training.counts, dtype=np.float32)[:, None] * (has_intent[:, None] | (labels == NO))
-    folds = stratified_folds(labels, training.families, FOLDS, training.seed)
+    importance = np.sqrt(examples.counts, dtype=np.float32)[:, None] * (has_intent[:, None] | (labels == NO))
+    folds = stratified_folds(labels, examples.families, FOLDS, examples.seed)
     verifiers = fit_verifiers(features, labels, importance, folds, overlap)
     return _Fitted(representation, points, labels, folds, verifiers, overlap, unrelated)
 
 
-def _pooled(training: TrainingSet) -> Labels:
+def _pooled(examples: Examples) -> Labels:
     """The labels, with each text's rows pooled. An intent given under half as often as the commonest is a slip."""
-    texts = numbered(utterance.normalised for utterance in training.examples.processed)
-    positive = training.labels == YES
-    votes = np.zeros((texts.max() + 1, len(training.intents)), np.int32)
-    np.add.at(votes, texts, positive * training.counts[:, None].astype(np.int32))
+    texts = numbered(utterance.normalised for utterance in examples.batch.processed)
+    positive = examples.labels == YES
+    votes = np.zeros((texts.max() + 1, len(examples.intents)), np.int32)
+    np.add.at(votes, texts, positive * examples.counts[:, None].astype(np.int32))
     carried = ((votes > 0) & (2 * votes >= votes.max(axis=1, keepdims=True)))[texts]
     # No intent loses its last example to a vote.
     upheld = (positive & (carried | ~carried.any(axis=0))).any(axis=1)
-    labels = np.where((positive.any(axis=1) & ~upheld)[:, None], np.int8(UNLABELLED), training.labels)
+    labels = np.where((positive.any(axis=1) & ~upheld)[:, None], np.int8(UNLABELLED), examples.labels)
     return np.where(carried & (labels == UNLABELLED), np.int8(YES), labels)
 
 
@@ -164,12 +167,12 @@ def _centres(points: Floats, positive: Bools) -> Floats:
     return np.asarray(sums / np.linalg.norm(sums, axis=0).clip(min=1e-9), np.float32)
 
 
-def _log_points(training: TrainingSet, representation: Representation, limit: int) -> Floats:
+def _log_points(examples: Examples, representation: Representation, limit: int) -> Floats:
     """One row for each family that has no label. A family's many members would be each other's only neighbours."""
-    labelled = {utterance.family for utterance in training.examples.processed}
-    families = {each.family: row for row, each in enumerate(training.log.processed) if each.family not in labelled}
-    rows = np.random.default_rng(training.seed).permutation(np.fromiter(families.values(), np.int64))
-    log = training.log.take(np.sort(rows[:limit]))
+    labelled = {utterance.family for utterance in examples.batch.processed}
+    families = {each.family: row for row, each in enumerate(examples.log.processed) if each.family not in labelled}
+    rows = np.random.default_rng(examples.seed).permutation(np.fromiter(families.values(), np.int64))
+    log = examples.log.take(np.sort(rows[:limit]))
     return representation.points(log, representation.grams(log.tokens))
 
 
@@ -181,6 +184,7 @@ def _spread(points: Floats, labels: Labels) -> Spread:
     return spread_labels(points, labels == YES, labelled=(labels == YES).any(axis=1) | (labels == NO).all(axis=1))
 
 
+@lru_cache(maxsize=1)
 def _unrelated_cosine(encoder: Encoder | None) -> float:
     if encoder is None:
         return 0
@@ -194,16 +198,16 @@ def _vector_scale(unrelated_cosine: float) -> float:
     return float((1 - unrelated_cosine) ** -0.5)
 
 
-def _note_what_is_thin(training: TrainingSet) -> None:
-    sizes = (training.labels == YES).sum(axis=0)
-    if thin := [intent for intent, size in zip(training.intents, sizes, strict=True) if size < _FEW_EXAMPLES]:
+def _note_what_is_thin(examples: Examples) -> None:
+    sizes = (examples.labels == YES).sum(axis=0)
+    if thin := [intent for intent, size in zip(examples.intents, sizes, strict=True) if size < _FEW_EXAMPLES]:
         names = ", ".join(thin[:5]) + (", …" if len(thin) > 5 else "")
         note(
             f"Fewer than {_FEW_EXAMPLES} different examples for {counted(len(thin), 'intent')} ({names}): only close "
             "paraphrases will be found. Add examples; ten or more an intent work well."
         )
-    if len(training.intents) == 1 and not (training.labels == NO).any():
+    if len(examples.intents) == 1 and not (examples.labels == NO).any():
         note(
-            f"{training.intents[0]} is the only intent, so anything on the same subject may be taken for it. "
+            f"{examples.intents[0]} is the only intent, so anything on the same subject may be taken for it. "
             "Add a second intent, or mark a few utterances as out of scope."
         )

@@ -55,7 +55,7 @@ class DefaultScorer:
         cuts = likely_cuts(texts, whole, self._kinship, self._word_margins) if depth else []
         if not cuts:
             return found
-        pieces = batch.reader.read(halves(cuts))
+        pieces = batch.batch_encoder.encode(halves(cuts))
         scores = self._scores(pieces)
         if sound := sound_cuts(cuts, whole, self._kinship, scores, self.calibration.cut_threshold):
             rows, kept = list(sound), [2 * number + side for number in sound.values() for side in (0, 1)]

@@ -57,7 +57,7 @@ class AnswerComparison:
 
 
 def compare(before: ScoredTest, after: ScoredTest) -> AnswerComparison:
-    """Compare two markings of the same records."""
+    """Compare two tests of the same records."""
     old, new = before.report(), after.report()
     changes = np.sign([_grade(now) - _grade(then) for then, now in zip(before.rows, after.rows, strict=True)])
     p_value = sign_test(changes, after.groups)

@@ -5,6 +5,15 @@ from enum import StrEnum
 from typing import Any
 
 
+class Basis(StrEnum):
+    """What a score was measured on."""
+
+    TRAFFIC_SAMPLE = "traffic_sample"
+    HELD_OUT = "held_out"
+    CROSS_VALIDATION = "cross_validation"
+    TEST_SET = "test_set"  # a file, or records, that the caller brought
+
+
 class RoutingResult(StrEnum):
     """Where an utterance would have been sent, judged by the answer's top intent."""
 
@@ -100,6 +109,7 @@ class ConfusedPair:
 class Report:
     """A detector's scores on labelled utterances, and what to fix. Its lists put the worst first."""
 
+    basis: Basis
     utterances: int
     in_scope: int
     """How many of the utterances have an intent."""
@@ -140,6 +150,10 @@ class Report:
             "macro_f1": self.macro_f1,
             "slu_metric": self.slu_metric,
         }
+
+    def recorded(self, strictness: float) -> dict[str, Any]:
+        """What a model's folder keeps of it: figures, and no utterance."""
+        return {"basis": self.basis.value, "utterances": self.utterances, "strictness": strictness, **self.figures()}
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

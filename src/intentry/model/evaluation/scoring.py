@@ -6,13 +6,14 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from intentry.core.arrays import Bools, Floats, Ints
+from intentry.core.arrays import Bools, Floats
 from intentry.core.records import Mark, Record
 from intentry.detect.metrics import Counts, Ratios, calibration_error, slu_scores, unverified_answers
 from intentry.detect.uncertainty import share_interval
 from intentry.model.evaluation.answers import NO_INTENT, Answers, membership
 from intentry.model.evaluation.confusions import confused_pairs
-from intentry.model.evaluation.report import IntentScore, LogRow, Report, Routing, RoutingResult, TradeOff
+from intentry.model.evaluation.report import Basis, IntentScore, LogRow, Report, Routing, RoutingResult, TradeOff
+from intentry.model.examples import numbered
 from intentry.model.strictness import LEVELS, chosen
 
 _SCORES_LOGGED = 5
@@ -26,9 +27,15 @@ class ScoredTest:
     """
 
     def __init__(
-        self, answers: Answers, records: Sequence[Record], *, complete: bool = True, overlap: int | None = None
+        self,
+        answers: Answers,
+        records: Sequence[Record],
+        basis: Basis,
+        *,
+        complete: bool = True,
+        overlap: int | None = None,
     ) -> None:
-        self.records, self.known, self.overlap = records, len(answers.intents), overlap
+        self.records, self.basis, self.known, self.overlap = records, basis, len(answers.intents), overlap
         unknown = {name for record in records for name in record.intents} - set(answers.intents)
         self.intents = (*answers.intents, *sorted(unknown))
         self.answers = answers.over(self.intents)
@@ -39,7 +46,8 @@ class ScoredTest:
             refused=membership([record.refused for record in records], self.intents),
             complete=np.array([complete or record.mark is Mark.COMPLETE for record in records]),
         )
-        self.groups = family_numbers(records)
+        # Where families are not known, copies of a text at least succeed or fail together.
+        self.groups = numbered(it.text.strip().casefold() if it.family is None else it.family for it in records)
         self.in_scope = _has_any(self.truth)
         self.answerable = _has_any(self.truth[:, : self.known])
         self.accepted = _has_any(self.answers.chosen)
@@ -47,10 +55,11 @@ class ScoredTest:
         self.counts = Counts.of(self.truth, self.answers.chosen & ~self.unverified)
 
     def report(self) -> Report:
-        pooled, occurring, log = self.counts.pooled(), self.counts.occurring, self.log()
+        pooled, occurring, log = self.counts.pooled(), self.counts.occurring, sorted(self.rows, key=_badness)
         outcomes, scope = self._outcomes(self.accepted), self.in_scope
         right = outcomes == RoutingResult.RIGHT
         return Report(
+            basis=self.basis,
             utterances=len(self.records),
             in_scope=int(scope.sum()),
             accuracy=_mean(self.top_is_true[scope]),
@@ -85,8 +94,11 @@ class ScoredTest:
         """The test log in the records' order."""
         return [self._log_row(row, RoutingResult(outcome)) for row, outcome in enumerate(self._outcomes(self.accepted))]
 
-    def log(self) -> list[LogRow]:
-        return sorted(self.rows, key=_badness)
+    @property
+    def confidence(self) -> Floats:
+        """The probability of each row's top intent."""
+        probabilities = self.answers.probabilities
+        return self.accepted.astype(np.float32) if probabilities is None else probabilities.max(axis=1)
 
     def _at_top(self, matrix: Bools) -> Bools:
         return _has_any(matrix & (np.arange(len(self.intents)) == self.answers.best[:, None]))
@@ -174,13 +186,6 @@ class ScoredTest:
             wrong=names(answer & ~truth & ~self.unverified[row]),
             unverified=names(self.unverified[row]),
         )
-
-
-def family_numbers(records: Sequence[Record]) -> Ints:
-    """A number for each record, shared within a family or, where families are not known, among copies of a text."""
-    numbers: dict[int | str, int] = {}
-    keys = (record.text.strip().casefold() if record.family is None else record.family for record in records)
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
 
 
 def _badness(row: LogRow) -> float:

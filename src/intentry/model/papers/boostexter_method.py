@@ -7,8 +7,8 @@ import numpy as np
 
 from intentry.detect.boostexter import BoosTexter
 from intentry.detect.estimator import check_number
+from intentry.model.examples import Examples
 from intentry.model.papers.boostexter_scorer import StumpScorer, phrases_of, presence
-from intentry.model.training_set import TrainingSet
 
 
 @dataclass(frozen=True)
@@ -18,9 +18,9 @@ class BoosTexterMethod:
     min_count: int = 2
     """A longer phrase needs this many examples to be tried. Single words always are."""
 
-    def fit(self, training: TrainingSet) -> StumpScorer:
+    def fit(self, examples: Examples) -> StumpScorer:
         check_number("min_count", self.min_count, above=0, whole=True)
-        texts = [set(phrases_of(tokens)) for tokens in training.examples.tokens]
+        texts = [set(phrases_of(tokens)) for tokens in examples.batch.tokens]
         counts = Counter(phrase for phrases in texts for phrase in phrases)
         # Of phrases that occur in the same examples the first wins, so let it be the shortest.
         phrases = sorted(
@@ -29,6 +29,6 @@ class BoosTexterMethod:
         )
         features = presence(texts, {phrase: column for column, phrase in enumerate(phrases)})
         estimator = BoosTexter(self.rounds, self.smoothing)
-        stumps = estimator.fit(features, training.labels, training.counts, intents=training.intents).model_
+        stumps = estimator.fit(features, examples.labels, examples.counts, intents=examples.intents).model_
         used, renumbered = np.unique(stumps.features, return_inverse=True)
         return StumpScorer([phrases[column] for column in used], replace(stumps, features=renumbered))

@@ -14,28 +14,28 @@ from intentry.detect.estimator import Estimator
 from intentry.detect.labels import UNLABELLED
 from intentry.detect.pu import methods
 from intentry.detect.pu.verifiers import PuVerifiers
+from intentry.model.examples import Examples
 from intentry.model.ngrams import Ngrams
 from intentry.model.papers.boostexter_scorer import presence
 from intentry.model.papers.pu_scorer import VerifierScorer, features_of
-from intentry.model.training_set import TrainingSet
 
 
 @dataclass(frozen=True)
 class PaperMethod:
     estimator: Estimator[PuVerifiers]
 
-    def fit(self, training: TrainingSet) -> VerifierScorer:
-        texts, log_size = training.examples.tokens + training.log.tokens, len(training.log)
+    def fit(self, examples: Examples) -> VerifierScorer:
+        texts, log_size = examples.batch.tokens + examples.log.tokens, len(examples.log)
         ngrams = Ngrams.fit(texts)
         estimator: Estimator[PuVerifiers] = clone(self.estimator)
         if "seed" in estimator.get_params():
-            estimator.set_params(seed=training.seed)
+            estimator.set_params(seed=examples.seed)
         estimator.fit(
-            sparse.vstack([features_of(batch, ngrams) for batch in (training.examples, training.log)]),
-            np.pad(training.labels, ((0, log_size), (0, 0)), constant_values=UNLABELLED),
-            np.pad(training.counts, (0, log_size), constant_values=1),
+            sparse.vstack([features_of(batch, ngrams) for batch in (examples.batch, examples.log)]),
+            np.pad(examples.labels, ((0, log_size), (0, 0)), constant_values=UNLABELLED),
+            np.pad(examples.counts, (0, log_size), constant_values=1),
             words=presence(texts, {word: column for column, word in enumerate(dict.fromkeys(chain(*texts)))}),
-            intents=training.intents,
+            intents=examples.intents,
         )
         return VerifierScorer(ngrams, estimator.model_)
 

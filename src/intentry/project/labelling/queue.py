@@ -28,8 +28,8 @@ _WORTH_SUGGESTING = 0.1
 
 
 @dataclass(frozen=True)
-class Suggestion:
-    """An intent or else a mark. It is a guess, and trains nothing until a person gives it as the answer."""
+class Hint:
+    """An intent or else a mark, guessed from the labels of this moment. It is stored nowhere."""
 
     intent: int | None
     mark: Mark | None
@@ -39,7 +39,7 @@ class Suggestion:
 @dataclass(frozen=True, kw_only=True)
 class Item:
     family: Family
-    suggestions: list[Suggestion]
+    suggestions: list[Hint]
     context: list[Turn]
     blind: bool
     """It is shown without suggestions or other people's labels, because it measures something."""
@@ -90,7 +90,7 @@ class Queue:
             families.tolist(), describe(workspace, corpus, families, None, shown_by), strict=True
         ):
             blind = self._is_read_twice(state, family.id)
-            guessed = [] if blind else _suggestions(columns, guesses[np.searchsorted(pool, position)])
+            guessed = [] if blind else _hints(columns, guesses[np.searchsorted(pool, position)])
             items.append(
                 Item(
                     family=unlabelled(family) if blind else family,
@@ -182,10 +182,10 @@ def _answers(corpus: Corpus, state: State, families: Ints) -> tuple[list[int | M
     return [columns[at] for at in used], answers[:-1, used]
 
 
-def _suggestions(columns: list[int | Mark], guesses: Floats) -> list[Suggestion]:
+def _hints(columns: list[int | Mark], guesses: Floats) -> list[Hint]:
     best = [(columns[at], min(1.0, float(guesses[at]))) for at in np.argsort(-guesses, kind="stable")[:5]]
     return [
-        Suggestion(None, answer, score) if isinstance(answer, Mark) else Suggestion(answer, None, score)
+        Hint(None, answer, score) if isinstance(answer, Mark) else Hint(answer, None, score)
         for answer, score in best
         if score >= _WORTH_SUGGESTING
     ]

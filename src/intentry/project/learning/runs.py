@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
@@ -16,10 +16,10 @@ from intentry.core.files import replacing
 from intentry.core.records import name_key
 from intentry.model.detector import Detector
 from intentry.model.evaluation.comparison import AnswerComparison, Verdict
-from intentry.model.evaluation.report import LogRow, Report, Routing
-from intentry.model.evaluation.validation import Basis
+from intentry.model.evaluation.report import Basis, LogRow, Report, Routing
 from intentry.model.prediction import Explanation
-from intentry.project.learning.label_review import Mistake, open_mistakes
+from intentry.model.suggestions import Mistake
+from intentry.project.learning.suggestions import open_mistakes
 from intentry.project.memory import remembered
 from intentry.project.workspace import Workspace
 
@@ -104,7 +104,10 @@ class Runs:
         return self.get(entries[0].summary.id) if entries else None
 
     def get(self, run_id: int) -> Run:
-        return _RUN.validate_python(self._payload(self._entry(run_id).report, run_id))
+        stored = self._payload(self._entry(run_id).report, run_id)
+        for key, basis in (("report", stored["basis"]), ("traffic", Basis.TRAFFIC_SAMPLE)):
+            stored[key] = stored[key] and {"basis": basis} | stored[key]  # 0.1.0 kept it beside the reports
+        return _RUN.validate_python(stored)
 
     def log(
         self,
@@ -203,7 +206,7 @@ class Runs:
             raise NotFoundError("This project has not been trained yet. Train it first.")
         raise NotFoundError(f"There is no run {run_id}. A project keeps its last {_RUNS_KEPT} runs.")
 
-    def _payload(self, result_id: int, run_id: int) -> object:
+    def _payload(self, result_id: int, run_id: int) -> Any:
         if (result := self._results.get(result_id)) is None:
             raise NotFoundError(f"Run {run_id} is too old for that: only the last {_LOGS_KEPT} keep their test logs.")
         return result.payload

@@ -1,28 +1,23 @@
 """Labels that the verifiers find missing ("this one is also travel"). They train nothing until a person accepts."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
+import numpy as np
+
 from intentry.core.wording import counted
+from intentry.model.suggestions import Mistake, Scored, Suggestion, likely_mistakes, missing_labels, review
 from intentry.project.labelling.opinion_edits import OpinionEdits
-from intentry.project.learning.label_review import refresh_review, stored_review, undecided_on
+from intentry.project.learning.examples import examples_of, intent_ids, trainable
+from intentry.project.memory import remembered
 from intentry.project.opinions import Opinion, Origin
 from intentry.project.workspace import Workspace
 from intentry.store.actions import Outcome
+from intentry.store.suggestions import IntentScores, SuggestionTable
 
-
-@dataclass(frozen=True, kw_only=True)
-class Suggestion:
-    utterance_id: int
-    text: str
-    utterances: int
-    members: list[int]
-    """It and the rest of its family that get the same suggestion. A decision applies to them all."""
-    labelled: list[str]
-    intent: str
-    intent_id: int
-    probability: float
+DETECTOR = "(detector)"
+"""The proposer of what training finds."""
+_REVIEWED = "label review"  # a result whose id says which scores are stored, even if there are none
 
 
 class Suggestions:
@@ -34,11 +29,12 @@ class Suggestions:
     @property
     def reviewed(self) -> bool:
         """Whether anything has looked for them yet."""
-        return stored_review(self._workspace) is not None
+        return bool(self._workspace.store.results.ids(_REVIEWED))
 
     def refresh(self, encoder: str | None = None) -> None:
         """Look for missing labels, and for label mistakes, again. Training does this too."""
-        refresh_review(self._workspace, encoder)
+        ids = intent_ids(self._workspace.state())
+        keep_review(self._workspace, review(examples_of(self._workspace, encoder, with_log=False)), ids)
 
     def accept(self, pairs: Iterable[tuple[int, int]], *, read: bool = True) -> Outcome:
         """Say yes, as one event. Pass `read=False` for suggestions that were taken in bulk, unseen."""
@@ -50,28 +46,10 @@ class Suggestions:
 
     def list(self, intent: int | str | None = None, *, limit: int | None = None) -> Sequence[Suggestion]:
         """The open suggestions, for one intent or for all, likeliest first."""
-        review, corpus, state = stored_review(self._workspace), self._workspace.corpus(), self._workspace.state()
+        state = self._workspace.state()
         wanted = None if intent is None else state.intent(intent).id
-        suggestions: list[Suggestion] = []
-        for finding in review.missing if review else ():
-            if len(suggestions) == limit:
-                break
-            if wanted not in (None, finding.proposed):
-                continue
-            if members := [id_ for id_, label in undecided_on(finding, state) if label.intents and not label.mark]:
-                suggestions.append(
-                    Suggestion(
-                        utterance_id=members[0],
-                        text=corpus.texts[corpus.rows(members[:1])[0]],
-                        utterances=len(members),
-                        members=members,
-                        labelled=sorted(state.intents[id_].name for id_ in state.labels.of(members[0]).intents),
-                        intent=state.intents[finding.proposed].name,
-                        intent_id=finding.proposed,
-                        probability=finding.strength,
-                    )
-                )
-        return suggestions
+        found = missing_labels(_scored(self._workspace), intent_ids(state))
+        return [suggestion for suggestion in found if wanted in (None, suggestion.intent_id)][:limit]
 
     def _decide(self, pairs: set[tuple[int, ...]], *, yes: bool, read: bool) -> Outcome:
         self.list(limit=0)  # the first look is slow, and must not hold the write lock
@@ -88,3 +66,32 @@ class Suggestions:
             verb, passed = "Accepted" if yes else "Refused", f" Passed over {skipped:,} not open." if skipped else ""
             summary = f"{verb} {counted(decided, 'suggestion')}, for {counted(changed, 'utterance')}.{passed}"
             return action.done(summary, changed=changed, skipped=skipped)
+
+
+def open_mistakes(workspace: Workspace) -> list[Mistake]:
+    return likely_mistakes(_scored(workspace), intent_ids(workspace.state()))
+
+
+def keep_review(workspace: Workspace, scored: Iterable[Scored], ids: Mapping[str, int]) -> None:
+    """`ids` are those of the intents as they were named when the review began."""
+    scores = {
+        record.id or 0: {ids[name]: score for name, score in found.items() if name in ids} for record, found in scored
+    }
+    SuggestionTable(workspace.store.database).replace(DETECTOR, scores)
+    workspace.store.results.publish(_REVIEWED, {}, keep=1)
+
+
+def _scored(workspace: Workspace) -> list[Scored]:
+    """The stored scores, beside today's labels and under today's names."""
+    corpus, intents = workspace.corpus(), workspace.state().intents
+    scores = _stored(workspace, workspace.store.results.ids(_REVIEWED))
+    present = corpus.ids[corpus.mask(np.fromiter(scores, np.int64))].tolist()
+    return [
+        (record, {intents[id_].name: score for id_, score in scores[record.id or 0].items() if id_ in intents})
+        for record in trainable(workspace, present)
+    ]
+
+
+@remembered
+def _stored(workspace: Workspace, _review: list[int]) -> IntentScores:
+    return SuggestionTable(workspace.store.database).read(DETECTOR)

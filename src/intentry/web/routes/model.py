@@ -5,9 +5,8 @@ from fastapi import APIRouter
 
 from intentry.model.methods import METHODS
 from intentry.model.prediction import Explanation
-from intentry.project.learning.label_review import Mistake
+from intentry.model.suggestions import Mistake, Suggestion
 from intentry.project.learning.runs import LogPage, Run, RunSummary
-from intentry.project.learning.suggestions import Suggestion
 from intentry.store.actions import Outcome
 from intentry.web.parameters import Id, Limit, Offset, Reader, Sent, Writer
 from intentry.web.routes.jobs import JobStatus

@@ -1,0 +1,144 @@
+"""The table of examples. Only here do labels and marks become training targets, and texts features."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from intentry.core.arrays import Bools, Ints
+from intentry.core.errors import TooFewExamplesError
+from intentry.core.records import Mark, Record
+from intentry.core.wording import counted
+from intentry.detect.labels import NO, UNLABELLED, YES, Labels
+from intentry.model.encoding import Batch, BatchEncoder
+from intentry.model.naming import Level, Naming, domains_of
+from intentry.text.encoders.loading import default_encoder, load_encoder
+from intentry.text.languages import detect_language
+from intentry.text.preprocessor import Preprocessor
+from intentry.text.settings import TextSettings
+
+MAX_LOG = 20_000
+"""A larger log is sampled: past this it costs encoding time and model size, and teaches little more."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Examples:
+    """A row for each distinct text and its labels, and beside them the log, of which nothing is known."""
+
+    intents: tuple[str, ...]
+    batch: Batch
+    labels: Labels
+    """YES, NO or UNLABELLED for each row and intent. An out-of-scope row is NO throughout."""
+    log: Batch
+    records: Sequence[Record]
+    """Those that the rows stand for, under the names in `intents`."""
+    row_of: Ints
+    """Each record's row."""
+    level: str
+    domains: Mapping[str, str]
+    seed: int
+
+    @classmethod
+    def of(
+        cls,
+        records: Iterable[Record],
+        unlabelled: Iterable[str] = (),
+        *,
+        level: str = Level.INTENT,
+        domains: Mapping[str, str] | None = None,
+        encoder: str | None = None,
+        text_settings: TextSettings | None = None,
+        cache: Path | None = None,
+        seed: int = 0,
+    ) -> Self:
+        """The arguments are those of `Detector.train`. `domains` are those of intents whose records name none."""
+        given = list(records)
+        domains = {**(domains or {}), **domains_of(given)}
+        usable = Naming(level, domains).applied(record for record in given if record.text.strip())
+        intents = tuple(sorted({name for record in usable for name in record.intents}))
+        if not intents:
+            raise TooFewExamplesError(
+                f"There is nothing to learn from: of {counted(len(given), 'utterance')}, none has an intent. "
+                "Label a few examples of each intent, or name the column of labels with --label-column."
+            )
+        columns = {name: column for column, name in enumerate(intents)}
+        rows: dict[tuple[str, bytes], int] = {}
+        kept, row_of, log = [], [], dict.fromkeys(text for text in unlabelled if text.strip())
+        for record in usable:
+            if (targets := _targets(record, columns)).any():
+                kept.append(record)
+                row_of.append(rows.setdefault((record.text, targets.tobytes()), len(rows)))
+            else:
+                log[record.text] = None
+        texts = [text for text, _ in rows]
+        labelled = set(texts)
+        texts += _sampled([text for text in log if text not in labelled], seed)
+
+        settings = text_settings or TextSettings(language=detect_language([record.text for record in given]))
+        sentence_encoder = load_encoder(encoder or default_encoder(settings.language))
+        batch = BatchEncoder(Preprocessor.from_settings(settings), sentence_encoder).encode_all(texts, cache)
+        return cls(
+            intents=intents,
+            batch=batch.take(range(len(rows))),
+            labels=np.frombuffer(b"".join(targets for _, targets in rows), np.int8).reshape(len(rows), -1).copy(),
+            log=batch.take(range(len(rows), len(batch))),
+            records=kept,
+            row_of=np.array(row_of),
+            level=str(level),
+            domains=domains,
+            seed=seed,
+        )
+
+    @cached_property
+    def counts(self) -> Ints:
+        """How many records each row stands for."""
+        return np.bincount(self.row_of)
+
+    @cached_property
+    def families(self) -> Ints:
+        """A number per row. Members of one family belong on the same side of any split."""
+        return numbered(utterance.family for utterance in self.batch.processed)
+
+    @property
+    def decided(self) -> Bools:
+        """The rows that have an intent or are out of scope. The others have only been refused something."""
+        said = [bool(record.intents or record.mark) for record in self.records]
+        return np.bincount(self.row_of, weights=said) > 0
+
+    def take(self, rows: Bools) -> Self:
+        """These rows alone. Intents that none of them has are dropped, as is the log of the other rows' families."""
+        left_out = {utterance.family for utterance in compress(self.batch.processed, ~rows)}
+        learnt = (self.labels[rows] == YES).any(axis=0)
+        rows = rows & self.labels[:, learnt].any(axis=1)
+        return replace(
+            self,
+            intents=tuple(compress(self.intents, learnt)),
+            batch=self.batch.take(np.flatnonzero(rows)),
+            labels=self.labels[np.ix_(rows, learnt)],
+            log=self.log.take(row for row, each in enumerate(self.log.processed) if each.family not in left_out),
+            records=list(compress(self.records, rows[self.row_of])),
+            row_of=(np.cumsum(rows) - 1)[self.row_of[rows[self.row_of]]],
+        )
+
+
+def numbered(keys: Iterable[Hashable]) -> Ints:
+    """0 for the first key and its repeats, 1 for the next, and so on."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
+
+
+def _targets(record: Record, columns: Mapping[str, int]) -> Labels:
+    targets = np.full(len(columns), NO if record.mark in (Mark.COMPLETE, Mark.OUT_OF_SCOPE) else UNLABELLED, np.int8)
+    for names, answer in ((record.refused, NO), (record.intents, YES)):
+        targets[[columns[name] for name in names if name in columns]] = answer
+    return targets
+
+
+def _sampled(log: list[str], seed: int) -> list[str]:
+    if len(log) <= MAX_LOG:
+        return log
+    return [log[row] for row in np.sort(np.random.default_rng(seed).choice(len(log), MAX_LOG, replace=False))]

@@ -1,0 +1,59 @@
+"""What a project gives to training, and what it keeps from it."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from intentry.core.errors import TooFewExamplesError
+from intentry.core.records import Record
+from intentry.model.examples import MAX_LOG, Examples
+from intentry.model.naming import Level
+from intentry.project.feature_space import encoder_name
+from intentry.project.records import records_of
+from intentry.project.state import State
+from intentry.project.workspace import Workspace
+
+
+def examples_of(
+    workspace: Workspace,
+    encoder: str | None,
+    unlabelled: Iterable[str] = (),
+    *,
+    level: str = Level.INTENT,
+    seed: int = 0,
+    with_log: bool = True,
+) -> Examples:
+    corpus, state = workspace.corpus(), workspace.state()
+    decided, log = state.labels.decided(corpus), []
+    records = trainable(workspace, corpus.ids[decided].tolist())
+    if not any(record.intents for record in records):
+        raise TooFewExamplesError(
+            "There is nothing to learn from: no utterance outside the traffic sample has an intent yet. "
+            "Turn a few clusters into intents in the workbench (`intentry open`), or import a labelled file."
+        )
+    if with_log:
+        log = trainable(workspace, corpus.ids[~decided].tolist())
+    if len(log) > MAX_LOG:  # only part of it will be used, so offer the part whose vectors discovery has cached
+        representatives = set(corpus.ids[corpus.representatives].tolist())
+        log = [record for record in log if record.refused or record.id in representatives]
+    return Examples.of(
+        records + log,
+        unlabelled,
+        level=level,
+        domains={intent.name: intent.domain for intent in state.intents.values() if intent.domain},
+        encoder=encoder or encoder_name(workspace),
+        text_settings=workspace.text_settings(),
+        cache=workspace.cache,
+        seed=seed,
+    )
+
+
+def intent_ids(state: State) -> dict[str, int]:
+    return {intent.name: intent.id for intent in state.intents.values()}
+
+
+def trainable(workspace: Workspace, ids: Iterable[int]) -> list[Record]:
+    """These utterances, less the disputed ones and the traffic sample."""
+    state = workspace.state()
+    kept = [id_ for id_ in ids if id_ not in state.sample and not state.labels.of(id_).disputed]
+    # A record's own domain is only that of its first intent.
+    return [replace(record, domain=None) if record.domain else record for record in records_of(workspace, kept)]
