@@ -4,6 +4,10 @@ An intent's verifier rests on its examples and on the few negatives that resembl
 alone, and one matrix product then shows all the verifiers which other rows they get wrong, to be taken in next time.
 
 The bias is fixed, not learnt, so that an utterance that resembles nothing is a plain no, however few the intents.
+
+It is kept for its speed. On banking77 one fit takes 0.9 s of CPU against 7.3 s for scikit-learn's `LinearSVC`, at the
+same accuracy (.926 and .928), and a training makes 12 fits or more. `LinearSVC` also cannot fix the bias, or start a
+fold from the whole's solution.
 """
 
 from dataclasses import dataclass

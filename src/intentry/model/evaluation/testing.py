@@ -40,8 +40,6 @@ class Tested(Protocol):
 class TestSet:
     """Labelled records, made ready for the detectors that will be tested on them: at their level, in their spelling."""
 
-    __test__ = False  # pytest would take it for a test
-
     def __init__(
         self, records: Iterable[Record], *detectors: Tested, basis: Basis = Basis.TEST_SET, complete: bool = True
     ) -> None:

@@ -62,8 +62,8 @@ class Queue:
 
         # What the traffic sample holds trains nothing, so the rest of its families are still to be labelled.
         outside = ~corpus.mask(np.array(list(state.sample), np.int64))
-        decided, aside = corpus.per_family(state.labels.decided(corpus) & outside) > 0, corpus.per_family(outside) == 0
-        shown_by = corpus.shown_among(outside)
+        decided, shown_by = corpus.per_family(state.labels.decided(corpus) & outside) > 0, corpus.shown_among(outside)
+        aside = corpus.per_family(outside) == 0
         aside[families_of([*exclude, *(note["utterance_id"] for note in state.notes)])] = True
         pool, neighbourhood = self._pool(corpus, state, decided | aside)
         labelled = np.flatnonzero(decided[pool])
@@ -73,33 +73,25 @@ class Queue:
         second_opinions = self._awaiting_second_opinion(state, corpus.ids[shown_by[~aside]])
 
         def choose(others: Held) -> list[int]:
-            again = [id_ for id_, first in second_opinions.items() if not others.get(id_, set()) - {first}]
-            taken = aside.copy()
-            taken[families_of(list(others))] = True
-            fresh = neighbourhood.choose(
-                count - len(again := again[:count]),
-                worth=worth,
-                read=np.flatnonzero((decided | taken)[pool]),
-                free=~(decided | taken)[pool],
-            )
+            again = [id_ for id_, first in second_opinions.items() if not others.get(id_, set()) - {first}][:count]
+            closed = (decided | aside)[pool] | np.isin(pool, families_of(list(others)))
+            fresh = neighbourhood.choose(count - len(again), worth=worth, read=np.flatnonzero(closed), free=~closed)
             return [*again, *corpus.ids[shown_by[pool[fresh]]].tolist()]
 
         families = corpus.families(lease(workspace, choose))
-        items = []
-        for position, family in zip(
-            families.tolist(), describe(workspace, corpus, families, None, shown_by), strict=True
-        ):
-            blind = self._is_read_twice(state, family.id)
-            guessed = [] if blind else _hints(columns, guesses[np.searchsorted(pool, position)])
-            items.append(
-                Item(
-                    family=unlabelled(family) if blind else family,
-                    suggestions=[it for it in guessed if it.intent not in family.refused],
-                    context=Utterances(workspace).context(family.id),
-                    blind=blind,
-                )
+        return [
+            blind_item(workspace, family)
+            if self._is_read_twice(state, family.id)
+            else Item(
+                family=family,
+                suggestions=[it for it in _hints(columns, guesses[row]) if it.intent not in family.refused],
+                context=Utterances(workspace).context(family.id),
+                blind=False,
             )
-        return items
+            for row, family in zip(
+                np.searchsorted(pool, families), describe(workspace, corpus, families, None, shown_by), strict=True
+            )
+        ]
 
     def share_twice(self) -> float:
         """The share of items that two people label, so that their agreement can be measured."""
@@ -164,8 +156,9 @@ def _part_of_log(space: FeatureSpace, progress: _Progress) -> tuple[Ints, Neighb
     return pool, Neighbourhood.of(space.family_vectors()[pool])
 
 
-def unlabelled(family: Family) -> Family:
-    return replace(family, intents=[], refused=[], mark=None, disputed=False, labelled=0, conflict=False)
+def blind_item(workspace: Workspace, family: Family) -> Item:
+    bare = replace(family, intents=[], refused=[], mark=None, disputed=False, labelled=0, conflict=False)
+    return Item(family=bare, suggestions=[], context=Utterances(workspace).context(family.id), blind=True)
 
 
 def _answers(corpus: Corpus, state: State, families: Ints) -> tuple[list[int | Mark], Bools]:

@@ -10,7 +10,7 @@ from intentry.core.records import Mark, Record
 from intentry.core.wording import counted
 from intentry.project.labelling.labels import give_answer
 from intentry.project.labelling.leases import lease
-from intentry.project.labelling.queue import Item, unlabelled
+from intentry.project.labelling.queue import Item, blind_item
 from intentry.project.opinions import SETTLED, Origin, effective_label
 from intentry.project.records import records_of
 from intentry.project.selection import Selection
@@ -54,16 +54,7 @@ class Sample:
         in_hand = set(exclude)
         waiting = [id_ for id_, answered in workspace.state().sample.items() if not answered and id_ not in in_hand]
         ids = lease(workspace, lambda held: [id_ for id_ in waiting if id_ not in held][:count])
-        utterances = Utterances(workspace)
-        return [
-            Item(
-                family=replace(unlabelled(family), size=1),
-                suggestions=[],
-                context=utterances.context(family.id),
-                blind=True,
-            )
-            for family in utterances.families(ids)
-        ]
+        return [blind_item(workspace, replace(family, size=1)) for family in Utterances(workspace).families(ids)]
 
     def answer(self, utterance: int, intents: Sequence[int | str] = (), mark: Mark | None = None) -> Outcome:
         """Finish one utterance of the sample: these intents and no others, or this mark."""
