@@ -103,7 +103,7 @@ def likely_mistakes(scored: Iterable[Scored], intent_ids: Mapping[str, int]) -> 
 def missing_labels(scored: Iterable[Scored], intent_ids: Mapping[str, int]) -> list[Suggestion]:
     """Intents that are found beside a record's own, likeliest first. The records must have ids."""
     cases: list[_Case] = [
-        (round(score, DECIMALS), record, None, intent)
+        (score, record, None, intent)
         for record, scores in scored
         if not record.mark and any(scores.get(own, 1) >= YES_FROM for own in record.intents)
         for intent, score in _open(record, scores).items()
@@ -117,7 +117,7 @@ def missing_labels(scored: Iterable[Scored], intent_ids: Mapping[str, int]) -> l
             labelled=list(record.intents),
             intent=intent,
             intent_id=intent_ids[intent],
-            probability=probability,
+            probability=round(probability, DECIMALS),
         )
         for (probability, record, _, intent), members in _by_family(cases)
     ]

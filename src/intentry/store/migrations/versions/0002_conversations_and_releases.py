@@ -13,6 +13,8 @@ revision = "0002"
 down_revision = "0001"
 
 _labels = sa.table("labels", *map(sa.column, ["utterance_id", "intent_id", "author", "yes", "origin"]))
+_results = sa.table("results", sa.column("kind"), sa.column("payload", sa.JSON))
+_suggestions = sa.table("suggestions", *map(sa.column, ["proposer", "utterance_id", "intent_id", "score"]))
 _changes = sa.table("changes", sa.column("event_id"), sa.column("table_name"), sa.column("rows", sa.JSON))
 
 
@@ -25,6 +27,7 @@ def upgrade() -> None:
     op.add_column("labels", sa.Column("among", sa.Text))
     _create_tables()
     _fill_among(op.get_bind())
+    _fill_suggestions(op.get_bind())
 
 
 def _create_tables() -> None:
@@ -113,6 +116,24 @@ def _finished_answers(connection: sa.Connection) -> dict[tuple[int, str], str | 
         ") AS listed ON utterance_id = id"
     )
     return {(id_, author): at_import.get(source_id) for id_, author, source_id in listed_in_files} | finished
+
+
+def _fill_suggestions(connection: sa.Connection) -> None:
+    """The last review of the labels, as scores that give the same two lists. Of a mistake, only the gap was kept."""
+    is_review = _results.c.kind == "label review"
+    review = connection.scalar(sa.select(_results.c.payload).where(is_review)) or {"missing": [], "mistakes": []}
+    scores: dict[tuple[int, int], float] = {}
+    for finding in review["missing"] + review["mistakes"]:
+        strength, doubted = finding["strength"], finding["doubted"]
+        for place, id_ in enumerate(reversed(finding["utterance_ids"])):
+            score = scores.setdefault((id_, finding["proposed"]), (1 + strength) / 2 if doubted else strength)
+            scores[id_, finding["proposed"]] += place * 1e-12  # keeps a family's members in their order
+            if doubted:
+                scores[id_, doubted] = score - strength
+    rows = [{"utterance_id": id_, "intent_id": intent, "score": score} for (id_, intent), score in scores.items()]
+    if rows:
+        connection.execute(_suggestions.insert().values(proposer="(detector)"), rows)
+    connection.execute(_results.update().where(is_review).values(payload={}))
 
 
 def _number(name: str, *more: sa.ForeignKey) -> sa.Column[int]:
