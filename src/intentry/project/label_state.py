@@ -26,6 +26,10 @@ class LabelState:
     def of(self, utterance_id: int) -> Label:
         return self.effective.get(utterance_id, UNLABELLED)
 
+    def with_intent(self, intent_id: int) -> "LabelState":
+        """The same labels, beside an intent that is being made."""
+        return LabelState(self.opinions, self.effective, self.shown | {intent_id})
+
     def label_from(self, said: Opinions) -> Label:
         """The label that these opinions would make."""
         return effective_label(said, _mentioned(said) - self.shown)

@@ -48,9 +48,9 @@ class Opinion:
 
     @cached_property
     def answered(self) -> frozenset[int]:
-        """The intents that it was finished with, less any added in bulk or from a file since."""
+        """The intents that it was finished with, less any added since."""
         first_hand = (Origin.READ, Origin.INHERITED)
-        return frozenset(vote.intent for vote in self.votes if vote.yes and vote.origin in first_hand)
+        return frozenset(vote.intent for vote in self.votes if vote.among and vote.origin in first_hand)
 
     @cached_property
     def among(self) -> frozenset[int]:
@@ -132,6 +132,11 @@ class Label:
         """What two utterances must share to be labelled alike."""
         return self.intents, self.mark if self.dismissed else None
 
+    @property
+    def shown(self) -> tuple[object, ...]:
+        """All that a list or an export shows of it."""
+        return self.answer, self.refused, self.disputed
+
 
 UNLABELLED = Label()
 
@@ -139,10 +144,9 @@ UNLABELLED = Label()
 @lru_cache(maxsize=2**16)
 def effective_label(opinions: Opinions, hidden: frozenset[int]) -> Label:
     """Opinions add up, since silence is not a *no*. They clash on a yes against a no or against a dismissal, on
-    two kinds of dismissal, and where two people each finished the utterance with different intents."""
+    two kinds of dismissal, and where one person finished the utterance with an intent that another left out."""
     said = {author: opinion.unsaying(hidden) for author, opinion in opinions}
-    ruling = said.pop(SETTLED, Opinion())
-    heard = [ruling] if ruling.yes or ruling.dismisses else list(said.values())
+    heard = [said[SETTLED]] if SETTLED in said else list(said.values())
     yes = frozenset[int]().union(*(opinion.yes for opinion in heard))
     no = frozenset[int]().union(*(opinion.no for opinion in heard))
     dismissals = {opinion.mark for opinion in heard if opinion.dismisses}
@@ -150,8 +154,8 @@ def effective_label(opinions: Opinions, hidden: frozenset[int]) -> Label:
         if yes or len(dismissals) > 1:
             return Label(refused=no - yes, disputed=True)
         return Label(refused=no, mark=dismissals.pop())
-    finished = [opinion.answered for opinion in heard if opinion.mark == Mark.COMPLETE and opinion.answered]
-    contested = (yes & no).union(*(finished[0] ^ other for other in finished[1:]))
+    answers = [opinion for opinion in heard if opinion.answered]
+    contested = (yes & no).union(*(one.answered & other.among - other.yes for one in answers for other in answers))
     mark = Mark.COMPLETE if not contested and any(it.mark == Mark.COMPLETE and it.yes for it in heard) else None
     among = frozenset[int]().union(*(opinion.among for opinion in heard))
     ruled_out = frozenset[int]().union(*(opinion.among for opinion in heard if opinion.is_exhaustive))

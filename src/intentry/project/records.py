@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from intentry.core.records import Record
-from intentry.project.state import Intent
+from intentry.core.records import Mark, Record
+from intentry.project.opinions import Label
+from intentry.project.state import Intent, State
 from intentry.project.workspace import Workspace
 
 
@@ -25,11 +26,18 @@ def records_of(workspace: Workspace, ids: Iterable[int] | None = None, *, detail
             "family": family_ids[row],
             "intents": tuple(intent.name for intent in intents),
             "refused": tuple(intent.name for intent in _by_name(label.refused, state.intents)),
-            "mark": label.mark,
+            "mark": _stated_mark(label, state),
             "domain": intents[0].domain if intents else None,
         }
         records.append(replace(imported[utterance_id], **known) if details else Record(corpus.texts[row], **known))
     return records
+
+
+def _stated_mark(label: Label, state: State) -> Mark | None:
+    """In a record, `complete` means no for every other intent, so it is kept only where people have said that."""
+    if label.mark == Mark.COMPLETE and not state.labels.shown <= label.intents | label.refused | label.ruled_out:
+        return None
+    return label.mark
 
 
 def _by_name(ids: Iterable[int], intents: Mapping[int, Intent]) -> list[Intent]:

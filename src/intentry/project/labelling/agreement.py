@@ -57,16 +57,14 @@ class Agreement:
         self._workspace = workspace
 
     def report(self) -> AgreementReport:
-        """Krippendorff's alpha for each intent. Here a finished item means these intents and no others."""
+        """Krippendorff's alpha for each intent. A finished item means no for the other intents that existed then."""
         state = self._workspace.state()
         items = [list(finished.values()) for finished in finished_opinions(state.labels).values() if len(finished) > 1]
-        raters = np.array([len(opinions) for opinions in items], np.int64)
         names: dict[int | Mark, str] = {intent.id: intent.name for intent in state.intents.values()}
         found = []
         for answer, name in (names | {Mark.OUT_OF_SCOPE: "out of scope", Mark.IGNORED: "ignored"}).items():
-            yes = np.array(
-                [sum(answer in it.answered or answer == it.mark for it in opinions) for opinions in items], np.int64
-            )
+            verdicts = [[said for it in opinions if (said := _verdict(it, answer)) is not None] for opinions in items]
+            yes, raters = (np.array([count(it) for it in verdicts if len(it) > 1], np.int64) for count in (sum, len))
             if yes.any():
                 intent, alpha = None if isinstance(answer, Mark) else answer, krippendorff_alpha(yes, raters)
                 found.append(IntentAgreement(intent=intent, name=name, items=int((yes > 0).sum()), alpha=alpha))
@@ -93,6 +91,13 @@ class Agreement:
             members = corpus.members(position)
             found.append(Disagreement(family, answers, corpus.ids[members[disputed[members]]].tolist()))
         return Disagreements(found, len(families))
+
+
+def _verdict(opinion: Opinion, answer: int | Mark) -> bool | None:
+    """Whether a finished opinion gives this answer, or None if the intent did not exist yet."""
+    if isinstance(answer, Mark) or opinion.dismisses:
+        return answer == opinion.mark
+    return answer in opinion.answered if answer in opinion.answered | opinion.among else None
 
 
 def finished_opinions(labels: LabelState) -> dict[int, dict[str, Opinion]]:

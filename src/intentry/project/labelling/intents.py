@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from intentry.core.errors import ConflictError, InputError
 from intentry.core.records import LABEL_SEPARATOR, IntentInfo, name_key
 from intentry.core.wording import counted
 from intentry.project.corpus import Corpus
-from intentry.project.labelling.labels import add_intent, left_alone, move_labels
+from intentry.project.labelling.labels import conclude, move_labels, say_yes
+from intentry.project.labelling.notes import close_notes
 from intentry.project.labelling.opinion_edits import OpinionEdits
 from intentry.project.memory import remembered
 from intentry.project.opinions import Opinion
@@ -67,9 +69,11 @@ class Intents:
         with self._workspace.action("create intent") as action:
             state = self._workspace.state()
             intent_id = _create(action, state, IntentInfo(name, description, includes, excludes, domain))
-            changed, skipped = add_intent(action, corpus, state, selection or Selection(), intent_id)
-            summary = f"Created {name.strip()} with {counted(changed, 'utterance')}.{left_alone(skipped)}"
-            return action.done(summary, changed=changed, skipped=skipped, intent=intent_id)
+            selection, edits = selection or Selection(), OpinionEdits(action, state.labels.with_intent(intent_id))
+            skipped = say_yes(edits, selection.by_origin(corpus, state), intent_id)
+            close_notes(action, state, selection.ids(corpus) if selection.read else ())
+            summary = f"Created {name.strip()} with {counted(edits.relabelled(), 'utterance')}."
+            return conclude(action, edits, summary, skipped=skipped, intent=intent_id)
 
     def edit(
         self,
@@ -103,22 +107,8 @@ class Intents:
             source, target = state.intent(intent), state.intent(into)
             if source.id == target.id:
                 raise InputError(f"{source.name} cannot be merged into itself. Choose another intent.")
-            both = {source.id, target.id}
-
-            def merge(opinion: Opinion) -> Opinion:
-                votes = sorted(
-                    (vote for vote in opinion.votes if vote.intent in both), key=lambda vote: vote.intent != target.id
-                )
-                # A no for one part says nothing of the whole, unless the other part has a no too.
-                standing = [vote for vote in votes if vote.yes or both <= opinion.no]
-                rest = opinion.without(both)
-                return rest.voting([target.id], standing[0].yes, standing[0].origin) if standing else rest
-
             edits = OpinionEdits(action, state.labels)
-            edits.everyones(
-                (id_ for id_, said in state.labels.opinions.items() if any(both & (it.yes | it.no) for _, it in said)),
-                merge,
-            )
+            edits.everyones(state.labels.opinions, partial(_merged, source.id, target.id))
             edits.write()
             # An import that is undone for now must come back with its labels.
             out_of_sight = action.rows("labels", intent_id=source.id, yes=True)
@@ -143,9 +133,10 @@ class Intents:
             state = self._workspace.state()
             source = state.intent(intent)
             intent_id = _create(action, state, IntentInfo(name, domain=source.domain))
-            changed, whose = move_labels(action, state.labels, ids, source, intent_id)
-            summary = f"Split {counted(changed, 'utterance')} off {source.name} as {name.strip()}.{whose}"
-            return action.done(summary, changed=changed, intent=intent_id)
+            edits = OpinionEdits(action, state.labels.with_intent(intent_id))
+            move_labels(edits, ids, source, intent_id)
+            summary = f"Split {counted(edits.relabelled(), 'utterance')} off {source.name} as {name.strip()}."
+            return conclude(action, edits, summary, intent=intent_id)
 
     def delete(self, intent: int | str) -> Outcome:
         """Hide an intent. Its labels come back with it on undo."""
@@ -230,6 +221,15 @@ def refuse_twin_names(action: Action) -> None:
     names = Counter(name_key(row["name"]) for row in action.rows("intents", hidden=False))
     if twins := [name for name, count in names.items() if count > 1]:
         raise ConflictError(f"Another intent is now called {twins[0]!r}. Rename that one first.")
+
+
+def _merged(source: int, target: int, opinion: Opinion) -> Opinion:
+    """A yes for either part is a yes. A no for one part says nothing of the whole, unless the other has one too."""
+    both = {source, target}
+    votes = sorted((vote for vote in opinion.votes if vote.intent in both), key=lambda vote: vote.intent != target)
+    standing = [vote._replace(intent=target) for vote in votes if vote.yes or both <= opinion.no]
+    rest = opinion.without(both) if standing or both <= opinion.among else opinion.unsaying(frozenset(both))
+    return replace(rest, votes=rest.votes.union(standing[:1]))
 
 
 def _create(action: Action, state: State, info: IntentInfo) -> int:

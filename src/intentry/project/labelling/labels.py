@@ -9,6 +9,7 @@ from intentry.core.records import Mark
 from intentry.core.wording import counted
 from intentry.project.corpus import Corpus
 from intentry.project.label_state import LabelState
+from intentry.project.labelling.notes import close_notes
 from intentry.project.labelling.opinion_edits import OpinionEdits
 from intentry.project.opinions import SETTLED, Label, Opinion, Origin
 from intentry.project.selection import Selection
@@ -30,35 +31,32 @@ class Labels:
         corpus = self._workspace.corpus()
         with self._workspace.action("label") as action:
             state = self._workspace.state()
-            found = state.intent(intent)
-            changed, skipped = add_intent(action, corpus, state, selection, found.id)
-            summary = f"Labelled {counted(changed, 'utterance')} as {found.name}.{left_alone(skipped)}"
-            return action.done(summary, changed=changed, skipped=skipped, intent=found.id)
+            found, edits = _successor(action, state, intent), OpinionEdits(action, state.labels)
+            skipped = say_yes(edits, selection.by_origin(corpus, state), found.id)
+            summary = f"Labelled {counted(edits.relabelled(), 'utterance')} as {found.name}."
+            return conclude(action, edits, summary, skipped=skipped, intent=found.id)
 
     def judge(self, intent: int | str, *, yes: Selection | None = None, no: Selection | None = None) -> Outcome:
         """Say yes to some and no to others, as one event. In bulk, a no passes over what already has the intent."""
         corpus = self._workspace.corpus()
         with self._workspace.action("label") as action:
             state = self._workspace.state()
-            found = state.intent(intent)
+            found, edits = _successor(action, state, intent), OpinionEdits(action, state.labels)
             yes, no = yes or Selection(), no or Selection()
             if set(yes.ids(corpus)) & set(no.ids(corpus)):
                 raise InputError("An utterance cannot get both a yes and a no. Take it out of one of the two.")
-            accepted, kept_out = add_intent(action, corpus, state, yes, found.id)
-            refused, kept_in = _apply(
-                action,
-                state.labels,
+            skipped = say_yes(edits, yes.by_origin(corpus, state), found.id)
+            accepted = edits.relabelled()
+            skipped += _apply(
+                edits,
                 no.by_origin(corpus, state),
                 lambda origin, opinion: opinion.voting([found.id], False, origin),
                 yields_to=lambda label: found.id in label.intents,
             )
-            said = [
-                f"{word} to {counted(count, 'utterance')}"
-                for word, count in [("yes", accepted), ("no", refused)]
-                if count
-            ]
-            summary = f"Said {' and '.join(said) or 'nothing new'} for {found.name}.{left_alone(kept_out + kept_in)}"
-            return action.done(summary, changed=accepted + refused, skipped=kept_out + kept_in, intent=found.id)
+            counts = {"yes": accepted, "no": edits.relabelled() - accepted}
+            said = " and ".join(f"{word} to {counted(count, 'utterance')}" for word, count in counts.items() if count)
+            summary = f"Said {said or 'nothing new'} for {found.name}."
+            return conclude(action, edits, summary, skipped=skipped, intent=found.id)
 
     def remove(self, selection: Selection, intent: int | str) -> Outcome:
         """Make them unlabelled for the intent again, whoever labelled them."""
@@ -66,20 +64,20 @@ class Labels:
         with self._workspace.action("unlabel") as action:
             state = self._workspace.state()
             found, edits = state.intent(intent), OpinionEdits(action, state.labels)
-            edits.everyones(ids, lambda opinion: opinion.without([found.id]))
-            changed = edits.write()
-            summary = f"Took {found.name} off {counted(changed, 'utterance')}.{_including(edits)}"
-            return action.done(summary, changed=changed, intent=found.id)
+            edits.everyones(_voted_on(state.labels, ids, found.id), lambda it: it.unsaying(frozenset([found.id])))
+            summary = f"Took {found.name} off {counted(edits.relabelled(), 'utterance')}."
+            return conclude(action, edits, summary, intent=found.id)
 
     def move(self, selection: Selection, origin: int | str, target: int | str) -> Outcome:
         """Turn each yes for one intent into a no for it and a yes for another."""
         ids = selection.ids(self._workspace.corpus())
         with self._workspace.action("move") as action:
             state = self._workspace.state()
-            source, destination = state.intent(origin), state.intent(target)
-            changed, whose = move_labels(action, state.labels, ids, source, destination.id)
-            summary = f"Moved {counted(changed, 'utterance')} from {source.name} to {destination.name}.{whose}"
-            return action.done(summary, changed=changed, intent=destination.id)
+            source, destination = state.intent(origin), _successor(action, state, target)
+            edits = OpinionEdits(action, state.labels)
+            move_labels(edits, ids, source, destination.id)
+            summary = f"Moved {counted(edits.relabelled(), 'utterance')} from {source.name} to {destination.name}."
+            return conclude(action, edits, summary, intent=destination.id)
 
     def mark(self, selection: Selection, mark: Mark | None) -> Outcome:
         """Put out of scope or ignore; None takes either back. In bulk, it passes over what has an intent."""
@@ -88,72 +86,93 @@ class Labels:
         corpus = self._workspace.corpus()
         with self._workspace.action("mark") as action:
             state = self._workspace.state()
+            edits = OpinionEdits(action, state.labels)
             if mark is None:
-                edits = OpinionEdits(action, state.labels)
                 edits.everyones(selection.ids(corpus), lambda it: it.marked(None, "") if it.dismisses else it)
-                changed = edits.write()
-                return action.done(f"Unmarked {counted(changed, 'utterance')}.{_including(edits)}", changed=changed)
-            changed, skipped = _apply(
-                action,
-                state.labels,
+                return conclude(action, edits, f"Unmarked {counted(edits.relabelled(), 'utterance')}.")
+            skipped = _apply(
+                edits,
                 selection.by_origin(corpus, state),
                 lambda origin, opinion: opinion.marked(mark, origin),
                 yields_to=lambda label: label.decided and label.mark != mark,
             )
-            summary = f"Marked {counted(changed, 'utterance')} as {_MARK_NAMES[mark]}.{left_alone(skipped)}"
-            return action.done(summary, changed=changed, skipped=skipped)
+            summary = f"Marked {counted(edits.relabelled(), 'utterance')} as {_MARK_NAMES[mark]}."
+            return conclude(action, edits, summary, skipped=skipped)
 
     def answer(self, selection: Selection, intents: Sequence[int | str] = (), mark: Mark | None = None) -> Outcome:
-        """Finish utterances: they have these intents and no others, or this mark. It replaces only one's own answer."""
+        """Finish utterances with these intents, or this mark. It replaces only one's own answer.
+
+        In training, one intent says nothing of the others. Several mean no for the rest of those that exist now.
+        """
         corpus = self._workspace.corpus()
         with self._workspace.action("answer") as action:
             return give_answer(action, corpus, self._workspace.state(), selection, intents, mark)
 
     def settle(self, selection: Selection, intents: Sequence[int | str] = (), mark: Mark | None = None) -> Outcome:
-        """Rule on a disagreement or a conflicting family. What each person said stays on record."""
+        """Rule on a disagreement, a conflict or an item that was passed on. What each person said stays on record."""
         ids = selection.ids(self._workspace.corpus())
         with self._workspace.action("settle") as action:
             state = self._workspace.state()
-            chosen, words = _checked_answer(state, intents, mark)
+            chosen, words = _checked_answer(action, state, intents, mark)
             edits, me = OpinionEdits(action, state.labels), action.actor.author
             shared = {id_ for id_ in ids if any(author != me for author, _ in state.labels.opinions.get(id_, ()))}
             answering(edits, shared, chosen, mark, Origin.READ, SETTLED)
             answering(edits, set(ids) - shared, chosen, mark, Origin.READ)
+            close_notes(action, state, ids)
             changed = edits.write()
             return action.done(f"Settled {counted(changed, 'utterance')} as {words}.", changed=changed)
 
 
-def add_intent(action: Action, corpus: Corpus, state: State, selection: Selection, intent: int) -> tuple[int, int]:
-    """Returns how many utterances changed, and how many were passed over."""
+def conclude(
+    action: Action, edits: OpinionEdits, summary: str, *, skipped: int = 0, intent: int | None = None
+) -> Outcome:
+    """Write the edits, and add to the summary whose labels they reached and what they passed over."""
+    edits.write()
+    if others := edits.others_affected():
+        summary += f" That includes labels by {', '.join(others)}."
+    if skipped:
+        summary += f" Left {skipped:,} alone that had been decided otherwise."
+    return action.done(summary, changed=edits.relabelled(), skipped=skipped, intent=intent)
+
+
+def say_yes(edits: OpinionEdits, by_origin: dict[Origin, list[int]], intent: int) -> int:
+    """Returns how many utterances were passed over."""
     return _apply(
-        action,
-        state.labels,
-        selection.by_origin(corpus, state),
+        edits,
+        by_origin,
         lambda origin, opinion: opinion.voting([intent], True, origin),
-        yields_to=lambda label: intent in label.refused or label.dismissed,
+        yields_to=lambda label: bars_bulk_yes(label, intent),
     )
 
 
-def move_labels(action: Action, labels: LabelState, ids: Iterable[int], source: Intent, target: int) -> tuple[int, str]:
-    """Returns how many utterances moved, and a sentence on whose labels went with them."""
+def bars_bulk_yes(label: Label, intent: int) -> bool:
+    """Whether a bulk action that gives this intent passes over an utterance with this label."""
+    return intent in label.refused or label.dismissed or label.disputed
+
+
+def move_labels(edits: OpinionEdits, ids: Iterable[int], source: Intent, target: int) -> None:
     if source.id == target:
         raise InputError(f"These utterances are already in {source.name}. Choose another intent to move them to.")
 
     def move(opinion: Opinion) -> Opinion:
         for vote in opinion.votes:
             if vote.intent == source.id and vote.yes:
-                return opinion.voting([source.id], False, vote.origin).voting([target], True, vote.origin)
+                among = vote.among and vote.among | {target}
+                return opinion.voting([source.id], False, vote.origin).listing(frozenset([target]), vote.origin, among)
         return opinion
 
-    edits = OpinionEdits(action, labels)
-    edits.everyones(ids, move)
-    return edits.write(), _including(edits)
+    def agree(opinion: Opinion) -> Opinion:
+        return move(opinion).voting([source.id], False, Origin.BULK).voting([target], True, Origin.BULK)
+
+    having = [id_ for id_ in ids if source.id in _in_question(edits.labels, id_)]
+    edits.everyones(having, move)
+    edits.prevail(having, agree)
 
 
 def give_answer(
     action: Action, corpus: Corpus, state: State, selection: Selection, intents: Sequence[int | str], mark: Mark | None
 ) -> Outcome:
-    (chosen, words), edits = _checked_answer(state, intents, mark), OpinionEdits(action, state.labels)
+    (chosen, words), edits = _checked_answer(action, state, intents, mark), OpinionEdits(action, state.labels)
     for origin, ids in selection.by_origin(corpus, state).items():
         answering(edits, ids, chosen, mark, origin)
     changed = edits.write()
@@ -168,50 +187,74 @@ def answering(
     origin: Origin,
     author: str | None = None,
 ) -> None:
-    """These intents and no others. Any other that an utterance has gets a no, so that where it is someone else's
-    label, the two are seen to disagree."""
+    """Finish utterances. Any other intent that one has gets a no, so that the answer corrects one's own label and is
+    seen to disagree with someone else's. Another person's finished answer needs none, since those are compared."""
 
-    def answer(others: frozenset[int], opinion: Opinion) -> Opinion:
-        opinion = opinion.without(opinion.yes - intents).voting(others, False, origin)
+    def answer(corrected: frozenset[int], opinion: Opinion) -> Opinion:
+        corrected |= opinion.yes & edits.labels.shown - intents
+        opinion = opinion.without(opinion.yes - intents).voting(corrected, False, origin)
         return opinion.listing(intents, origin, edits.labels.shown).marked(mark or Mark.COMPLETE, origin)
 
-    by_others = defaultdict(list)
-    for utterance_id in ids:
-        by_others[edits.labels.of(utterance_id).intents - intents].append(utterance_id)
-    for others, alike in by_others.items():
+    alike = defaultdict(list)
+    for id_ in ids:
+        answered = (opinion.answered for _, opinion in edits.labels.opinions.get(id_, ()))
+        alike[(edits.labels.of(id_).intents - intents).difference(*answered)].append(id_)
+    for corrected, these in alike.items():
         if author:
-            edits.by(author, alike, partial(answer, others))
+            edits.by(author, these, partial(answer, corrected))
         else:
-            edits.own(alike, partial(answer, others))
-
-
-def left_alone(skipped: int) -> str:
-    return f" Left {skipped:,} alone that had been decided otherwise." if skipped else ""
+            edits.own(these, partial(answer, corrected))
 
 
 def _apply(
-    action: Action,
-    labels: LabelState,
+    edits: OpinionEdits,
     by_origin: dict[Origin, list[int]],
     edit: Callable[[Origin, Opinion], Opinion],
     *,
     yields_to: Callable[[Label], bool],
-) -> tuple[int, int]:
-    edits, skipped = OpinionEdits(action, labels), 0
+) -> int:
+    """A bulk action gives way to earlier decisions, and returns how often. What an editor has read prevails."""
+    skipped = 0
     for origin, ids in by_origin.items():
-        open_ids = [id_ for id_ in ids if origin != Origin.BULK or not yields_to(labels.of(id_))]
+        labels = map(edits.labels.of, ids)
+        open_ids = [
+            id_
+            for id_, label in zip(ids, labels, strict=True)
+            if origin != Origin.BULK or not (label.disputed or yields_to(label))
+        ]
         skipped += len(ids) - len(open_ids)
         edits.own(open_ids, partial(edit, origin))
-    return edits.write(), skipped
+        edits.prevail(open_ids, partial(edit, origin))
+    return skipped
 
 
-def _checked_answer(state: State, intents: Collection[int | str], mark: Mark | None) -> tuple[frozenset[int], str]:
+def _voted_on(labels: LabelState, ids: Iterable[int], intent: int) -> list[int]:
+    return [id_ for id_ in ids if any(intent in it.yes | it.no for _, it in labels.opinions.get(id_, ()))]
+
+
+def _in_question(labels: LabelState, utterance_id: int) -> frozenset[int]:
+    """The intents that an utterance has or, while people disagree on it, that any of them gave it."""
+    label = labels.of(utterance_id)
+    return (
+        label.intents.union(*(it.yes for _, it in labels.opinions[utterance_id])) if label.disputed else label.intents
+    )
+
+
+def _successor(action: Action, state: State, intent: int | str) -> Intent:
+    """The intent, or the one that it has been merged into since the person's screen was drawn."""
+    if isinstance(intent, int) and intent not in state.intents and 0 < intent < 2**31:
+        names = {row["name"] for row in action.rows("intents", id=intent)}
+        for heir in state.intents.values():
+            if names.intersection([heir.name, *heir.former_names]):
+                return heir
+    return state.intent(intent)
+
+
+def _checked_answer(
+    action: Action, state: State, intents: Collection[int | str], mark: Mark | None
+) -> tuple[frozenset[int], str]:
     """The intents' ids, and the answer in words."""
-    chosen = {found.id: found.name for found in map(state.intent, intents)}
+    chosen = {found.id: found.name for found in (_successor(action, state, intent) for intent in intents)}
     if bool(chosen) == (mark in _MARK_NAMES):
         raise InputError("An answer is either one or more intents, or out of scope, or ignored. Choose one of these.")
     return frozenset(chosen), " and ".join(chosen.values()) or _MARK_NAMES[mark or Mark.IGNORED]
-
-
-def _including(edits: OpinionEdits) -> str:
-    return f" That includes labels by {', '.join(others)}." if (others := edits.others_touched()) else ""

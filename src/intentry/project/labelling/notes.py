@@ -1,12 +1,14 @@
 """Items that a labeller passed on, for an editor to work through."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
 from intentry.core.errors import NotFoundError
+from intentry.project.state import State
 from intentry.project.utterances import Family, Utterances
 from intentry.project.workspace import Workspace
-from intentry.store.actions import Outcome
+from intentry.store.actions import Action, Outcome
 
 
 class NoteKind(StrEnum):
@@ -53,8 +55,14 @@ class Notes:
     def resolve(self, utterance: int) -> Outcome:
         """Close every note on an utterance."""
         with self._workspace.action("resolve note") as action:
-            rows = [row for row in self._workspace.state().notes if row["utterance_id"] == utterance]
-            if not rows:
+            if not close_notes(action, self._workspace.state(), [utterance]):
                 raise NotFoundError(f"Utterance {utterance} has no open note. Someone may have resolved it already.")
-            action.put("notes", [row | {"hidden": True} for row in rows])
             return action.done(f"Resolved the note on utterance {utterance}.", changed=1)
+
+
+def close_notes(action: Action, state: State, utterance_ids: Iterable[int]) -> int:
+    """Close these utterances' notes within an action, so that its undo opens them again. Returns how many."""
+    wanted = set(utterance_ids)
+    rows = [row | {"hidden": True} for row in state.notes if row["utterance_id"] in wanted]
+    action.put("notes", rows)
+    return len(rows)

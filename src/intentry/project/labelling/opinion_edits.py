@@ -1,14 +1,19 @@
 """Turning a change of opinion into rows."""
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import TypeAlias
 
+from intentry.core.records import Mark
 from intentry.project.label_state import LabelState
-from intentry.project.opinions import SETTLED, Opinion, Opinions
+from intentry.project.opinions import SETTLED, Label, Opinion, Opinions, Origin
 from intentry.store.actions import Action, Key, Row
 from intentry.store.id_ranges import as_ranges
 
 Edit: TypeAlias = Callable[[Opinion], Opinion]
+
+_SILENCE = Opinion()
+_EMPTY_RULING = Opinion(mark=Mark.COMPLETE, mark_origin=Origin.READ)
 
 
 class OpinionEdits:
@@ -19,18 +24,40 @@ class OpinionEdits:
         self._edited: dict[int, dict[str, Opinion]] = {}
 
     def own(self, utterance_ids: Iterable[int], edit: Edit) -> None:
-        """Edit the author's opinion. An editor's edit also amends a ruling, or the ruling would hide it."""
         actor = self._action.actor
-        self._edit(utterance_ids, edit, lambda said: [actor.author] + [SETTLED] * (actor.editor and SETTLED in said))
+        self.by(actor.author, utterance_ids, edit, editor=actor.editor)
+
+    def by(self, author: str, utterance_ids: Iterable[int], edit: Edit, *, editor: bool = False) -> None:
+        """Edit one person's opinion. A ruling would hide that, so it is amended too if they are an editor, or if it
+        has left the utterance unlabelled."""
+        edit = cache(edit)  # thousands of utterances share a handful of opinions
+        for id_ in utterance_ids:
+            amends = SETTLED in self._said(id_) and (editor or not self.labels.of(id_).decided)
+            self._edit(id_, {author, SETTLED} if amends else {author}, edit)
 
     def everyones(self, utterance_ids: Iterable[int], edit: Edit) -> None:
-        self._edit(utterance_ids, edit, list)
+        edit = cache(edit)
+        for id_ in utterance_ids:
+            self._edit(id_, list(self._said(id_)), edit)
 
-    def by(self, author: str, utterance_ids: Iterable[int], edit: Edit) -> None:
-        self._edit(utterance_ids, edit, lambda _: [author])
+    def prevail(self, utterance_ids: Iterable[int], edit: Edit) -> None:
+        """Where an editor's edit leaves a disagreement, rule as if everyone had made it. What they said stays."""
+        for id_ in utterance_ids if self._action.actor.editor else ():
+            if self.label(id_).disputed:
+                said = self._said(id_)
+                persuaded = tuple((author, edit(opinion)) for author, opinion in sorted(said.items()))
+                said[SETTLED] = _as_ruling(self.labels.label_from(persuaded), persuaded)
+
+    def label(self, utterance_id: int) -> Label:
+        """As it will be once the edits are written."""
+        return self.labels.label_from(tuple(sorted(self._said(utterance_id).items())))
+
+    def relabelled(self) -> int:
+        """How many utterances get another label, as opposed to one more voice for the label that they have."""
+        return sum(self.label(id_).shown != self.labels.of(id_).shown for id_ in self._edited)
 
     def write(self) -> int:
-        """Returns how many utterances changed."""
+        """Returns for how many utterances somebody's opinion changed."""
         labels: dict[Key, Row | None] = {}
         marks: dict[Key, Row | None] = {}
         changed = set()
@@ -49,30 +76,39 @@ class OpinionEdits:
         self._action.write("marks", marks)
         return len(changed)
 
-    def others_touched(self) -> list[str]:
-        """The other people whose opinions have been edited."""
+    def others_affected(self) -> list[str]:
+        """The other people whose opinions have been edited or overruled."""
         authors = {
             author
             for utterance_id, said in self._edited.items()
             for author, before in self._before(utterance_id)
-            if said[author] != before
+            if said[author] != before or (SETTLED in said and SETTLED not in dict(self._before(utterance_id)))
         }
         return sorted(authors - {self._action.actor.author, SETTLED})
 
     def _before(self, utterance_id: int) -> Opinions:
         return self.labels.opinions.get(utterance_id, ())
 
-    def _edit(self, ids: Iterable[int], edit: Edit, whose: Callable[[dict[str, Opinion]], list[str]]) -> None:
-        edited: dict[Opinion, Opinion] = {}  # thousands of utterances share a handful of opinions
-        for utterance_id in ids:
-            said = self._edited.setdefault(utterance_id, dict(self._before(utterance_id)))
-            for author in whose(said):
-                if (before := said.get(author, _SILENCE)) not in edited:
-                    edited[before] = edit(before)
-                said[author] = edited[before]
+    def _said(self, utterance_id: int) -> dict[str, Opinion]:
+        return self._edited.setdefault(utterance_id, dict(self._before(utterance_id)))
+
+    def _edit(self, utterance_id: int, authors: Iterable[str], edit: Edit) -> None:
+        said = self._said(utterance_id)
+        for author in authors:
+            # A ruling that is emptied still stands, or what it overruled would become the label.
+            said[author] = edit(said.get(author, _SILENCE)) or (_EMPTY_RULING if author == SETTLED else _SILENCE)
 
 
-_SILENCE = Opinion()
+def _as_ruling(label: Label, opinions: Opinions) -> Opinion:
+    """The label as one opinion. Each vote keeps its origin, since the editor has not read it afresh."""
+    standing = {
+        vote.intent: vote
+        for _, opinion in opinions
+        for vote in opinion.votes
+        if vote.intent in (label.intents if vote.yes else label.refused)
+    }
+    ruling = Opinion(frozenset(standing.values()))
+    return (ruling.marked(label.mark, Origin.READ) if label.dismissed else ruling) or _EMPTY_RULING
 
 
 def rows_for(utterance_id: int, author: str, opinion: Opinion) -> tuple[list[Row], list[Row]]:
