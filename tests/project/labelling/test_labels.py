@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from intentry import Project
 from intentry.core.errors import ConflictError, InputError, NotAllowedError, NotFoundError
@@ -6,6 +8,7 @@ from intentry.core.records import Mark
 from intentry.project.filters import Filter
 from intentry.project.selection import Selection
 from intentry.store.actions import RepeatedWriteError
+from intentry.store.id_ranges import as_ranges, from_ranges
 from tests.calls import bulk, labelled, one, project_with
 
 
@@ -173,3 +176,97 @@ def test_undo_never_leaves_a_label_that_nobody_gave(project):
     project.labels.mark(one(9), Mark.IGNORED)
     with pytest.raises(ConflictError):
         project.history.undo(removed)
+
+
+def ruled_out(project, utterance):
+    state = project.workspace.state()
+    return sorted(state.intents[id_].name for id_ in state.labels.of(utterance).ruled_out)
+
+
+def test_only_several_intents_in_one_answer_rule_out_the_rest_and_never_a_later_one(project):
+    project.intents.create("balance")
+    project.labels.answer(one(6), ["balance"])
+    project.labels.answer(one(9), ["pay", "close"])
+    project.labels.add(bulk(10), "pay")
+    project.labels.add(bulk(10), "close")
+    assert [record.id for record in project.records() if record.mark] == [9]
+    project.intents.create("later")
+    project.labels.add(one(6), "pay")
+    assert [ruled_out(project, id_) for id_ in (6, 9, 10)] == [[], ["balance"], []]
+    assert not any(record.mark or record.refused for record in project.records())
+
+    project.intents.merge("later", into="balance")
+    assert ruled_out(project, 9) == []
+
+
+def test_an_intent_made_between_two_answers_is_no_disagreement(project):
+    project.labels.answer(one(6), ["pay"])
+    project.intents.create("later")
+    project.acting(author="second").labels.answer(one(6), ["pay", "later"])
+    assert labelled(project) == {6: "later;pay"} and [it.name for it in project.agreement.report().intents] == ["pay"]
+
+
+def test_a_second_answer_leaves_no_refusal_once_the_first_is_undone(project):
+    first = project.labels.answer(one(6), ["pay"]).event
+    project.acting(author="second").labels.answer(one(6), ["close"])
+    project.history.undo(first)
+    assert [(it.intents, it.refused) for it in project.records([6])] == [(("close",), ())]
+
+
+@pytest.mark.parametrize(
+    ("act", "expected"),
+    [
+        (lambda labels: labels.move(one(6), "pay", "close"), "close"),
+        (lambda labels: labels.add(one(6), "close"), "close;pay"),
+        (lambda labels: labels.mark(one(6), Mark.IGNORED), "ignored"),
+        (lambda labels: labels.judge("pay", no=one(6)), None),
+    ],
+)
+def test_an_editors_action_takes_effect_on_another_persons_label(project, act, expected):
+    second = project.acting(author="second")
+    second.labels.answer(one(6), ["pay"])
+    project.acting(author="third").labels.judge("close", no=one(6))
+    outcome = act(project.labels)
+    assert labelled(project).get(6) == expected and project.stats().disputed == 0
+    assert outcome.changed == 1 and "second" in outcome.summary
+
+
+@pytest.mark.parametrize(
+    ("ruling", "take_back"),
+    [
+        ({"intents": ["pay"]}, lambda project: project.labels.remove(one(6), "pay")),
+        ({"intents": ["pay"]}, lambda project: project.intents.delete("pay")),
+        ({"mark": Mark.IGNORED}, lambda project: project.labels.mark(one(6), None)),
+    ],
+)
+def test_what_a_ruling_overruled_does_not_come_back_when_it_is_taken_off(project, ruling, take_back):
+    second = project.acting(author="second", editor=False)
+    project.labels.answer(one(6), ["pay"])
+    second.labels.answer(one(6), ["close"])
+    project.labels.settle(one(6), **ruling)
+    take_back(project)
+    assert labelled(project) == {} and project.stats().disputed == 0
+    second.labels.answer(one(6), ["close"])
+    assert labelled(project) == {6: "close"}
+
+
+def test_an_answer_follows_merges_made_while_it_was_open(project):
+    balance = project.intents.create("balance").intent
+    project.intents.merge("balance", into="close")
+    project.intents.merge("close", into="pay")
+    project.intents.create("balance")
+    project.acting(author="second", editor=False).labels.answer(one(6), [balance])
+    assert labelled(project) == {6: "pay"}
+
+
+def test_undoing_a_ruling_brings_its_note_back(project):
+    project.acting(author="second").notes.add(6, "unsure", "a fee?")
+    ruling = project.labels.settle(one(6), ["pay"]).event
+    assert project.notes.open() == []
+    project.history.undo(ruling)
+    assert [note.text for note in project.notes.open()] == ["a fee?"] and labelled(project) == {}
+
+
+@given(st.frozensets(st.integers(1, 40)))
+def test_a_set_of_ids_reads_back_from_its_ranges(ids):
+    assert from_ranges(as_ranges(ids)) == ids
