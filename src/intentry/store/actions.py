@@ -33,6 +33,8 @@ class Actor:
     """An idempotency key: a second write with the same one changes nothing."""
     seen: int | None = None
     """The revision on their screen. Overwriting what another tool has changed since is refused."""
+    dry_run: bool = False
+    """Only say what the write would do."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +64,7 @@ class Action:
     def __init__(self, connection: Connection, actor: Actor, kind: str) -> None:
         self.connection, self.actor, self.kind = connection, actor, kind
         self._changes: dict[str, dict[Key, RowChange]] = defaultdict(dict)
+        self._confirmed: dict[str, dict[Key, Row]] = defaultdict(dict)
         self.outcome: Outcome | None = None
 
     def put(self, table_name: str, rows: Iterable[Row]) -> None:
@@ -100,6 +103,10 @@ class Action:
             if parameters:
                 self.connection.execute(statement, parameters)
 
+    def confirm(self, table_name: str, rows: Iterable[Row]) -> None:
+        """Record rows that it would have written, had they not been there. Undoing an earlier change leaves them."""
+        self._confirmed[table_name] |= {key_of(table_name, row): row for row in rows}
+
     def current(self, table_name: str, keys: Sequence[Key]) -> dict[Key, Row]:
         """The rows with these keys, and maybe others that share their first part."""
         table = metadata.tables[table_name]
@@ -119,9 +126,9 @@ class Action:
         self, summary: str, *, changed: int = 0, skipped: int = 0, intent: int | None = None, undoes: int | None = None
     ) -> Outcome:
         """Record the event. It is saved when the `with` block ends."""
-        touched = {name: list(rows.values()) for name, rows in self._changes.items() if rows}
         self._refuse_if_stale()
         event = next_id(self.connection, events)
+        touched = {} if self.actor.dry_run or (not undoes and self._repeats(event - 1)) else self._touched()
         self.outcome = Outcome(
             event=event if touched else None, summary=summary, changed=changed, skipped=skipped, intent=intent
         )
@@ -133,6 +140,23 @@ class Action:
         for name, rows in touched.items():
             self.connection.execute(changes.insert(), {"event_id": event, "table_name": name, "rows": rows})
         return self.outcome
+
+    def _touched(self) -> dict[str, list[RowChange]]:
+        """A row that is only confirmed is the same before and after."""
+        touched = {
+            name: {key: (row, row) for key, row in self._confirmed[name].items()} | self._changes[name]
+            for name in {*self._changes, *self._confirmed}
+        }
+        return {name: list(rows.values()) for name, rows in touched.items() if rows}
+
+    def _repeats(self, event: int) -> bool:
+        """Whether it changes nothing, and confirms just what that event wrote."""
+        if any(self._changes.values()):
+            return False
+        found = self.connection.execute(select(changes.c.table_name, changes.c.rows).filter_by(event_id=event))
+        written = {(name, key_of(name, after)) for name, rows in found for _, after in rows if after}
+        confirmed = {(name, key) for name, rows in self._confirmed.items() for key in rows}
+        return confirmed == {(name, key) for name, key in written if self._confirmed[name]}
 
     def _refuse_if_stale(self) -> None:
         overwritten = {
@@ -149,7 +173,7 @@ class Action:
             .where(changes.c.table_name.in_(overwritten))
         )
         for author, outcome, name, rows in later.all():
-            if any(key_of(name, before or after) in overwritten[name] for before, after in rows):
+            if any(before != after and key_of(name, before or after) in overwritten[name] for before, after in rows):
                 raise ConflictError(
                     f"Not saved, because {author} has since changed the same thing elsewhere: {outcome['summary']} "
                     "Look at it again, and repeat your change if it still applies."
@@ -165,6 +189,8 @@ def begin_action(database: Database, actor: Actor, kind: str) -> Iterator[Action
         yield action
         if action.outcome is None:
             raise RuntimeError(f"The action {kind!r} ended without done(), so it has no event.")
+        if actor.dry_run:
+            connection.rollback()
 
 
 def key_of(table_name: str, row: Row) -> Key:

@@ -110,6 +110,7 @@ class Intents:
             edits = OpinionEdits(action, state.labels)
             edits.everyones(state.labels.opinions, partial(_merged, source.id, target.id))
             edits.write()
+            edits.confirm()
             # An import that is undone for now must come back with its labels.
             out_of_sight = action.rows("labels", intent_id=source.id, yes=True)
             action.put("labels", [row | {"intent_id": target.id} for row in out_of_sight])

@@ -120,6 +120,7 @@ class Labels:
             answering(edits, set(ids) - shared, chosen, mark, Origin.READ)
             close_notes(action, state, ids)
             changed = edits.write()
+            edits.confirm()
             return action.done(f"Settled {counted(changed, 'utterance')} as {words}.", changed=changed)
 
 
@@ -128,6 +129,7 @@ def conclude(
 ) -> Outcome:
     """Write the edits, and add to the summary whose labels they reached and what they passed over."""
     edits.write()
+    edits.confirm()
     if others := edits.others_affected():
         summary += f" That includes labels by {', '.join(others)}."
     if skipped:
@@ -176,6 +178,7 @@ def give_answer(
     for origin, ids in selection.by_origin(corpus, state).items():
         answering(edits, ids, chosen, mark, origin)
     changed = edits.write()
+    edits.confirm()
     return action.done(f"Labelled {counted(changed, 'utterance')} as {words}.", changed=changed)
 
 

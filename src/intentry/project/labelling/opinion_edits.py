@@ -1,12 +1,13 @@
 """Turning a change of opinion into rows."""
 
 from collections.abc import Callable, Iterable
-from functools import cache
+from dataclasses import replace
+from functools import cache, lru_cache
 from typing import TypeAlias
 
 from intentry.core.records import Mark
 from intentry.project.label_state import LabelState
-from intentry.project.opinions import SETTLED, Label, Opinion, Opinions, Origin
+from intentry.project.opinions import SETTLED, Label, Opinion, Opinions, Origin, Vote
 from intentry.store.actions import Action, Key, Row
 from intentry.store.id_ranges import as_ranges
 
@@ -22,6 +23,7 @@ class OpinionEdits:
     def __init__(self, action: Action, labels: LabelState) -> None:
         self._action, self.labels = action, labels
         self._edited: dict[int, dict[str, Opinion]] = {}
+        self._repeated: list[tuple[int, str, Opinion]] = []
 
     def own(self, utterance_ids: Iterable[int], edit: Edit) -> None:
         actor = self._action.actor
@@ -76,6 +78,13 @@ class OpinionEdits:
         self._action.write("marks", marks)
         return len(changed)
 
+    def confirm(self) -> None:
+        """Record what the edits say again, so that it outlasts an undo of the change that said it first."""
+        for utterance_id, author, repeated in self._repeated:
+            label_rows, mark_rows = rows_for(utterance_id, author, repeated)
+            self._action.confirm("labels", label_rows)
+            self._action.confirm("marks", mark_rows)
+
     def others_affected(self) -> list[str]:
         """The other people whose opinions have been edited or overruled."""
         authors = {
@@ -95,8 +104,23 @@ class OpinionEdits:
     def _edit(self, utterance_id: int, authors: Iterable[str], edit: Edit) -> None:
         said = self._said(utterance_id)
         for author in authors:
+            if author in said and (repeated := _said_again(edit, said[author])):
+                self._repeated.append((utterance_id, author, repeated))
             # A ruling that is emptied still stands, or what it overruled would become the label.
             said[author] = edit(said.get(author, _SILENCE)) or (_EMPTY_RULING if author == SETTLED else _SILENCE)
+
+
+@lru_cache(maxsize=1024)
+def _said_again(edit: Edit, opinion: Opinion) -> Opinion:
+    """The part of an opinion that the edit would give it, if it were missing."""
+
+    def is_cast(vote: Vote) -> bool:
+        edited = edit(opinion.without([vote.intent]))
+        return vote.intent in (edited.yes if vote.yes else edited.no)
+
+    votes = frozenset(filter(is_cast, opinion.votes))
+    is_marked = edit(opinion.marked(None, "")).mark == opinion.mark
+    return replace(opinion, votes=votes) if is_marked else Opinion(votes)
 
 
 def _as_ruling(label: Label, opinions: Opinions) -> Opinion:
