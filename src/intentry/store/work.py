@@ -49,6 +49,12 @@ def read_update(database: Database, since: int | None) -> Update | None:
         )
 
 
+def read_labels(connection: Connection, utterance_ids: set[int]) -> Update:
+    """These utterances' labels and marks as a transaction sees them, with what it has written itself."""
+    said = (_shown(connection, table, utterance_ids) for table in (labels, marks))
+    return Update(events.revision(connection), {}, utterance_ids, *said)
+
+
 def _shown(connection: Connection, table: Table, utterance_ids: set[int] | None) -> Sequence[Any]:
     query = select(table).order_by(*table.primary_key)
     if "hidden" in table.c:
