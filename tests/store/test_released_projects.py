@@ -3,6 +3,7 @@
 import gzip
 import json
 from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -72,6 +73,14 @@ def test_a_teams_project_shows_all_that_the_released_version_showed(team):
     }
     assert within(to_jsonable_python(now), then) == then
     assert team.accounts.log_in("second", "long enough")
+
+
+def test_its_times_come_from_the_columns_that_it_stored(team):
+    first = team.records([1], details=True)[0]
+    assert (first.columns["date"], first.said_at) == (
+        "01/03/2026 09:00",
+        datetime(2026, 3, 1, 9, tzinfo=UTC).timestamp(),
+    )
 
 
 def test_its_answers_speak_only_of_the_intents_that_existed_then(team):

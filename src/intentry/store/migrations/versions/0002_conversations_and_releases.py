@@ -7,6 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
+from intentry.core.times import times_said
 from intentry.store.id_ranges import as_ranges
 
 revision = "0002"
@@ -26,6 +27,7 @@ def upgrade() -> None:
     op.add_column("analyses", sa.Column("language", sa.Text))
     op.add_column("labels", sa.Column("among", sa.Text))
     _create_tables()
+    _fill_times(op.get_bind())
     _fill_among(op.get_bind())
     _fill_suggestions(op.get_bind())
 
@@ -67,6 +69,16 @@ def _create_tables() -> None:
         sa.Column("hidden", sa.Boolean, nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_cluster_answers"),
     )
+
+
+def _fill_times(connection: sa.Connection) -> None:
+    """From the columns that came with each file. Where day and month could be either way round, they stay empty."""
+    stored = sa.table("utterances", sa.column("id"), sa.column("source_id"), sa.column("columns", sa.JSON))
+    for source_id in connection.scalars(sa.select(stored.c.source_id).distinct()).all():
+        rows = connection.execute(sa.select(stored.c.id, stored.c.columns).filter_by(source_id=source_id)).all()
+        times = times_said([columns or {} for _, columns in rows])
+        if filled := [{"id": id_, "at": at} for (id_, _), at in zip(rows, times, strict=True) if at]:
+            connection.execute(sa.text("UPDATE utterances SET said_at = :at WHERE id = :id"), filled)
 
 
 def _fill_among(connection: sa.Connection) -> None:
