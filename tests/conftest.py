@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import intentry  # noqa: F401  (switches telemetry off before any test imports a runtime)
+from intentry.core.progress import Reporter, reporting_to
 from tests.postgres import Postgres, find_programs
 
 settings.register_profile(
@@ -25,9 +26,10 @@ def require(found, what):
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
-    """One cache for the whole run, apart from the user's."""
+    """One cache for the whole run, apart from the user's. Only tests that ask for the large encoder get it."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("INTENTRY_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("INTENTRY_MULTILINGUAL_ENCODER", "none")
         yield
 
 
@@ -48,6 +50,24 @@ def encoder():
     from intentry.text.encoders.loading import ENGLISH_ENCODER, load_encoder
 
     return load_encoder(ENGLISH_ENCODER)
+
+
+@pytest.fixture
+def multilingual(monkeypatch):
+    """The multilingual encoder, which is then the default for other languages, as it is for users."""
+    from intentry.text.encoders.loading import MULTILINGUAL_ENCODER, load_encoder
+
+    monkeypatch.delenv("INTENTRY_MULTILINGUAL_ENCODER")
+    return load_encoder(MULTILINGUAL_ENCODER)
+
+
+@pytest.fixture
+def notes():
+    """What the user has been told so far."""
+    heard, reporter = [], Reporter()
+    reporter.note = lambda message, *_, **__: heard.append(message)
+    with reporting_to(reporter):
+        yield heard
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ import numpy as np
 
 from intentry.core.arrays import Floats, Ints
 from intentry.core.neighbours import Vectors
+from intentry.core.progress import note
 from intentry.discover.geometry import unit_rows
 from intentry.discover.semantic import meaning_and_words
 from intentry.discover.vocabulary import content_terms
@@ -81,7 +82,8 @@ def choose_encoder(workspace: Workspace, name: str) -> None:
     if name != workspace.setting(_ENCODER_SETTING):
         with workspace.action("encoder") as action:
             action.set(_ENCODER_SETTING, name)
-            action.done(f"Chose the encoder {name}.")
+            outcome = action.done(f"The project's encoder is now {name}, for later training and searches too.")
+        note(outcome.summary)
 
 
 @remembered

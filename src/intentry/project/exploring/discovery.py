@@ -133,7 +133,9 @@ def _rejected(workspace: Workspace, corpus: Corpus, rows: Bools, model: str | Pa
 
     detector = Runs(workspace).detector() if model is None else Detector.load(Path(model))
     if detector is None:
-        raise NotFoundError("The project has no detector to reject anything. Train one, or name one with --model.")
+        raise NotFoundError(
+            "The project has no detector to reject anything. Train one, or name one.", options=["model"]
+        )
     families = np.unique(corpus.family_of[rows])
     predictions = detector.stream(corpus.texts[row] for row in corpus.representatives[families])
     return np.isin(corpus.family_of, families[np.array([not it.intents for it in predictions], bool)])

@@ -1,0 +1,149 @@
+"""Writes a BERT as an ONNX graph, from token ids to one vector for each token, in floats or in 8-bit integers.
+
+ONNX Runtime's own quantiser scales a whole batch at once, which makes a text's vector depend on its neighbours. Here
+each token has its own scale, so it depends on nothing else, and no sample of texts is needed to find the scales.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from onnx import NodeProto, TensorProto, helper, numpy_helper
+
+from intentry.core.arrays import Floats
+
+_RUNTIME = "com.microsoft"
+_RUNTIME_OPERATORS = {"BiasGelu", "FusedMatMul", "MatMulIntegerToFloat"}
+
+# Without VNNI, x86 adds pairs of byte products in 16 bits, and clips what overflows. 2 × 255 × 64 never does.
+# ONNX Runtime's manual calls this remedy `reduce_range`.
+_LARGEST_WEIGHT = 64
+_LOWEST_GELU = -0.17
+_GELU_ZERO = 16  # GELU is hardly ever negative, so most of the 256 steps go to the positive side
+_TINY = np.float32(1e-12)
+_SWAP = [0, 2, 1, 3]  # tokens with heads
+
+
+def bert_graph(weights: Mapping[str, Floats], config: Mapping[str, Any], *, int8: bool) -> bytes:
+    """`weights` and `config` have Hugging Face's names. All texts of a batch must have the same length."""
+    graph = _Graph()
+    states = _Bert(graph, weights, config, int8).states("input_ids")
+    return graph.serialised("input_ids", states, config["hidden_size"])
+
+
+class _Graph:
+    """Collects nodes. A value in the graph is known by its name, and anything else given to a node is a constant."""
+
+    def __init__(self) -> None:
+        self._nodes: list[NodeProto] = []
+        self._constants: list[TensorProto] = []
+
+    def __call__(self, operator: str, *inputs: Any, **attributes: Any) -> str:
+        return self._add(operator, inputs, 1, attributes)[0]
+
+    def split(self, value: str, parts: int, axis: int) -> list[str]:
+        return self._add("Split", (value,), parts, {"axis": axis, "num_outputs": parts})
+
+    def serialised(self, ids: str, states: str, width: int) -> bytes:
+        # The versions are stated, since onnx would write its newest, which ONNX Runtime may not know yet.
+        opsets = [helper.make_opsetid("", 18), helper.make_opsetid(_RUNTIME, 1)]
+        inputs = [helper.make_tensor_value_info(ids, TensorProto.INT64, ["texts", "tokens"])]
+        outputs = [helper.make_tensor_value_info(states, TensorProto.FLOAT, ["texts", "tokens", width])]
+        graph = helper.make_graph(self._nodes, "bert", inputs, outputs, self._constants)
+        return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString())
+
+    def _add(self, operator: str, inputs: tuple[Any, ...], count: int, attributes: dict[str, Any]) -> list[str]:
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        outputs = [f"{operator}_{len(self._nodes)}_{number}" for number in range(count)]
+        domain = _RUNTIME if operator in _RUNTIME_OPERATORS else ""
+        self._nodes.append(helper.make_node(operator, names, outputs, domain=domain, **attributes))
+        return outputs
+
+    def _constant(self, value: Any) -> str:
+        name = f"constant_{len(self._constants)}"
+        self._constants.append(numpy_helper.from_array(np.asarray(value), name))
+        return name
+
+
+class _Bert:
+    """Between layers, a batch is one matrix with a row for each token.
+
+    ONNX Runtime's fused attention and skip normalisation measured slower on short texts than these plain operators.
+    """
+
+    def __init__(self, graph: _Graph, weights: Mapping[str, Floats], config: Mapping[str, Any], int8: bool) -> None:
+        self._node, self._weights, self._config, self._int8 = graph, weights, config, int8
+        self._width, self._heads = config["hidden_size"], config["num_attention_heads"]
+
+    def states(self, ids: str) -> str:
+        node, shape = self._node, self._node("Shape", ids)
+        by_head = node("Concat", shape, [3 * self._heads, self._width // self._heads], axis=0)
+        rows = self._normalised(self._as_rows(self._embedded(ids)), "embeddings")
+        for number in range(self._config["num_hidden_layers"]):
+            layer = f"encoder.layer.{number}"
+            rows = self._feed_forward(self._attention(rows, by_head, f"{layer}.attention"), layer)
+        return node("Reshape", rows, node("Concat", shape, [self._width], axis=0))
+
+    def _embedded(self, ids: str) -> str:
+        node = self._node
+        words, places, kinds = (
+            self._weights[f"embeddings.{name}_embeddings.weight"] for name in ("word", "position", "token_type")
+        )
+        if self._int8:  # for size alone: the multilingual vocabulary takes 384 MB in floats
+            steps, scales = _quantised(words, 127)
+            found = node(
+                "Mul", node("Cast", node("Gather", steps, ids), to=TensorProto.FLOAT), node("Gather", scales, ids)
+            )
+        else:
+            found = node("Gather", words, ids)
+        return node("Add", found, node("Slice", places + kinds[0], [0], node("Shape", ids, start=1)))
+
+    def _attention(self, rows: str, by_head: str, name: str) -> str:
+        node = self._node
+        weight, bias = (
+            np.concatenate([self._weights[f"{name}.self.{part}.{kind}"] for part in ("query", "key", "value")])
+            for kind in ("weight", "bias")
+        )
+        heads = node("Transpose", node("Reshape", node("Add", self._product(rows, weight), bias), by_head), perm=_SWAP)
+        queries, keys, values = node.split(heads, 3, axis=1)
+        scores = node("FusedMatMul", queries, keys, transB=1, alpha=(self._width // self._heads) ** -0.5)
+        mixed = self._as_rows(node("Transpose", node("MatMul", node("Softmax", scores), values), perm=_SWAP))
+        return self._output(self._product(mixed, self._weights[f"{name}.output.dense.weight"]), rows, name)
+
+    def _feed_forward(self, rows: str, name: str) -> str:
+        inner = self._product(rows, self._weights[f"{name}.intermediate.dense.weight"])
+        active = self._node("BiasGelu", inner, self._weights[f"{name}.intermediate.dense.bias"])
+        change = self._product(active, self._weights[f"{name}.output.dense.weight"], after_gelu=True)
+        return self._output(change, rows, name)
+
+    def _output(self, change: str, rows: str, name: str) -> str:
+        biased = self._node("Add", change, self._weights[f"{name}.output.dense.bias"])
+        return self._normalised(self._node("Add", biased, rows), f"{name}.output")
+
+    def _product(self, rows: str, weight: Floats, *, after_gelu: bool = False) -> str:
+        node = self._node
+        if not self._int8:
+            return node("MatMul", rows, weight.T)
+        if after_gelu:
+            zero, reach, least = _GELU_ZERO, rows, np.float32(-_LOWEST_GELU / _GELU_ZERO)
+        else:
+            zero, reach, least = 128, node("Abs", rows), _TINY
+        scales = node("Max", node("Div", node("ReduceMax", reach, [1], keepdims=0), np.float32(255 - zero)), least)
+        steps = node("QuantizeLinear", rows, scales, node("Expand", np.uint8(zero), node("Shape", scales)), axis=0)
+        weight_steps, weight_scales = _quantised(weight, _LARGEST_WEIGHT)
+        row_scales = node("Unsqueeze", scales, [1])
+        return node("MatMulIntegerToFloat", steps, weight_steps.T, row_scales, weight_scales[:, 0], np.uint8(zero))
+
+    def _normalised(self, rows: str, name: str) -> str:
+        gain, bias = (self._weights[f"{name}.LayerNorm.{kind}"] for kind in ("weight", "bias"))
+        return self._node("LayerNormalization", rows, gain, bias, epsilon=self._config["layer_norm_eps"])
+
+    def _as_rows(self, value: str) -> str:
+        return self._node("Reshape", value, [-1, self._width])
+
+
+def _quantised(matrix: Floats, largest: int) -> tuple[Any, Floats]:
+    """Whole numbers from -`largest` to `largest`, and the scale of each row."""
+    scales = np.maximum(np.abs(matrix).max(axis=1, keepdims=True) / np.float32(largest), _TINY)
+    steps = matrix / scales
+    return np.rint(steps, out=steps).astype(np.int8), scales
