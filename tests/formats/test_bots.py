@@ -48,7 +48,12 @@ def test_rasa(load, content):
         ("pizza", Mark.OUT_OF_SCOPE),
     ]
     assert dataset.intents[0].description == "Says no."
-    assert dataset.value_lists == {"city": {"Oslo": ["the capital", "OSL"]}}
+    assert dataset.value_lists == {
+        "city": {"Oslo": ["the capital", "OSL"]},
+        "gate": {"A": []},
+        "x": {"B": []},
+        "y": {"B": []},
+    }
 
 
 def test_a_rasa_project_is_one_bot_and_its_config_splits_names(save):
@@ -89,6 +94,28 @@ def test_dialogflow_es_fallbacks_languages_and_old_exports(load, zipped):
         ("pagar", ("pay",), "pt-br"),
     ]
     assert dataset.language == "de"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "intents/pay.json": {"name": "pay"},
+            "intents/pay_usersays_en.json": [{"data": [{"text": "pay it"}]}],
+            "intents/hi_usersays_en.json": [{"data": [{"text": "hi"}]}],
+        },
+        {
+            "intents/pay/pay.json": {"displayName": "pay"},
+            "intents/pay/trainingPhrases/en.json": {"trainingPhrases": [{"parts": [{"text": "pay it"}]}]},
+            "intents/hi/trainingPhrases/en.json": {"trainingPhrases": [{"parts": [{"text": "hi"}]}]},
+        },
+    ],
+    ids=["es", "cx"],
+)
+def test_dialogflow_phrases_without_their_intent_are_skipped(load, zipped, files):
+    dataset = load("a.zip", zipped(files))
+    assert [(it.text, *it.intents) for it in dataset.records] == [("pay it", "pay")]
+    assert dataset.skipped == {"examples whose intent's file is missing": 1}
 
 
 def test_a_lex_locale_alone(rows, zipped):

@@ -11,6 +11,7 @@ from intentry.core.records import Dataset, IntentInfo, Mark, Record
 from intentry.formats import read
 from intentry.formats.bots.into import write_into
 from intentry.formats.bots.updates import ProjectLabels
+from tests.formats.annotated import annotated
 
 NLU = """\
 version: "3.1"
@@ -190,3 +191,59 @@ def test_the_copy_reads_back_as_the_project_and_a_second_pass_changes_nothing(sh
         (it.text, it.intents) for it in records if it.intents
     }
     assert write_into(project, first, second).changes == ()
+
+
+def test_a_zip_comes_back_with_its_top_folder_and_every_file(tmp_path):
+    files = {"bot/": "", "bot/.env": "KEY=1", "bot/.github/ci.yml": "on: push", "bot/data/nlu.yml": NLU}
+    files |= {"bot/run.sh": "rasa run", "bot/cafX.md": "", "bot/config.yml": "", "__MACOSX/bot/._run.sh": ""}
+    with zipfile.ZipFile(tmp_path / "bot.zip", "w") as archive:
+        for name, content in files.items():
+            member = zipfile.ZipInfo(name.replace("X.md", "XX.md"), (2024, 5, 6, 7, 8, 10))
+            member.external_attr = 0o100755 << 16
+            archive.writestr(member, content)
+    # As macOS writes a name: in UTF-8, without saying so.
+    (tmp_path / "bot.zip").write_bytes((tmp_path / "bot.zip").read_bytes().replace(b"cafXX", "café".encode()))
+    write_into(verdicts({"settle up": "pay"}), tmp_path / "bot.zip", tmp_path / "new.zip")
+    files["bot/data/nlu.yml"] = NLU.replace("hello?\n", "hello?\n      - settle up\n")
+    assert members(tmp_path / "new.zip") == {name.replace("X.md", "é.md"): it.encode() for name, it in files.items()}
+    with zipfile.ZipFile(tmp_path / "new.zip") as archive:
+        kept = {(member.date_time, member.external_attr >> 16) for member in archive.infolist()}
+    assert kept == {((2024, 5, 6, 7, 8, 10), 0o100755)}
+
+
+def test_a_folder_is_zipped_whole_and_what_is_left_out_is_named(save, tmp_path):
+    for name in ("data/nlu.yml", "domain.yml", ".gitignore", ".git/HEAD", "actions/.venv/python"):
+        save(f"bot/{name}", NLU if "nlu" in name else "")
+    (tmp_path / "bot/link").symlink_to("elsewhere")
+    report = write_into(verdicts({}), tmp_path / "bot", tmp_path / "new.zip")
+    assert set(members(tmp_path / "new.zip")) == {"data/nlu.yml", "domain.yml", ".gitignore", "actions/", "link"}
+    assert report.warnings == ("The copy leaves out .git, actions/.venv.",)
+
+
+def test_a_retrieval_intent_keeps_its_slash_and_a_new_example_its_annotations(save, tmp_path):
+    bot = save("nlu.yml", "nlu:\n- intent: faq/hours\n  examples: |\n    - when\n")
+    records = [annotated("to [Oslo](city)", "faq/delivery"), Record("both", ("faq/delivery", "faq/hours"))]
+    report = write_into(ProjectLabels(Dataset(name="p", format="", records=records)), bot, tmp_path / "new.yml")
+    assert (
+        (tmp_path / "new.yml").read_text().endswith("faq/delivery\n  examples: |\n    - to [Oslo](city)\n    - both\n")
+    )
+    assert (report.renamed, report.losses) == ({}, {"second and further labels left out": 1})
+    assert [warning.rpartition(" ")[2] for warning in report.warnings] == ["utter_faq/delivery.", "city."]
+
+
+def test_dialogflow_gains_only_languages_and_entity_types_that_it_has(save, zipped, tmp_path):
+    files = {
+        "agent/agent.json": {"language": "zh-cn"},
+        "agent/intents/go.json": {"name": "go"},
+        "agent/intents/lost_usersays_zh-cn.json": [{"data": [{"text": "你好"}]}],
+        "agent/entities/city.json": {"name": "city"},
+    }
+    records = [annotated("[北京](city)[猫](pet)", "go", language="zh"), Record("vamos", ("go",), language="es")]
+    project = ProjectLabels(Dataset(name="p", format="", records=records))
+    report = write_into(project, save("a.zip", zipped(files)), tmp_path / "new.zip")
+    assert set(members(tmp_path / "new.zip")) == {*files, "agent/intents/go_usersays_zh-cn.json"}
+    assert [[it.text for it in record.entities] for record in read(tmp_path / "new.zip")[0].records] == [["北京"]]
+    assert report.losses == {
+        "utterances left out, in a language that the bot lacks (es)": 1,
+        "entity annotations left out": 1,
+    }

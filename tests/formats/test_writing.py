@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 from intentry.core.errors import InputError, TooFewExamplesError
 from intentry.core.records import Dataset, IntentInfo, Mark, Record, name_key
 from intentry.formats import WRITABLE, WRITERS, ReadOptions, read, write
-from intentry.formats.bots.platforms import NO_REPLACEMENT, Platform, fit
+from intentry.formats.bots.conversion import convert
+from intentry.formats.bots.platforms import NO_REPLACEMENT, Platform
 from intentry.formats.registry import TABLES
 from intentry.formats.tables.sheet import write_sheet
 
@@ -31,6 +32,8 @@ AWKWARD = [
     "a b",
     "a_b",
     "a/b",
+    "a/b/c",
+    "/",
     "a+b",
 ]
 AWKWARD += [
@@ -100,7 +103,7 @@ def test_every_utterance_and_label_reads_back_or_is_counted(tmp_path_factory, fo
 @pytest.mark.parametrize(
     ("format", "legal"),
     [
-        ("rasa", r"[^/+\s]+"),
+        ("rasa", r"[^/+\s]+(/[^/+\s]+)?"),
         ("dialogflow-es", r".{1,100}"),
         ("dialogflow-cx", r".{1,100}"),
         ("lex", r"(?=.{1,100}$)([A-Za-z0-9][_-]?)+"),
@@ -131,9 +134,9 @@ def test_a_long_utterance_and_a_second_label_are_counted(tmp_path, format, most)
 
 def test_past_a_limit_small_intents_and_distinct_families_go_first():
     records = [Record(f"big {n}", ("big",), family=n // 5) for n in range(10)] + [Record("small", ("small",))]
-    fitted = fit(dataset_of(records), Platform(format="x", most_per_intent=4, most_examples=3))
-    assert [example.text for example in fitted.examples] == ["big 0", "big 5", "small"]
-    assert sum(fitted.losses.values()) == 8
+    conversion = convert(dataset_of(records), Platform(format="x", most_per_intent=4, most_examples=3))
+    assert [example.text for example in conversion.examples] == ["big 0", "big 5", "small"]
+    assert sum(conversion.losses.values()) == 8
 
 
 @pytest.mark.parametrize("format", ["rasa", "dialogflow-es", "dialogflow-cx", "lex", "watson", "clu"])

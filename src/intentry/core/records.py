@@ -48,7 +48,7 @@ class Record:
     said_at: float | None = None
     """Seconds since 1970. A time with no zone is taken as UTC."""
     language: str | None = None
-    entities: "tuple[Entity, ...]" = ()
+    entities: "tuple[EntityAnnotation, ...]" = ()
     """Those that its file annotated."""
 
 
@@ -94,6 +94,20 @@ class Entity:
     end: int
     text: str
     value: str
+
+
+@dataclass(frozen=True, slots=True)
+class EntityAnnotation(Entity):
+    """An entity that a bot's author marked in an example."""
+
+    role: str = ""
+    """Rasa's role, or the name of the parameter or slot that it fills."""
+    group: str = ""
+
+    @property
+    def is_slot(self) -> bool:
+        """Whether it is a placeholder with no value, such as Lex's `{City}`."""
+        return not self.value
 
 
 def name_key(name: str) -> str:

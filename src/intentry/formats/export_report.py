@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 
+ONLY_INHERITED = "utterances left out, whose labels were only inherited"
+"""The loss that an option undoes."""
+
 
 @dataclass(frozen=True, slots=True)
 class BotChange:

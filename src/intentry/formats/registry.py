@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 from intentry.core.errors import InputError
 from intentry.core.records import Dataset
-from intentry.formats.bots import clu, dialogflow_cx, dialogflow_es, lex, rasa, watson
+from intentry.formats.bots import alexa, clu, dialogflow_cx, dialogflow_es, lex, luis, rasa, rasa_json, watson
 from intentry.formats.export_report import ExportReport
 from intentry.formats.files import File, Folder
 from intentry.formats.labelled import boostexter, fasttext, label_studio
@@ -43,8 +43,10 @@ TEXT_READERS: list[Reader[File]] = [
     Reader(("boostexter",), boostexter.recognises, boostexter.read),
     Reader(("fasttext",), fasttext.recognises, fasttext.read),
     Reader(("webvtt",), webvtt.recognises, webvtt.read),
-    Reader(("alexa",), lex.recognises_alexa, lex.read_alexa),
+    Reader(("alexa",), alexa.recognises, alexa.read),
     Reader(("watson",), watson.recognises, watson.read),
+    Reader(("luis",), luis.recognises, luis.read),
+    Reader(("rasa-json",), rasa_json.recognises, rasa_json.read),
     Reader(("clu",), clu.recognises, clu.read),
     Reader(("label-studio",), label_studio.recognises, label_studio.read),
     Reader(("call-analytics",), json_calls.is_call_analytics, json_calls.read_amazon),
@@ -79,6 +81,7 @@ WRITERS = {
 }
 WRITABLE = tuple(WRITERS)
 TABLES = ("csv", "jsonl", "xlsx")
+BOTS = ("rasa", "dialogflow-es", "dialogflow-cx", "lex", "watson", "watson-csv", "clu")
 READABLE = tuple(
     sorted(
         {name for reader in (*BINARY_READERS, *TEXT_READERS) for name in reader.names}

@@ -83,7 +83,7 @@ class Staging:
 
     def _row(self, utterance_id: int, record: Record) -> Row:
         kept = {name: getattr(record, name) for name in _AS_IMPORTED}
-        kept["entities"] = [[it.type, it.start, it.end, it.value] for it in record.entities] or None
+        kept["entities"] = [[it.type, it.start, it.end, it.value, it.role, it.group] for it in record.entities] or None
         return kept | {"id": utterance_id, "source_id": self.source_ids[-1], "columns": dict(record.columns) or None}
 
 

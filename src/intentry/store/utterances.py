@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, select
 
 from intentry.core.partitions import partitions
-from intentry.core.records import Entity, Record
+from intentry.core.records import EntityAnnotation, Record
 from intentry.store.actions import IDS_PER_QUERY, rows_where_in
 from intentry.store.database import Database
 from intentry.store.schema import analyses, utterances
@@ -89,6 +89,7 @@ def _record(row: dict[str, Any]) -> Record:
     del row["source_id"]
     row["columns"] = row["columns"] or {}
     row["entities"] = tuple(
-        Entity(kind, start, end, row["text"][start:end], value) for kind, start, end, value in row["entities"] or ()
+        EntityAnnotation(kind, start, end, row["text"][start:end], *more)
+        for kind, start, end, *more in row["entities"] or ()
     )
     return Record(**row)

@@ -1,11 +1,16 @@
 """A Dialogflow CX agent's JSON package, as a zip or a folder."""
 
 import re
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from intentry.core.records import Dataset, IntentInfo
-from intentry.formats.bots import platforms
-from intentry.formats.bots.builder import Bot
+from intentry.formats.bots import dialogflow
+from intentry.formats.bots.builder import AnnotatedText, DatasetBuilder
+from intentry.formats.bots.conversion import convert
+from intentry.formats.bots.languages import LanguageCodes
+from intentry.formats.bots.platforms import NO_REPLACEMENT, Example
 from intentry.formats.export_report import ExportReport
 from intentry.formats.files import Folder, write_zip
 from intentry.formats.json_nodes import Node, stable_id, to_json, to_json_list
@@ -13,15 +18,13 @@ from intentry.formats.options import ReadOptions
 
 _WELCOME, _NEGATIVE, _FLOW = "Default Welcome Intent", "Default Negative Intent", "Default Start Flow"
 _FIXED_IDS = {_WELCOME: "00000000-0000-0000-0000-000000000000", _NEGATIVE: "00000000-0000-0000-0000-000000000001"}
-PLATFORM = platforms.Platform(
+PLATFORM = replace(
+    dialogflow.PLATFORM,
     format="dialogflow-cx",
     fallback=_NEGATIVE,
-    name_length=100,
-    text_length=768,
     description_length=140,
+    languages=LanguageCodes(f"{dialogflow.CODES} ar he-IL", closed=False),
     most_intents=9_998,
-    most_per_intent=2_000,
-    most_examples=100_000,
 )
 
 
@@ -32,30 +35,32 @@ def recognises(folder: Folder, options: ReadOptions) -> bool:
 
 def read(folder: Folder, options: ReadOptions) -> Dataset:
     agent = folder.files.get("agent.json")
-    bot = Bot(folder.name, "dialogflow-cx", agent.json["defaultLanguageCode"].text if agent else "")
+    builder = DatasetBuilder(folder.name, "dialogflow-cx", agent.json["defaultLanguageCode"].text if agent else "")
     about = {match[1]: file.json for match, file in folder.matching(r"((?:intents|entityTypes)/[^/]+)/[^/]+\.json")}
     for path, intent in about.items():
         if path.startswith("intents/") and not _is_fallback(intent):
-            bot.describe(intent["displayName"].name, intent["description"].text)
+            builder.describe(intent["displayName"].name, intent["description"].text)
     for match, file in folder.matching(r"(intents/[^/]+)/trainingPhrases/([^/]+)\.json"):
         if match[1] not in about:
-            raise file.json.error("belongs to an intent whose own file is missing")
-        labels = [] if _is_fallback(about[match[1]]) else [about[match[1]]["displayName"].name]
-        texts = ("".join(part["text"].text for part in phrase["parts"]) for phrase in file.json["trainingPhrases"])
-        bot.add(texts, *labels, locale=match[2])
+            builder.skip_orphans(file.name, len(list(file.json["trainingPhrases"])))
+            continue
+        intent = about[match[1]]
+        labels = [] if _is_fallback(intent) else [intent["displayName"].name]
+        types = {each["id"].text: each["entityType"].text.removeprefix("@") for each in intent["parameters"]}
+        builder.add((_example(phrase, types) for phrase in file.json["trainingPhrases"]), *labels, locale=match[2])
     for match, file in folder.matching(r"(entityTypes/[^/]+)/entities/[^/]+\.json"):
         if (entity := about.get(match[1])) and entity["kind"].text != "KIND_REGEXP":
             for entry in file.json["entities"]:
                 if "@" not in entry["value"].text:  # a composite entity refers to others
-                    bot.add_value(entity["displayName"].name, entry["value"].text, entry["synonyms"].texts)
-    return bot.dataset()
+                    builder.add_value(entity["displayName"].name, entry["value"].text, entry["synonyms"].texts)
+    return builder.dataset()
 
 
 def write(dataset: Dataset, path: Path) -> ExportReport:
-    fitted = platforms.fit(dataset, PLATFORM)
-    language, *others = fitted.languages
+    conversion = convert(dataset, PLATFORM)
+    language, *others = conversion.languages
     agent = {
-        "description": platforms.NO_REPLACEMENT,
+        "description": NO_REPLACEMENT,
         "defaultLanguageCode": language,
         "supportedLanguageCodes": others,
         "timeZone": "Europe/London",
@@ -68,26 +73,42 @@ def write(dataset: Dataset, path: Path) -> ExportReport:
         "nluSettings": {"modelType": "MODEL_TYPE_STANDARD", "classificationThreshold": 0.3},
     }
     files = {"agent.json": to_json(agent), f"flows/{_FLOW}/{_FLOW}.json": to_json(flow)}
-    texts = fitted.texts_by_intent()
-    intents = {name: IntentInfo(name) for name in _FIXED_IDS} | {intent.name: intent for intent in fitted.intents}
+    examples = conversion.by_intent()
+    intents = {name: IntentInfo(name) for name in _FIXED_IDS} | {intent.name: intent for intent in conversion.intents}
     for name, intent in intents.items():
+        parameters = dialogflow.parameters_of(chain(*examples[name].values()), conversion.losses)
+        declared = [{"id": each, "entityType": f"@{entity_type}"} for (entity_type, _), each in parameters.items()]
         about = {"name": _FIXED_IDS.get(name, stable_id("intent", name)), "displayName": name, "priority": 500_000}
-        about |= {"isFallback": True} if name == _NEGATIVE else {}
-        about |= {"description": intent.description} if intent.description else {}
+        optional = {"parameters": declared, "isFallback": name == _NEGATIVE, "description": intent.description}
         stem = _file_name(name)
-        files[f"intents/{stem}/{stem}.json"] = to_json(about)
-        for code, said in texts[name].items():
-            phrases = to_json_list({"parts": [{"text": text}], "repeatCount": 1, "languageCode": code} for text in said)
+        files[f"intents/{stem}/{stem}.json"] = to_json(about | {key: it for key, it in optional.items() if it})
+        for code, said in examples[name].items():
+            phrases = to_json_list(_phrase(example, parameters) for example in said)
             files[f"intents/{stem}/trainingPhrases/{code}.json"] = b'{"trainingPhrases": %s}\n' % phrases.rstrip()
-    for name, values in fitted.value_lists.items():
+    for name, values in conversion.value_lists.items():
         entity = {"name": stable_id("entity", name), "displayName": name, "kind": "KIND_MAP"}
-        entries = [
-            {"value": each, "synonyms": [each, *more], "languageCode": language} for each, more in values.items()
-        ]
         files[f"entityTypes/{name}/{name}.json"] = to_json(entity)
-        files[f"entityTypes/{name}/entities/{language}.json"] = to_json({"entities": entries})
+        for code in (language, *others):
+            entries = [{"value": it, "synonyms": [it, *more], "languageCode": code} for it, more in values.items()]
+            files[f"entityTypes/{name}/entities/{code}.json"] = to_json({"entities": entries})
     write_zip(path, files)
-    return fitted.report(path)
+    conversion.warnings += dialogflow.unlisted_languages(PLATFORM, [language, *others])
+    return conversion.report(path)
+
+
+def _example(phrase: Node, types: dict[str, str]) -> AnnotatedText:
+    """`types` are those of the intent's parameters."""
+    parts = [(part["text"].text, part["parameterId"].text) for part in phrase["parts"]]
+    typed = [(text, types.get(parameter, parameter), parameter) for text, parameter in parts]
+    return AnnotatedText.of_parts((text, kind, dialogflow.role_of(parameter, kind)) for text, kind, parameter in typed)
+
+
+def _phrase(example: Example, parameters: dialogflow.Parameters) -> dict[str, object]:
+    parts = [
+        {"text": text, "parameterId": parameter} if parameter else {"text": text}
+        for text, _, parameter in dialogflow.parts_of(example, parameters)
+    ]
+    return {"parts": parts, "repeatCount": 1, "languageCode": example.language}
 
 
 def _is_fallback(intent: Node) -> bool:

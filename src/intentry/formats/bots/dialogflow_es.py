@@ -1,38 +1,36 @@
 """A Dialogflow ES agent, as a zip or a folder."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from intentry.core.records import Dataset
-from intentry.formats.bots import platforms
-from intentry.formats.bots.builder import Bot
+from intentry.formats.bots import dialogflow
+from intentry.formats.bots.builder import AnnotatedText, DatasetBuilder
+from intentry.formats.bots.conversion import convert
+from intentry.formats.bots.languages import own_tag
+from intentry.formats.bots.platforms import NO_REPLACEMENT, Example, NameRules
 from intentry.formats.export_report import ExportReport
 from intentry.formats.files import Folder, write_zip
 from intentry.formats.json_nodes import Node, stable_id, to_json, to_json_list
 from intentry.formats.options import ReadOptions
 
 FALLBACK = "Default Fallback Intent"
-PLATFORM = platforms.Platform(
+PLATFORM = replace(
+    dialogflow.PLATFORM,
     format="dialogflow-es",
     fallback=FALLBACK,
-    name_length=100,
-    text_length=768,
-    descriptions=False,
+    description_length=0,
     most_intents=1_999,
-    most_per_intent=2_000,
-    most_examples=100_000,
-    most_size=48_000_000,
-    size_of=lambda example: len(example.text.encode()) + 160,
+    size_of=lambda example: len(example.text.encode()) + 160 * (1 + len(example.entities)),
 )
-_FILE_NAMES = platforms.Platform(
-    format="",
-    fallback=None,
-    name_length=60,
-    clean_name=lambda name: re.sub(r"(?i)_(?=usersays|entries)", "-", re.sub(r"[^\w -]", "_", name)).strip(),
+FILE_STEMS = NameRules(
+    lambda name: re.sub(r"(?i)_(?=usersays|entries)", "-", re.sub(r"[^\w -]", "_", name)).strip(), length=60
 )
+_MOST_BYTES = 48_000_000
+_NO_ENTITY = "sys.ignore"
 
 
 @dataclass
@@ -64,45 +62,58 @@ def default_language(folder: Folder) -> str:
     return folder.files["agent.json"].json["language"].text if "agent.json" in folder.files else ""
 
 
-def intents_of(folder: Folder) -> list[AgentIntent]:
+def intents_of(folder: Folder) -> tuple[list[AgentIntent], list[Node]]:
+    """The intents, and the files of phrases whose intent's own file is missing."""
     files = {match[0]: file.json for match, file in folder.matching(r"intents/[^/]+\.json")}
     intents = {
         path: AgentIntent(path, content) for path, content in files.items() if not isinstance(content.value, list)
     }
+    orphans = []
     for path, content in files.items():
         if path not in intents:
             stem, _, language = path.removesuffix(".json").rpartition("_usersays_")
-            if f"{stem}.json" not in intents:
-                raise content.error("belongs to an intent whose own file is missing")
-            intents[f"{stem}.json"].phrases[language] = content
-    return list(intents.values())
+            if intent := intents.get(f"{stem}.json"):
+                intent.phrases[language] = content
+            else:
+                orphans.append(content)
+    return list(intents.values()), orphans
 
 
-def text_of(phrase: Node) -> str:
-    return "".join(part["text"].text for part in phrase["data"])
+def example_of(phrase: Node) -> AnnotatedText:
+    parts = []
+    for part in phrase["data"]:
+        entity_type = part["meta"].text.removeprefix("@")
+        role = dialogflow.role_of(part["alias"].text, entity_type)
+        parts.append((part["text"].text, "" if entity_type == _NO_ENTITY else entity_type, role))
+    return AnnotatedText.of_parts(parts)
 
 
 def read(folder: Folder, options: ReadOptions) -> Dataset:
-    bot = Bot(folder.name, "dialogflow-es", default_language(folder))
-    for intent in intents_of(folder):
+    builder = DatasetBuilder(folder.name, "dialogflow-es", default_language(folder))
+    intents, orphans = intents_of(folder)
+    for intent in intents:
         labels = [] if intent.is_fallback else [intent.name]
         if labels:
-            bot.describe(intent.name, intent.content["description"].text)
+            builder.describe(intent.name, intent.content["description"].text)
         for language, phrases in [("", intent.content["userSays"]), *intent.phrases.items()]:
-            bot.add(map(text_of, phrases), *labels, locale=language)
+            builder.add(map(example_of, phrases), *labels, locale=language)
+    for phrases in orphans:
+        builder.skip_orphans(phrases.file, len(phrases.value))
     for match, file in folder.matching(r"(entities/[^/]+)_entries_[\w-]+\.json"):
         if (about := folder.files.get(f"{match[1]}.json")) and not about.json["isRegexp"]:
             for entry in file.json:
                 if "@" not in entry["value"].text:  # a composite entity refers to others
-                    bot.add_value(about.json["name"].name, entry["value"].text, entry["synonyms"].texts)
-    return bot.dataset()
+                    builder.add_value(about.json["name"].name, entry["value"].text, entry["synonyms"].texts)
+    return builder.dataset()
 
 
 def write(dataset: Dataset, path: Path) -> ExportReport:
-    fitted = platforms.fit(dataset, PLATFORM)
-    language, *others = fitted.languages
+    # The limit on size, unlike the others, is for all languages together.
+    share = _MOST_BYTES // max(1, len(set(map(own_tag, dataset.records))))
+    conversion = convert(dataset, replace(PLATFORM, most_size=share))
+    language, *others = conversion.languages
     agent = {
-        "description": platforms.NO_REPLACEMENT,
+        "description": NO_REPLACEMENT,
         "language": language,
         "supportedLanguages": others,
         "defaultTimezone": "Europe/London",
@@ -110,35 +121,33 @@ def write(dataset: Dataset, path: Path) -> ExportReport:
         "mlMinConfidence": 0.3,
     }
     files = {"package.json": to_json({"version": "1.0.0"}), "agent.json": to_json(agent)}
-    texts = fitted.texts_by_intent()
-    for name, stem in file_stems([FALLBACK, *texts]).items():
-        files[f"intents/{stem}.json"] = to_json(new_intent(name))
-        for code, phrases in texts[name].items():
-            files[f"intents/{stem}_usersays_{code}.json"] = to_json_list(new_phrase(name, each) for each in phrases)
-    for name, values in fitted.value_lists.items():
+    examples = conversion.by_intent()
+    for name, stem in FILE_STEMS.spellings([FALLBACK, *examples]).items():
+        parameters = dialogflow.parameters_of(chain(*examples[name].values()), conversion.losses)
+        files[f"intents/{stem}.json"] = to_json(new_intent(name, parameters))
+        for code, said in examples[name].items():
+            files[f"intents/{stem}_usersays_{code}.json"] = to_json_list(new_phrase(it, parameters) for it in said)
+    for name, stem in FILE_STEMS.spellings(conversion.value_lists).items():
         entity = {"id": stable_id("entity", name), "name": name, "isOverridable": True, "isEnum": False}
-        entries = [{"value": value, "synonyms": [value, *synonyms]} for value, synonyms in values.items()]
-        stem = _FILE_NAMES.clean_name(name)
-        files |= {
-            f"entities/{stem}.json": to_json(entity),
-            f"entities/{stem}_entries_{language}.json": to_json(entries),
-        }
+        entries = [{"value": value, "synonyms": [value, *more]} for value, more in conversion.value_lists[name].items()]
+        files[f"entities/{stem}.json"] = to_json(entity)
+        files |= {f"entities/{stem}_entries_{code}.json": to_json(entries) for code in (language, *others)}
     write_zip(path, files)
-    fitted.warnings.append("To update your own bot and keep all of that, give --into ORIGINAL.")
-    return fitted.report(path)
+    conversion.warnings += dialogflow.unlisted_languages(PLATFORM, [language, *others])
+    return conversion.report(path)
 
 
-def file_stems(names: Iterable[str], taken: Iterable[str] = ()) -> dict[str, str]:
-    return platforms.fit_names(names, _FILE_NAMES, taken)
-
-
-def new_intent(name: str) -> dict[str, Any]:
+def new_intent(name: str, parameters: dialogflow.Parameters) -> dict[str, Any]:
+    declared = [
+        {"id": stable_id(name, it), "name": it, "dataType": f"@{entity_type}", "value": f"${it}", "isList": False}
+        for (entity_type, _), it in parameters.items()
+    ]
     return {
         "id": stable_id("intent", name),
         "name": name,
         "auto": True,
         "contexts": [],
-        "responses": [{"resetContexts": False, "affectedContexts": [], "parameters": [], "messages": []}],
+        "responses": [{"resetContexts": False, "affectedContexts": [], "parameters": declared, "messages": []}],
         "priority": 500_000,
         "webhookUsed": False,
         "fallbackIntent": name == FALLBACK,
@@ -146,6 +155,12 @@ def new_intent(name: str) -> dict[str, Any]:
     }
 
 
-def new_phrase(intent: str, text: str) -> dict[str, Any]:
-    data = [{"text": text, "userDefined": False}]
-    return {"id": stable_id(intent, text), "data": data, "isTemplate": False, "count": 0, "updated": 0}
+def new_phrase(example: Example, parameters: dialogflow.Parameters) -> dict[str, Any]:
+    data = [
+        {"text": text, "meta": f"@{entity_type}", "alias": parameter, "userDefined": True}
+        if parameter
+        else {"text": text, "userDefined": False}
+        for text, entity_type, parameter in dialogflow.parts_of(example, parameters)
+    ]
+    id_ = stable_id(*example.labels, example.language, example.text)
+    return {"id": id_, "data": data, "isTemplate": False, "count": 0, "updated": 0}

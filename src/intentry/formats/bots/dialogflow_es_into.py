@@ -5,17 +5,19 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from intentry.formats.bots import dialogflow
 from intentry.formats.bots import dialogflow_es as es
+from intentry.formats.bots.entities import ANNOTATIONS_LEFT_OUT
 from intentry.formats.bots.platforms import Example
-from intentry.formats.bots.updates import BotUpdate, Edited, Labels, ProjectLabels, plan_update
+from intentry.formats.bots.updates import BotUpdate, Labels, ProjectLabels, UpdatedFiles, plan_update
 from intentry.formats.files import Folder
 from intentry.formats.json_nodes import Node, to_json
 
 _EMBEDDED = ""  # stands for the language of phrases that a very old export keeps in the intent's own file
 
 
-def edit(folder: Folder, project_labels: ProjectLabels) -> Edited:
-    intents, default = es.intents_of(folder), es.default_language(folder).lower() or "en"
+def edit(folder: Folder, project_labels: ProjectLabels) -> UpdatedFiles:
+    (intents, _), default = es.intents_of(folder), es.default_language(folder).lower() or "en"
     lists = [
         (intent, language, list(phrases))
         for intent in intents
@@ -23,7 +25,7 @@ def edit(folder: Folder, project_labels: ProjectLabels) -> Edited:
     ]
     placed = [(intent, language, phrase) for intent, language, phrases in lists for phrase in phrases]
     examples = [
-        Example(es.text_of(phrase), () if intent.is_fallback else (intent.name,), language.lower() or default)
+        Example(es.example_of(phrase).text, () if intent.is_fallback else (intent.name,), language.lower() or default)
         for intent, language, phrase in placed
     ]
     used = list(dict.fromkeys(example.language for example in examples))
@@ -43,16 +45,21 @@ def edit(folder: Folder, project_labels: ProjectLabels) -> Edited:
         agent.remove(intent, language, phrase.value)
         if target is not None:
             agent.add(target, examples[at].language, phrase.value)
-    for text, labels, language in update.additions:
-        agent.add(labels, language, es.new_phrase("+".join(labels), text))
-    return Edited(update, agent.changed_files(), list(_stale(intents, update)), list(agent.warnings()))
+    types = {file.json["name"].text for _, file in folder.matching(r"entities/[^/]+\.json") if file.json.has("name")}
+    for example in update.additions:
+        known = tuple(it for it in example.entities if it.type in types or it.type.startswith(dialogflow.SYSTEM))
+        update.losses[ANNOTATIONS_LEFT_OUT] += len(example.entities) - len(known)
+        annotated = example._replace(entities=known)
+        parameters = dialogflow.parameters_of([annotated], update.losses)
+        agent.add(example.labels, example.language, es.new_phrase(annotated, parameters))
+    return UpdatedFiles(update, agent.changed_files(), list(_stale(intents, update)), list(agent.warnings()))
 
 
 class _Agent:
     """The agent's intents, and the contents of those files that have changed."""
 
     def __init__(self, intents: list[es.AgentIntent], update: BotUpdate, default_language: str) -> None:
-        self._revision, self._default_language = update, default_language
+        self._update, self._default_language = update, default_language
         self._stems = [intent.path.partition("/")[2].removesuffix(".json") for intent in intents]
         self._by_labels: dict[Labels, es.AgentIntent] = {}
         self._contents: dict[str, Any] = {}
@@ -86,11 +93,11 @@ class _Agent:
 
     def warnings(self) -> Iterator[str]:
         for name, parameters in self._undeclared.items():
-            yield f"Phrases moved to {name} need parameters that it lacks. Add: {', '.join(sorted(parameters))}."
-        if self._revision.new_intents:
-            yield f"These new intents have no response yet: {', '.join(self._revision.new_intents)}."
-        if self._revision.retired:
-            yield f"Check whether your webhook's code names {', '.join(self._revision.retired)}."
+            yield f"Phrases now in {name} need parameters that it lacks. Add: {', '.join(sorted(parameters))}."
+        if self._update.new_intents:
+            yield f"These new intents have no response yet: {', '.join(self._update.new_intents)}."
+        if self._update.retired:
+            yield f"Check whether your webhook's code names {', '.join(self._update.retired)}."
 
     def _own_content(self, intent: es.AgentIntent) -> Any:
         return self._contents.setdefault(intent.path, dict(intent.content.value))
@@ -105,9 +112,9 @@ class _Agent:
 
     def _new_intent(self, labels: Labels) -> es.AgentIntent:
         name = labels[0] if labels else es.FALLBACK
-        self._stems.append(es.file_stems([name], self._stems)[name])
+        self._stems.append(es.FILE_STEMS.spellings([name], self._stems)[name])
         path = f"intents/{self._stems[-1]}.json"
-        intent = self._by_labels[labels] = es.AgentIntent(path, Node(es.new_intent(name), path))
+        intent = self._by_labels[labels] = es.AgentIntent(path, Node(es.new_intent(name, {}), path))
         self._own_content(intent)
         return intent
 

@@ -1,24 +1,51 @@
-"""An Amazon Lex V2 bot or locale, as a zip or a folder; and an Alexa skill's interaction model, its cousin."""
+"""An Amazon Lex V2 bot or locale, as a zip or a folder. Its examples name a slot, as `{City}`, in place of a value."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from intentry.core.records import Dataset
-from intentry.formats.bots import platforms
-from intentry.formats.bots.builder import Bot
+from intentry.core.records import Dataset, EntityAnnotation, IntentInfo, Record
+from intentry.formats.bots.builder import AnnotatedText, DatasetBuilder
+from intentry.formats.bots.conversion import Conversion, convert
+from intentry.formats.bots.entities import segments
+from intentry.formats.bots.languages import LanguageCodes, tags_of
+from intentry.formats.bots.platforms import (
+    NO_REPLACEMENT,
+    EntityRules,
+    Example,
+    NameRules,
+    Platform,
+    ascii_letters,
+    one_line,
+    utf16_length,
+)
 from intentry.formats.export_report import ExportReport
-from intentry.formats.files import File, Folder, write_zip
+from intentry.formats.files import Folder, write_zip
 from intentry.formats.json_nodes import stable_id, to_json
 from intentry.formats.options import ReadOptions
 
-_FALLBACK = "AMAZON.FallbackIntent"
-_LOCALES = {"en": "en_US", "ja": "ja_JP", "ko": "ko_KR", "zh": "zh_CN", "pt": "pt_BR", "sv": "sv_SE", "hi": "hi_IN"}
-_LOCALES |= {"ca": "ca_ES", "ar": "ar_AE", "nb": "no_NO", "da": "da_DK", "cs": "cs_CZ", "el": "el_GR", "uk": "uk_UA"}
+FALLBACK = "AMAZON.FallbackIntent"
+_LOCALES = LanguageCodes(
+    """af_ZA ar_AE ar_SA bg_BG ca_ES cs_CZ cy_GB da_DK de_DE de_AT de_CH en_US en_AB en_AU en_GB en_IE en_IN en_NZ en_WL
+    en_ZA es_ES es_419 es_MX es_US et_ET fa_IR fi_FI fr_FR fr_BE fr_CA he_IL hi_IN hr_HR hu_HU id_ID is_IS it_IT ja_JP
+    km_KH ko_KR lt_LT lv_LV ms_MY nl_NL nl_BE no_NO pl_PL pt_BR pt_PT ro_RO ru_RU sk_SK sl_SI so_SO sr_RS su_ID sv_SE
+    th_TH tl_PH tr_TR uk_UA vi_VN zh_CN zh_HK zu_ZA"""
+)
+_ROOMY_LOCALES = {"en_US", "en_GB", "en_AU"}
+_BUILT_IN = "AMAZON."
+_BUILT_IN_TYPES = {
+    (_BUILT_IN + name).lower(): _BUILT_IN + name
+    for name in re.findall(
+        r"\w+",
+        """AlphaNumeric City Confirmation Country Currency Date Duration EmailAddress FirstName LastName Number
+        Percentage PhoneNumber State StreetName Time UKPostalCode""",
+    )
+}
 
 
 def _clean_name(name: str) -> str:
-    name = re.sub(r"[^A-Za-z0-9_-]+", "_", platforms.ascii_letters(name)) if not _is_legal(name) else name
+    name = re.sub(r"[^A-Za-z0-9_-]+", "_", ascii_letters(name)) if not _is_legal(name) else name
     return name if _is_legal(name) else re.sub(r"([_-])[_-]+", r"\1", name).strip("_-")
 
 
@@ -26,19 +53,34 @@ def _is_legal(name: str) -> bool:
     return bool(re.fullmatch(r"(?:[A-Za-z0-9][_-]?)+", name))
 
 
-PLATFORM = platforms.Platform(
+def _is_usable_slot(text: str, entity: EntityAnnotation) -> bool:
+    return entity.is_slot and (not entity.type.startswith(_BUILT_IN) or entity.type.lower() in _BUILT_IN_TYPES)
+
+
+PLATFORM = Platform(
     format="lex",
-    clean_name=_clean_name,
-    clean_text=lambda text: platforms.one_line(re.sub("[{}]", "", text)),
-    fallback=None,
-    reserved=("FallbackIntent",),
-    name_length=100,
+    names=NameRules(_clean_name, length=100, reserved=("FallbackIntent",)),
+    clean_text=lambda text: one_line(re.sub("[{}]", "", text)),
     text_length=500,
-    description_length=200,
+    fallback=None,
     repeats="once",
+    description_length=200,
+    entities=EntityRules(
+        names=NameRules(_clean_name, length=100, if_empty="entity"),
+        built_in=(_BUILT_IN,),
+        can_annotate=_is_usable_slot,
+        roles=True,
+        needs_values=True,
+        value_length=140,
+        most_types=100,
+        most_per_type=10_000,
+        most_in_all=50_000,
+    ),
+    languages=_LOCALES,
     most_intents=999,
     most_per_intent=1_500,
     most_size=2_000_000,
+    size_of=lambda example: utf16_length(_sample(example)) * (1 if example.language in _ROOMY_LOCALES else 10),
 )
 
 
@@ -48,76 +90,93 @@ def recognises(folder: Folder, options: ReadOptions) -> bool:
 
 
 def read(folder: Folder, options: ReadOptions) -> Dataset:
-    bot = Bot(folder.name, "lex")
-    for _, file in folder.matching(r"(.*/)?Intent\.json"):
+    builder = DatasetBuilder(folder.name, "lex")
+    slots: dict[str, dict[str, str]] = {}
+    for match, file in folder.matching(r"(.*/)Slots/[^/]+/Slot\.json"):
+        slots.setdefault(match[1], {})[file.json["name"].text] = file.json["slotTypeName"].text
+    for match, file in folder.matching(r"(.*/)?Intent\.json"):
         intent, locale = file.json, re.search(r"/([a-z]{2}_[A-Z0-9]{2,3})/Intents/", file.name)
-        labels = [] if intent["parentIntentSignature"].text == _FALLBACK else [intent["name"].name]
+        labels = [] if intent["parentIntentSignature"].text == FALLBACK else [intent["name"].name]
         if labels:
-            bot.describe(labels[0], intent["description"].text)
-        texts = (sample["utterance"].text for sample in intent["sampleUtterances"])
-        bot.add(texts, *labels, locale=locale[1] if locale else "")
+            builder.describe(labels[0], intent["description"].text)
+        examples = (with_slots(it["utterance"].text, slots.get(match[1], {})) for it in intent["sampleUtterances"])
+        builder.add(examples, *labels, locale=locale[1] if locale else "")
     for _, file in folder.matching(r"(.*/)?SlotType\.json"):
         for entry in file.json["slotTypeValues"]:
             synonyms = (synonym["value"].text for synonym in entry["synonyms"])
-            bot.add_value(file.json["name"].name, entry["sampleValue"]["value"].text, synonyms)
-    return bot.dataset()
+            builder.add_value(file.json["name"].name, entry["sampleValue"]["value"].text, synonyms)
+    return builder.dataset()
 
 
-def recognises_alexa(file: File, options: ReadOptions) -> bool:
-    return file.is_json and (file.documents[0].has("interactionModel") or file.documents[0].has("languageModel"))
-
-
-def read_alexa(file: File, options: ReadOptions) -> Dataset:
-    model = (file.json["interactionModel"] or file.json)["languageModel"]
-    locale = re.search(r"(?<![A-Za-z])[a-z]{2}-[A-Z]{2}$", file.stem)
-    bot = Bot(file.name, "alexa", locale[0] if locale else "")
-    for intent in model["intents"]:
-        labels = [] if intent["name"].name == _FALLBACK else [intent["name"].name]
-        if labels:
-            bot.describe(labels[0])
-        bot.add(intent["samples"].texts, *labels)
-    for slot_type in model["types"]:
-        for entry in slot_type["values"]:
-            bot.add_value(slot_type["name"].name, entry["name"]["value"].text, entry["name"]["synonyms"].texts)
-    return bot.dataset()
+def with_slots(text: str, types: Mapping[str, str]) -> AnnotatedText:
+    """`types` are those of the intent's slots, by their names."""
+    references = (found for found in re.finditer(r"\{([^{}]+)\}", text) if types.get(found[1]))
+    return AnnotatedText(text, [EntityAnnotation(types[it[1]], *it.span(), it[0], "", it[1]) for it in references])
 
 
 def write(dataset: Dataset, path: Path) -> ExportReport:
-    codes = {platforms.language_of(record, dataset.language or "en") for record in dataset.records}
-    roomy = all(_locale(code) in ("en_US", "en_GB", "en_AU") for code in codes)
-    fitted = platforms.fit(dataset, PLATFORM if roomy else replace(PLATFORM, most_intents=249, most_size=200_000))
+    locales = _LOCALES.for_tags(set(tags_of(dataset.records, dataset.language or "en"))).values()
+    platform = PLATFORM if set(locales) <= {*_ROOMY_LOCALES, None} else replace(PLATFORM, most_intents=249)
+    conversion = convert(replace(dataset, records=list(map(_without_braces, dataset.records))), platform)
     name = _clean_name(dataset.name[:100]) or "Bot"
     about = {
         "name": name,
         "version": "DRAFT",
         "identifier": _identifier("bot", name),
-        "description": platforms.NO_REPLACEMENT,
+        "description": NO_REPLACEMENT,
         "dataPrivacy": {"childDirected": False},
         "idleSessionTTLInSeconds": 300,
     }
     manifest = {"metaData": {"schemaVersion": "1", "fileFormat": "LexJson", "resourceType": "BOT"}}
     files = {"Manifest.json": to_json(manifest), f"{name}/Bot.json": to_json(about)}
-    for locale in dict.fromkeys(map(_locale, fitted.languages)):
-        files |= {
-            f"{name}/BotLocales/{locale}/{inner}": to_json(each) for inner, each in _files(fitted, locale).items()
-        }
+    for locale in conversion.languages:
+        for inner, content in _files(conversion, locale).items():
+            files[f"{name}/BotLocales/{locale}/{inner}"] = to_json(content)
     write_zip(path, files)
-    return fitted.report(path)
+    return conversion.report(path)
 
 
-def _files(fitted: platforms.Fitted, locale: str) -> dict[str, object]:
+def _without_braces(record: Record) -> Record:
+    """Every other brace must go, so a slot's are taken off here, and `_sample` puts them back."""
+    if not (slots := sorted((it for it in record.entities if it.is_slot), key=lambda slot: slot.start)):
+        return record
+    text, bare = record.text, list[EntityAnnotation]()
+    for slot in slots:
+        start, name = slot.start - 2 * len(bare), slot.text[1:-1]
+        text = text[:start] + name + text[start + len(slot.text) :]
+        bare.append(replace(slot, start=start, end=start + len(name), text=name))
+    return replace(record, text=text, entities=tuple(bare))
+
+
+def _sample(example: Example) -> str:
+    return "".join(f"{{{_slot_name(slots[0])}}}" if slots else text for text, slots in segments(example))
+
+
+def _slot_name(slot: EntityAnnotation) -> str:
+    return _clean_name(slot.role) or "slot"
+
+
+def _files(conversion: Conversion, locale: str) -> dict[str, object]:
     settings = {"version": None, "description": None, "voiceSettings": None, "nluConfidenceThreshold": 0.4}
-    fallback = _intent("FallbackIntent", "Default intent when no other intent matches", [])
+    fallback = _intent(IntentInfo("FallbackIntent", "Default intent when no other intent matches"), [], {})
     files: dict[str, object] = {
         "BotLocale.json": {"name": locale, "identifier": locale, **settings},
         "Intents/FallbackIntent/Intent.json": fallback
-        | {"identifier": "FALLBCKINT", "parentIntentSignature": _FALLBACK},
+        | {"identifier": "FALLBCKINT", "parentIntentSignature": FALLBACK},
     }
-    texts = fitted.texts_by_intent()
-    for intent in fitted.intents:
-        if said := [text for code, each in texts[intent.name].items() if _locale(code) == locale for text in each]:
-            files[f"Intents/{intent.name}/Intent.json"] = _intent(intent.name, intent.description, said)
-    for name, values in fitted.value_lists.items():
+    examples = conversion.by_intent()
+    for intent in conversion.intents:
+        if said := examples[intent.name][locale]:
+            slots = {_slot_name(slot): slot.type for example in said for slot in example.entities}
+            files[f"Intents/{intent.name}/Intent.json"] = _intent(intent, said, slots)
+            for name, slot_type in slots.items():
+                files[f"Intents/{intent.name}/Slots/{name}/Slot.json"] = {
+                    "name": name,
+                    "identifier": _identifier(f"slot of {intent.name}", name),
+                    "slotTypeName": _BUILT_IN_TYPES.get(slot_type.lower(), slot_type),
+                    "valueElicitationSetting": {"slotConstraint": "Optional"},
+                }
+    for name, values in conversion.value_lists.items():
         files[f"SlotTypes/{name}/SlotType.json"] = {
             "name": name,
             "identifier": _identifier("slot type", name),
@@ -130,21 +189,16 @@ def _files(fitted: platforms.Fitted, locale: str) -> dict[str, object]:
     return files
 
 
-def _intent(name: str, description: str, texts: list[str]) -> dict[str, object]:
+def _intent(intent: IntentInfo, examples: list[Example], slots: Mapping[str, str]) -> dict[str, object]:
     return {
-        "name": name,
-        "identifier": _identifier("intent", name),
-        "description": description or None,
+        "name": intent.name,
+        "identifier": _identifier("intent", intent.name),
+        "description": intent.description or None,
         "parentIntentSignature": None,
-        "sampleUtterances": [{"utterance": text} for text in texts] or None,
-        "slotPriorities": [],
+        "sampleUtterances": [{"utterance": _sample(example)} for example in examples] or None,
+        "slotPriorities": [{"priority": priority, "slotName": name} for priority, name in enumerate(slots, start=1)],
     }
 
 
 def _identifier(kind: str, name: str) -> str:
     return stable_id(kind, name).replace("-", "")[:10].upper()
-
-
-def _locale(code: str) -> str:
-    language, _, region = code.partition("-")
-    return f"{language}_{region.upper()}" if region else _LOCALES.get(language, f"{language}_{language.upper()}")

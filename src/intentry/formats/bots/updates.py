@@ -4,10 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from intentry.core.records import Dataset, Mark, name_key
-from intentry.formats.bots import platforms
+from intentry.core.records import Dataset, Mark, Record, name_key
 from intentry.formats.bots.builder import intent_name
-from intentry.formats.bots.platforms import Example, Platform
+from intentry.formats.bots.conversion import FURTHER_LABELS, convert_example
+from intentry.formats.bots.languages import nearest, own_tag, root_of
+from intentry.formats.bots.platforms import Example, Platform, one_line
 from intentry.formats.export_report import BotChange
 
 Labels = tuple[str, ...]
@@ -43,12 +44,12 @@ class BotUpdate:
 
 
 @dataclass(frozen=True)
-class Edited:
+class UpdatedFiles:
     """An update as applied to one platform's files."""
 
     update: BotUpdate
-    files: dict[str, bytes]
-    """The new content of those that changed or are new."""
+    changed: dict[str, bytes]
+    """The content of those that changed or are new."""
     stale: list[str]
     warnings: list[str]
 
@@ -61,15 +62,15 @@ def plan_update(
     platform: Platform,
     reserved: Iterable[str] = (),
 ) -> BotUpdate:
-    """`examples`, the `names` of its intents and its `languages` (the default first) are the bot's."""
-    reviser = _Reviser(project_labels, platform, languages)
-    reviser.match_names(list(names), reserved)
-    reviser.gather()
-    reviser.place(examples)
-    return reviser.update
+    """`examples`, the `names` of its intents and any `languages` that it names (the default first) are the bot's."""
+    planner = _Planner(project_labels, platform, languages)
+    planner.match_names(list(names), reserved)
+    planner.gather()
+    planner.place(examples)
+    return planner.update
 
 
-class _Reviser:
+class _Planner:
     def __init__(self, project_labels: ProjectLabels, platform: Platform, languages: Sequence[str]) -> None:
         self.update = BotUpdate()
         self._project_labels, self._platform, self._languages = project_labels, platform, languages
@@ -93,11 +94,11 @@ class _Reviser:
         # A name that an earlier export had to respell is in the bot under that spelling.
         claimed = {name: theirs.pop(name_key(name), []) for name in former}
         for name in former:
-            claimed[name] = claimed[name] or theirs.pop(name_key(self._platform.clean_name(name)), [])
+            claimed[name] = claimed[name] or theirs.pop(name_key(self._platform.names.clean(name)), [])
         unnamed = [name for name in former if not claimed[name]]
-        fitted = platforms.fit_names(unnamed, self._platform, [*names, *reserved])
+        spelt = self._platform.spellings(unnamed, [*names, *reserved])
         for name, old_names in former.items():
-            written = self._written[name] = claimed[name][0] if claimed[name] else fitted[name]
+            written = self._written[name] = claimed[name][0] if claimed[name] else spelt[name]
             if name_key(intent_name(written)) != name_key(name):
                 update.respelt[name] = written
             for at, old in enumerate(old for each in old_names for old in theirs.pop(name_key(each), [])):
@@ -121,11 +122,18 @@ class _Reviser:
             if record.mark is Mark.IGNORED:
                 self._ignored.add(key)
             elif record.intents or record.mark is Mark.OUT_OF_SCOPE:
-                labels = tuple(self._written[name] for name in record.intents)
-                example = Example(record.text, labels, self._language(platforms.language_of(record, "")))
-                self._wanted[key, example.language].setdefault(frozenset(labels), example)
+                self._want(record, key)
             elif key not in self._withdrawn:
                 losses["unlabelled utterances left out"] += 1
+
+    def _want(self, record: Record, key: str) -> None:
+        if (language := self._language(record)) is None:
+            self.update.losses[f"utterances left out, in a language that the bot lacks ({own_tag(record)})"] += 1
+            return
+        labels = tuple(self._written[name] for name in record.intents)
+        wanted, example = self._wanted[key, language], Example(record.text, labels, language, record.entities)
+        if not wanted.setdefault(frozenset(labels), example).entities and example.entities:
+            wanted[frozenset(labels)] = example
 
     def place(self, examples: Sequence[Example]) -> None:
         update, unplaced = self.update, {key: dict(wanted) for key, wanted in self._wanted.items()}
@@ -143,15 +151,14 @@ class _Reviser:
             if at in staying:
                 self._settle(at, example, self._labels_now(example))
             elif candidates := unplaced.get(key):
-                self._settle(at, example, self._holdable(candidates.pop(next(iter(candidates)))).labels)
+                self._settle(at, example, self._holdable(candidates.pop(next(iter(candidates))).labels))
             else:
                 self._settle(at, example, None)
         for example in (example for wanted in unplaced.values() for example in wanted.values()):
-            text = platforms.fit_text(example.text, self._platform, update.losses)
-            if text is not None and self._has_room(added := self._holdable(example)._replace(text=text)):
+            if (added := convert_example(example, self._platform, update.losses)) and self._has_room(added):
                 update.additions.append(added)
                 update.outcome.append(added)
-                update.changes.append(BotChange("added", text, after=_called(added.labels)))
+                update.changes.append(BotChange("added", added.text, after=_called(added.labels)))
         used = dict.fromkeys(label for example in update.outcome for label in example.labels)
         update.new_intents = [name for name in used if name not in self._known]
         update.respelt = {name: written for name, written in update.respelt.items() if written in used}
@@ -178,9 +185,10 @@ class _Reviser:
         now = self._labels_now(example)
         if now is not None and frozenset(now) in wanted:
             return frozenset(now)
-        if now and not self._platform.several_labels:
-            for labels in (labels for labels in wanted if now[0] in labels):
-                self.update.losses["second and further labels left out"] += len(labels) - 1
+        if now and len(now) == 1:
+            # It stays under one of its several intents, if it cannot have them all.
+            for labels in (each for each in wanted if now[0] in each and not all(map(self._platform.can_join, each))):
+                self.update.losses[FURTHER_LABELS] += len(labels) - 1
                 return labels
         return None
 
@@ -196,11 +204,10 @@ class _Reviser:
         now = [self._now.get(label, label) for label in example.labels]
         return tuple(dict.fromkeys(filter(None, now))) if any(now) or not now else None
 
-    def _holdable(self, example: Example) -> Example:
-        if self._platform.several_labels or len(example.labels) < 2:
-            return example
-        self.update.losses["second and further labels left out"] += len(example.labels) - 1
-        return example._replace(labels=example.labels[:1])
+    def _holdable(self, labels: Labels) -> Labels:
+        held = self._platform.holdable(labels)
+        self.update.losses[FURTHER_LABELS] += len(labels) - len(held)
+        return held
 
     def _has_room(self, example: Example) -> bool:
         in_intent, in_language = self._size_keys(example)
@@ -216,10 +223,16 @@ class _Reviser:
         return (labels, example.language), example.language
 
     def _key(self, text: str) -> str:
-        return self._platform.clean_text(platforms.one_line(text))
+        return self._platform.clean_text(one_line(text))
 
-    def _language(self, code: str) -> str:
-        return next((each for each in (code, code[:2]) if each in self._languages), self._languages[0])
+    def _language(self, record: Record) -> str | None:
+        """As the bot calls it, or None if the record is known to be in a language that the bot lacks."""
+        if not self._languages:
+            return ""
+        if tag := own_tag(record):
+            return nearest(tag, self._languages)
+        usual = root_of(self._project_labels.dataset.language or "")
+        return next((each for each in self._languages if root_of(each) == usual), self._languages[0])
 
 
 def _called(labels: Labels) -> str:

@@ -8,6 +8,7 @@ from intentry.core.errors import InputError
 from intentry.core.records import Dataset, IntentInfo
 from intentry.formats.bots import platforms
 from intentry.formats.bots.builder import intent_name, labelled_record
+from intentry.formats.bots.conversion import convert
 from intentry.formats.export_report import ExportReport
 from intentry.formats.files import File, write_bytes, write_zip
 from intentry.formats.options import ReadOptions
@@ -22,15 +23,11 @@ def _clean_text(text: str) -> str:
     return "" if cleaned == "?" else cleaned
 
 
-PLATFORM = platforms.Platform(
+PLATFORM = replace(
+    platforms.LABELLED_DATA,
     format="boostexter",
-    clean_name=platforms.replacing_all(r"\W"),
+    names=platforms.NameRules(platforms.replacing_all(r"\W")),
     clean_text=_clean_text,
-    several_labels=True,
-    repeats="kept",
-    is_bot=False,
-    descriptions=False,
-    value_lists=False,
 )
 
 
@@ -73,22 +70,22 @@ def read(file: File, options: ReadOptions) -> Dataset:
 
 def write(dataset: Dataset, path: Path) -> ExportReport:
     """`path` is the stem, either of the two files, a folder for them, or a zip."""
-    fitted = platforms.fit(dataset, PLATFORM)
-    classes = list(dict.fromkeys(label for example in fitted.examples for label in example.labels))
+    conversion = convert(dataset, PLATFORM)
+    classes = list(dict.fromkeys(label for example in conversion.examples for label in example.labels))
     if len(classes) < 2:
-        fitted.warnings.append("Boosting needs two classes or more, and there is one.")
+        conversion.warnings.append("Boosting needs two classes or more, and there is one.")
     files = {
-        ".data": "".join(f"{text}, {' '.join(labels)}.\n" for text, labels, _ in fitted.examples).encode(),
+        ".data": "".join(f"{text}, {' '.join(labels)}.\n" for text, labels, *_ in conversion.examples).encode(),
         ".names": f"{', '.join(classes)}.\ntext: text.\n".encode(),
     }
     if path.suffix.lower() == ".zip":
         write_zip(path, {f"intents{suffix}": data for suffix, data in files.items()})
-        return fitted.report(path)
+        return conversion.report(path)
     stem = path / "intents" if path.is_dir() else path.with_suffix("") if path.suffix in files else path
     paths = [stem.with_name(stem.name + suffix) for suffix in files]
     for each, data in zip(paths, files.values(), strict=True):
         write_bytes(each, data)
-    return fitted.report(*paths)
+    return conversion.report(*paths)
 
 
 def _names_file(file: File) -> File | None:

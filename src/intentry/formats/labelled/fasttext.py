@@ -1,11 +1,13 @@
 """fastText's training file: an example a line, with `__label__` tokens anywhere in it."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from intentry.core.records import Dataset
 from intentry.formats.bots import platforms
 from intentry.formats.bots.builder import labelled_record
+from intentry.formats.bots.conversion import convert
 from intentry.formats.export_report import ExportReport
 from intentry.formats.files import File, write_bytes
 from intentry.formats.options import ReadOptions
@@ -13,15 +15,11 @@ from intentry.formats.tables import columns
 
 # fastText breaks tokens at ASCII white space only.
 _LABEL = re.compile(r"(?<!\S)__label__(\S+)\s*", re.ASCII)
-PLATFORM = platforms.Platform(
+PLATFORM = replace(
+    platforms.LABELLED_DATA,
     format="fasttext",
-    clean_name=platforms.replacing_all(r"\s"),
+    names=platforms.NameRules(platforms.replacing_all(r"\s")),
     clean_text=lambda text: re.sub(r"(?<!\S)_(?=_label__)|(?<!\S)<(?=/s>(?!\S))", "", platforms.one_line(text)),
-    several_labels=True,
-    repeats="kept",
-    is_bot=False,
-    descriptions=False,
-    value_lists=False,
 )
 
 
@@ -45,11 +43,13 @@ def read(file: File, options: ReadOptions) -> Dataset:
 
 
 def write(dataset: Dataset, path: Path) -> ExportReport:
-    fitted = platforms.fit(dataset, PLATFORM)
-    lines = ("".join(f"__label__{label} " for label in labels) + f"{text}\n" for text, labels, _ in fitted.examples)
+    conversion = convert(dataset, PLATFORM)
+    lines = (
+        "".join(f"__label__{label} " for label in labels) + f"{text}\n" for text, labels, *_ in conversion.examples
+    )
     write_bytes(path, "".join(lines).encode())
-    if any(len(example.labels) > 1 for example in fitted.examples):
-        fitted.warnings.append(
+    if any(len(example.labels) > 1 for example in conversion.examples):
+        conversion.warnings.append(
             "Some examples have several labels. Train with -loss ova, or fastText draws one of them."
         )
-    return fitted.report(path)
+    return conversion.report(path)

@@ -9,6 +9,7 @@ from intentry.core.errors import InputError
 from intentry.core.records import Dataset, Record
 from intentry.formats.bots import platforms
 from intentry.formats.bots.builder import labelled_record
+from intentry.formats.bots.conversion import convert
 from intentry.formats.export_report import ExportReport
 from intentry.formats.files import File, write_bytes
 from intentry.formats.json_nodes import Node, to_json_list
@@ -16,15 +17,8 @@ from intentry.formats.options import ReadOptions
 from intentry.formats.tables import columns
 from intentry.formats.transcripts import speakers
 
-PLATFORM = platforms.Platform(
-    format="label-studio",
-    clean_name=str.strip,
-    several_labels=True,
-    unlabelled=True,
-    repeats="kept",
-    is_bot=False,
-    descriptions=False,
-    value_lists=False,
+PLATFORM = replace(
+    platforms.LABELLED_DATA, format="label-studio", names=platforms.NameRules(str.strip), unlabelled=True
 )
 
 
@@ -66,18 +60,18 @@ def read(file: File, options: ReadOptions) -> Dataset:
 
 
 def write(dataset: Dataset, path: Path) -> ExportReport:
-    fitted = platforms.fit(dataset, PLATFORM)
+    conversion = convert(dataset, PLATFORM)
 
     def task(example: platforms.Example) -> dict[str, object]:
         result = {"type": "choices", "from_name": "intent", "to_name": "text", "value": {"choices": example.labels}}
         return {"data": {"text": example.text}, "annotations": [{"result": [result]}] if example.labels else []}
 
-    write_bytes(path, to_json_list(map(task, fitted.examples)))
-    fitted.warnings.append(
+    write_bytes(path, to_json_list(map(task, conversion.examples)))
+    conversion.warnings.append(
         'The labelling config needs <Text name="text" value="$text"/> and '
         '<Choices name="intent" toName="text" choice="multiple"> with a <Choice> for each intent.'
     )
-    return fitted.report(path)
+    return conversion.report(path)
 
 
 def _is_scalar(node: Node) -> bool:

@@ -3,17 +3,19 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 
-from intentry.core import cells
+from intentry.core import cells, times
 from intentry.core.errors import InputError
 from intentry.core.files import replacing
 from intentry.core.records import LABEL_SEPARATOR, Dataset, Record, name_key
 from intentry.formats.export_report import ExportReport
+from intentry.formats.tables import annotations
 from intentry.formats.tables.columns import OWN_COLUMNS, SHEET_COLUMN, USUAL_NAMES, key_of
 
-Value = cells.Cell | tuple[str, ...]
-_CONTEXT = ("domain", "conversation", "turn", "speaker", "prompt")
+Value = cells.Cell | tuple[str, ...] | list[dict[str, object]]
+_CONTEXT = ("domain", "conversation", "turn", "speaker", "prompt", "time", "language")
 
 
 def write_csv(dataset: Dataset, path: Path) -> ExportReport:
@@ -56,8 +58,14 @@ def _table(dataset: Dataset) -> tuple[list[str], Iterator[list[Value]]]:
     shapes = dict.fromkeys(tuple(record.columns) for record in dataset.records)
     theirs = list(dict.fromkeys(name for shape in shapes for name in shape))
     unsaid = {shape: [role for role in _CONTEXT if not _has_column(shape, role)] for shape in shapes}
-    context = {role for record in dataset.records for role in unsaid[tuple(record.columns)] if _known(record, role)}
+    context = {
+        role
+        for record in dataset.records
+        for role in unsaid[tuple(record.columns)]
+        if _context(record, role) is not None
+    }
     names = [*theirs, *(role for role in _CONTEXT if role in context and role not in theirs)]
+    is_annotated = any(record.entities for record in dataset.records)
 
     def row(record: Record) -> list[Value]:
         mark = record.mark.value if record.mark else None
@@ -70,23 +78,29 @@ def _table(dataset: Dataset) -> tuple[list[str], Iterator[list[Value]]]:
             mark,
             record.refused,
         ]
-        return ours + [record.columns.get(name, getattr(record, name) if name in context else None) for name in names]
+        rest = (record.columns.get(name, _context(record, name) if name in context else None) for name in names)
+        return [*ours, *rest, annotations.to_objects(record.entities)] if is_annotated else [*ours, *rest]
 
-    return _distinct([*OWN_COLUMNS, *names]), map(row, dataset.records)
+    return _distinct([*OWN_COLUMNS, *names]) + [annotations.COLUMN] * is_annotated, map(row, dataset.records)
 
 
 def _has_column(names: tuple[str, ...], role: str) -> bool:
+    if role == "time":
+        return bool(times.usual_time_names(names))
     usual = USUAL_NAMES[role][0] if role in USUAL_NAMES else {role}
     return any(key_of(name) in usual for name in names)
 
 
-def _known(record: Record, role: str) -> bool:
-    return getattr(record, role) is not None
+def _context(record: Record, role: str) -> cells.Cell:
+    if role == "time":
+        return None if record.said_at is None else datetime.fromtimestamp(record.said_at, UTC).isoformat()
+    value: cells.Cell = getattr(record, role)
+    return value
 
 
 def _distinct(names: list[str]) -> list[str]:
     """A user's column called `id` or `cluster` comes back as `source_id` or `source_cluster`."""
-    seen, spelt, distinct = {SHEET_COLUMN}, set(map(name_key, names)), []
+    seen, spelt, distinct = {SHEET_COLUMN, annotations.COLUMN}, set(map(name_key, names)), []
     for name in names:
         if name_key(name) in seen:
             while name_key(name) in seen | spelt:
@@ -97,7 +111,13 @@ def _distinct(names: list[str]) -> list[str]:
 
 
 def _joined(row: list[Value]) -> list[cells.Cell]:
-    return [LABEL_SEPARATOR.join(value) if isinstance(value, tuple) else value for value in row]
+    return [value if not isinstance(value, tuple | list) else _as_text(value) for value in row]
+
+
+def _as_text(value: tuple[str, ...] | list[dict[str, object]]) -> str:
+    if isinstance(value, tuple):
+        return LABEL_SEPARATOR.join(value)
+    return json.dumps(value, ensure_ascii=False) if value else ""
 
 
 def _report(dataset: Dataset, format: str, path: Path, losses: Counter[str] | None = None) -> ExportReport:

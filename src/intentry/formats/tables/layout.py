@@ -9,7 +9,7 @@ from functools import lru_cache
 from intentry.core.errors import InputError
 from intentry.core.records import LABEL_SEPARATOR, Dataset, IntentInfo, Mark, Record, name_key
 from intentry.formats.options import ReadOptions
-from intentry.formats.tables import columns, sheet
+from intentry.formats.tables import annotations, columns, sheet
 from intentry.formats.tables.grids import Table
 from intentry.formats.transcripts import speakers
 
@@ -58,7 +58,7 @@ def find_layout(table: Table, options: ReadOptions) -> Layout:
     names = table.columns
     keys = [name_key(name) for name in names]
     is_own = set(columns.OWN_COLUMNS[:5]) <= set(keys)
-    own = {name: keys.index(name) for name in columns.OWN_COLUMNS if is_own and name in keys}
+    own = {name: keys.index(name) for name in (*columns.OWN_COLUMNS, annotations.COLUMN) if is_own and name in keys}
     taken: list[int] = []
 
     def choose(role: str, wanted: str | None = None) -> int | None:
@@ -121,6 +121,7 @@ def _records(table: Table, layout: Layout) -> Iterator[Record]:
             speaker=cell(layout.speaker),
             external_id=_external_id(cell(layout.id)),
             id=_whole_number(cell(own["id"])) if own else None,
+            entities=annotations.from_cell(cell(own.get(annotations.COLUMN)), cells[layout.text]) if own else (),
         )
 
 
