@@ -38,6 +38,10 @@ def export(
     source: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only the utterances of this imported file.")
     ] = None,
+    inherited: Annotated[
+        bool,
+        typer.Option("--inherited", help="Give a bot the utterances that only inherited their family's label too."),
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Write the utterances and their labels as a table, or as training data for a platform.
@@ -46,14 +50,21 @@ def export(
 
     intentry export calls.intentry --to rasa --into my-bot -o my-bot-updated
     """
+    from intentry.formats.bots.into import UPDATABLE
+    from intentry.formats.export_report import ONLY_INHERITED
+
     with open_project(location) as project:
-        report = project.export(to, output, into=into, source=source)
+        report = project.export(to, output, into=into, source=source, inherited=inherited)
     if as_json:
         print_json(report)
     else:
         _print_report(report, updated=into is not None)
     for warning in report.warnings:
-        tell(warning, "yellow")
+        tell(printable(warning), "yellow")
+    if into is None and report.format in UPDATABLE:
+        tell("To update your own bot and keep the rest of it, give --into ORIGINAL.", "yellow")
+    if ONLY_INHERITED in report.losses:
+        tell("To include the utterances that only inherited their labels, give --inherited.")
     if report.intents:
         suggest("guide", project.location, "-o", "guide.html")
     else:

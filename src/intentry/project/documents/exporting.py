@@ -1,15 +1,18 @@
 """A project's utterances and labels, written for a spreadsheet or for another platform."""
 
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
 from intentry.core.errors import ConflictError, InputError
 from intentry.core.progress import step
-from intentry.core.records import Dataset, Record, SourceKind
+from intentry.core.records import Dataset, Mark, Record, SourceKind
 from intentry.formats import WRITABLE, ExportReport, write
 from intentry.formats.bots.into import UPDATABLE, check_not_a_bot, write_into
 from intentry.formats.bots.updates import ProjectLabels
-from intentry.formats.registry import TABLES, format_named
+from intentry.formats.export_report import ONLY_INHERITED
+from intentry.formats.registry import BOTS, TABLES, format_named
+from intentry.project.opinions import Origin
 from intentry.project.records import records_of
 from intentry.project.workspace import Workspace
 
@@ -23,34 +26,36 @@ def export(
     *,
     into: str | Path | None = None,
     source: str | int | None = None,
+    inherited: bool = False,
 ) -> ExportReport:
     """Write the utterances, in import order, and report whatever the format cannot hold.
 
     `format` may be None where `into` or the suffix of `path` shows it. With `into`, the result is a copy of that Rasa
-    or Dialogflow ES bot with the project's changes to its examples. `source` keeps to one imported file.
+    or Dialogflow ES bot with the project's changes to its examples. `source` keeps to one imported file. A bot gets the
+    labels that utterances only inherited from their families if `inherited` asks for them.
     """
     path = Path(path).expanduser()
     if str(path) == "-" or (path.exists() and not path.is_file() and not path.is_dir()):
-        raise InputError(f"An export is written to a file, and {path} is not one. Give -o a file's name.")
+        raise InputError(f"An export is written to a file, and {path} is not one. Name a file.", options=["output"])
     _check_not_a_project(workspace, path)
+    if into is None:
+        format = _format(format, path)
+        check_not_a_bot(path)
     with step("Exporting"):
+        dataset, losses = _dataset(workspace, source), Counter[str]()
+        if not inherited and (into is not None or format in BOTS):
+            dataset = _without_inherited(workspace, dataset, losses)
         if into is not None:
-            report = write_into(
-                _project_labels(workspace, _dataset(workspace, source)), Path(into).expanduser(), path, format
-            )
+            report = write_into(_project_labels(workspace, dataset), Path(into).expanduser(), path, format)
         else:
-            format = _format(format, path)
-            check_not_a_bot(path)
-            dataset = _dataset(workspace, source, every_column=format in TABLES)
-            report = write(_with_places(workspace, dataset) if format in TABLES else dataset, format, path)
-    if disputed := len(workspace.state().labels.disputed()):
-        report = replace(report, losses=report.losses | {"utterances whose disputed labels are left out": disputed})
-    return report
+            report = write(_with_places(workspace, dataset) if format in TABLES else dataset, str(format), path)
+    losses["utterances whose disputed labels are left out"] = len(workspace.state().labels.disputed())
+    return replace(report, losses=report.losses | +losses)
 
 
 def _format(format: str | None, path: Path) -> str:
     if format is None and path.suffix.lower() not in _BY_SUFFIX:
-        raise InputError(f"Name the format of {path.name} with --to: {', '.join(WRITABLE)}.")
+        raise InputError(f"Name the format of {path.name}: {', '.join(WRITABLE)}.", options=["to"])
     return format_named(format or _BY_SUFFIX[path.suffix.lower()], WRITABLE)
 
 
@@ -61,7 +66,7 @@ def _check_not_a_project(workspace: Workspace, path: Path) -> None:
     if not is_database and path.is_file():
         is_database = (own is not None and path.samefile(own)) or _is_sqlite(path)
     if is_database:
-        raise ConflictError(f"{path} is a project, and an export would destroy it. Give -o another name.")
+        raise ConflictError(f"{path} is a project, and an export would destroy it. Write to another name.")
 
 
 def _is_sqlite(path: Path) -> bool:
@@ -69,17 +74,14 @@ def _is_sqlite(path: Path) -> bool:
         return file.read(16) == b"SQLite format 3\0"
 
 
-def _dataset(workspace: Workspace, source: str | int | None, *, every_column: bool = False) -> Dataset:
+def _dataset(workspace: Workspace, source: str | int | None) -> Dataset:
     corpus, state, settings = workspace.corpus(), workspace.state(), workspace.text_settings()
     wanted = set(state.sources if source is None else state.source_ids(source))
     ids = [id_ for id_, origin in zip(corpus.ids.tolist(), corpus.source_ids.tolist(), strict=True) if origin in wanted]
-    # Of the other columns a platform takes only `language`, so most exports need not load them.
-    one_of_each = dict(zip(corpus.source_ids.tolist(), corpus.ids.tolist(), strict=True)).values()
-    has_languages = any("language" in record.columns for record in records_of(workspace, one_of_each, details=True))
     return Dataset(
         name=workspace.name,
         format="project",
-        records=records_of(workspace, ids, details=every_column or has_languages),
+        records=records_of(workspace, ids, details=True),
         intents=sorted((intent.info() for intent in state.intents.values()), key=lambda intent: intent.name),
         value_lists=settings.value_lists,
         language=settings.language,
@@ -102,15 +104,39 @@ def _with_places(workspace: Workspace, dataset: Dataset) -> Dataset:
     return replace(dataset, records=list(map(placed, dataset.records))) if cluster_of or len(sources) > 1 else dataset
 
 
+def _without_inherited(workspace: Workspace, dataset: Dataset, losses: Counter[str]) -> Dataset:
+    """Nobody chose these rows: "um yes please" and a customer's account number only resemble one that was labelled.
+    A bot's own examples keep such labels, so that relabelling a family moves them."""
+    state, own, records = workspace.state(), _bot_examples(workspace), []
+    for record in dataset.records:
+        if record.id in own or not (record.intents or record.mark is Mark.OUT_OF_SCOPE):
+            records.append(record)
+            continue
+        opinions = [opinion for _, opinion in state.labels.opinions[record.id or 0]]
+        given = {vote.intent for it in opinions for vote in it.votes if vote.yes and vote.origin != Origin.INHERITED}
+        names = {state.intents[id_].name for id_ in given if id_ in state.intents}
+        intents = tuple(name for name in record.intents if name in names)
+        was_dismissed = any(it.dismisses and it.mark_origin != Origin.INHERITED for it in opinions)
+        if intents == record.intents and (intents or was_dismissed):
+            records.append(record)
+        elif intents:
+            losses["inherited labels left out"] += len(record.intents) - len(intents)
+            records.append(replace(record, intents=intents))
+        else:
+            losses[ONLY_INHERITED] += 1
+    return replace(dataset, records=records)
+
+
+def _bot_examples(workspace: Workspace) -> set[int | None]:
+    """The ids of the utterances that came as a bot's examples."""
+    sources = workspace.state().sources
+    bots = {id_ for id_, each in sources.items() if each.kind is SourceKind.EXAMPLES or each.format in UPDATABLE}
+    return {id_ for id_, source_id in _source_ids(workspace).items() if source_id in bots}
+
+
 def _project_labels(workspace: Workspace, dataset: Dataset) -> ProjectLabels:
-    state, source_of = workspace.state(), _source_ids(workspace)
-    bots = {id_ for id_, each in state.sources.items() if each.kind is SourceKind.EXAMPLES or each.format in UPDATABLE}
-    disputed = set(state.labels.disputed().tolist())
-    withdrawn = [
-        record.text
-        for record in dataset.records
-        if source_of[record.id] in bots and not record.intents and record.id not in disputed
-    ]
+    undisputed = _bot_examples(workspace).difference(workspace.state().labels.disputed().tolist())
+    withdrawn = [record.text for record in dataset.records if record.id in undisputed and not record.intents]
     return ProjectLabels(dataset, _deleted_intents(workspace), withdrawn)
 
 

@@ -1,4 +1,5 @@
 import json
+import secrets
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -6,17 +7,19 @@ from pathlib import Path
 from typing import Annotated
 from urllib.parse import quote
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter, Depends, Query
 from fastapi.responses import FileResponse
 
 from intentry.core.errors import NotFoundError
 from intentry.core.wording import counted
-from intentry.formats import WRITERS, ExportReport
+from intentry.formats import WRITERS, BotChange, ExportReport
+from intentry.formats.files import write_zip
 from intentry.project.documents.reports import Document
 from intentry.web.parameters import Kept, Reader
 
 router = APIRouter(prefix="/api", tags=["Downloads"])
 
+_COPY_NUMBERS = 10**15
 _MOST_NOTES = 10
 _LONGEST_NOTE = 200  # they travel in a header, and proxies allow only a few thousand bytes there
 
@@ -34,6 +37,14 @@ Scratch = Annotated[Path, Depends(_scratch_folder)]
 class Downloads:
     documents: list[Document]
     exports: list[Document]
+
+
+@dataclass(frozen=True)
+class BotCopy:
+    copy: int
+    """Names it for the download."""
+    changes: list[BotChange]
+    remarks: list[str]
 
 
 def _exports() -> list[Document]:
@@ -60,24 +71,51 @@ def document(project: Reader, scratch: Scratch, name: str) -> FileResponse:
 
 
 @router.get("/exports/{name}", response_class=FileResponse)
-def export(project: Reader, scratch: Scratch, name: str) -> FileResponse:
+def export(project: Reader, scratch: Scratch, name: str, inherited: bool = False) -> FileResponse:
     """The utterances and labels. The header Intentry-Notes lists, as JSON, what the format could not hold."""
     path = scratch / _file_name(name, _exports())
-    return _attachment(project.name, path, _remarks(project.export(name, path)))
+    report = project.export(name, path, inherited=inherited)
+    if len(report.paths) > 1:
+        path = path.with_suffix(".zip")
+        write_zip(path, {each.name: each.read_bytes() for each in map(Path, report.paths)})
+    return _attachment(project.name, path, _remarks(report))
+
+
+@router.get("/uploads/{upload}/changes")
+def bot_changes(project: Reader, uploads: Kept, upload: str, inherited: bool = False) -> BotCopy:
+    """Make an updated copy of an uploaded Rasa or Dialogflow ES bot, and say how it differs."""
+    original, copy = uploads.path(upload), secrets.randbelow(_COPY_NUMBERS)
+    report = project.export(None, _kept_copy(original, copy), into=original, inherited=inherited)
+    return BotCopy(copy, list(report.changes), _remarks(report))
 
 
 @router.get("/uploads/{upload}/updated", response_class=FileResponse)
-def updated_bot(project: Reader, scratch: Scratch, uploads: Kept, upload: str) -> FileResponse:
-    """A copy of an uploaded Rasa or Dialogflow ES bot, with the project's changes to its examples."""
-    original = uploads.path(upload)
-    path = scratch / original.name
-    return _attachment(project.name, path, _remarks(project.export(None, path, into=original)))
+def updated_bot(
+    project: Reader,
+    uploads: Kept,
+    upload: str,
+    inherited: bool = False,
+    copy: Annotated[int | None, Query(ge=0, lt=_COPY_NUMBERS)] = None,
+) -> FileResponse:
+    """The `copy` whose changes were listed, whatever has been labelled since; or else a new one."""
+    notes = []
+    if copy is None:
+        made = bot_changes(project, uploads, upload, inherited)
+        copy, notes = made.copy, [f"Made {counted(len(made.changes), 'change')} to a copy of your bot.", *made.remarks]
+    if not (path := _kept_copy(uploads.path(upload), copy)).is_file():
+        raise NotFoundError("The server no longer has that copy. Choose the bot again.")
+    return _attachment(project.name, path, notes)
 
 
 @router.get("/model", response_class=FileResponse)
 def model(project: Reader, scratch: Scratch) -> FileResponse:
     """The latest run's model folder, zipped."""
     return _attachment(project.name, project.runs.download(scratch / "model.zip"))
+
+
+def _kept_copy(original: Path, copy: int) -> Path:
+    """Beside the upload, so that it goes when that does."""
+    return original.with_name(f"copy-{copy}") / original.name
 
 
 def _file_name(name: str, offered: Sequence[Document]) -> str:
@@ -90,7 +128,6 @@ def _file_name(name: str, offered: Sequence[Document]) -> str:
 def _remarks(report: ExportReport) -> list[str]:
     return [
         *report.warnings,
-        *([f"Made {counted(len(report.changes), 'change')} to a copy of your bot."] if report.changes else []),
         *(f"This still names a renamed or deleted intent: {place}" for place in report.stale),
         *(f"{what[:1].upper()}{what[1:]}: {count:,}." for what, count in report.losses.items()),
         *(f"Renamed {old} to {new}." for old, new in report.renamed.items()),

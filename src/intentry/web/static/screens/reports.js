@@ -1,17 +1,21 @@
 import { useState } from "preact/hooks";
 import { Button } from "../components/button.js";
 import { FormDialog, openDialog } from "../components/dialog.js";
-import { TextField } from "../components/fields.js";
-import { ChooseFilesButton, DownloadButton, downloadAndTell } from "../components/files.js";
+import { CheckField, TextField } from "../components/fields.js";
+import { ChooseFilesButton, DownloadButton } from "../components/files.js";
 import { Card, Page, Screen } from "../components/layout.js";
 import { Loaded } from "../components/states.js";
-import { upload } from "../lib/api.js";
+import { download, upload } from "../lib/api.js";
 import { seenRevision, useData } from "../lib/data.js";
+import { counted, number, sentenceCase } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { save } from "../lib/saves.js";
 import { notifyError } from "../lib/toasts.js";
 
+const MOST_LISTED = 1000;
+
 export function Reports() {
+  const [inherited, setInherited] = useState(false);
   const answer = useData("downloads", { once: true });
   const instructions = useData("instructions").data;
   const edit = () => openDialog(InstructionsForm, { instructions });
@@ -23,12 +27,17 @@ export function Reports() {
       <${Card} flush title="Documents" note="For other people to read. Personal data is masked." tools=${editButton}>
         <${Files} area="documents" files=${documents} />
       <//>
-      <${Card} flush title="Exports" note="The utterances as they were said, unmasked, with their labels.">
-        <${Files} area="exports" files=${exports} />
+      <${Card}
+        flush
+        title="Exports"
+        note="The utterances as they were said, unmasked, with their labels."
+        tools=${html`<${CheckField} label="Give bots inherited labels too" value=${inherited} onChange=${setInherited} />`}
+      >
+        <${Files} area="exports" files=${exports} query=${inherited ? "?inherited=true" : ""} />
       <//>
       <${Card}
         title="Your own bot, updated"
-        note="Give a Rasa file or a Dialogflow ES agent, and get a copy with your changes to its examples."
+        note="Give a Rasa file or zip, or a Dialogflow ES agent. You see the changes to its examples, then get a copy."
         tools=${html`<${ChooseFilesButton} onChoose=${updateBot}>Choose the bot<//>`}
       />
       <p class="muted">
@@ -41,11 +50,65 @@ export function Reports() {
 
 function updateBot([file]) {
   upload(file)
-    .then(({ id }) => downloadAndTell(`uploads/${id}/updated`))
+    .then(({ id }) => openDialog(BotUpdate, { id, name: file.name }))
     .catch(notifyError);
 }
 
-function Files({ area, files }) {
+function BotUpdate({ id, name }) {
+  const [inherited, setInherited] = useState(false);
+  const answer = useData(`uploads/${id}/changes`, { query: { inherited }, once: true });
+  const submit = () =>
+    download(`uploads/${id}/updated?copy=${answer.data.copy}`).catch((error) => {
+      notifyError(error);
+      return false;
+    });
+  const draw = ({ changes, remarks }) => html`
+    <p role="status">${changes.length ? counted(changes.length, "change") : "No changes"} from the original.</p>
+    ${[...Map.groupBy(changes, (change) => change.kind)].map(
+      ([kind, some]) => html`<${Changes} key=${kind} kind=${kind} changes=${some} />`,
+    )}
+    <ul class="bot-remarks muted">
+      ${remarks.map((remark) => html`<li>${remark}</li>`)}
+    </ul>
+  `;
+  return html`
+    <${FormDialog}
+      wide
+      title="Update ${name}"
+      submit="Download the copy"
+      ready=${Boolean(answer.data) && !answer.isStale}
+      footer="Your own file stays as it is."
+      onSubmit=${submit}
+    >
+      <${CheckField}
+        label="Also add utterances that only inherited their family’s label"
+        value=${inherited}
+        onChange=${setInherited}
+      />
+      <${Loaded} answer=${answer}>${draw}<//>
+    <//>
+  `;
+}
+
+function Changes({ kind, changes }) {
+  const row = ({ text, before, after }) => html`
+    <li>
+      ${text && html`<span dir="auto">${text}</span>`}
+      <span class=${text && "muted"}>${[before, after].filter(Boolean).join(" → ")}</span>
+    </li>
+  `;
+  return html`
+    <details class="bot-changes" open>
+      <summary>${sentenceCase(kind)}: ${number(changes.length)}</summary>
+      <ul tabindex="0" aria-label=${sentenceCase(kind)}>
+        ${changes.slice(0, MOST_LISTED).map(row)}
+        ${changes.length > MOST_LISTED && html`<li class="muted">And ${number(changes.length - MOST_LISTED)} more.</li>`}
+      </ul>
+    </details>
+  `;
+}
+
+function Files({ area, files, query = "" }) {
   const file = ({ name, title, description, file_name }) => html`
     <li class="row">
       <span class="suffix">${file_name.split(".").at(-1)}</span>
@@ -53,7 +116,7 @@ function Files({ area, files }) {
         <strong>${title}</strong>
         <p class="muted">${description}</p>
       </div>
-      <${DownloadButton} path="${area}/${name}" label="Download ${title}" />
+      <${DownloadButton} path="${area}/${name}${query}" label="Download ${title}" />
     </li>
   `;
   return html`<ul class="files">
