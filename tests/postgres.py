@@ -44,12 +44,13 @@ class Postgres:
         self.stop()
         shutil.rmtree(self._folder)
 
-    def new_database(self):
+    def new_database(self, encoding=None):
         import psycopg
 
         name = f"project_{uuid.uuid4().hex}"
         with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            unusual = f"ENCODING '{encoding}' LOCALE 'C' TEMPLATE template0" if encoding else ""
+            connection.execute(f"CREATE DATABASE {name} {unusual}")
         return self._url(name)
 
     def _url(self, database):

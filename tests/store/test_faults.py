@@ -3,8 +3,6 @@
 import os
 import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
 import pytest
 
@@ -20,20 +18,6 @@ project = Project(sys.argv[1], author=sys.argv[2])
 for utterance in range(int(sys.argv[3]), 1001, 2):
     project.labels.answer(Selection(utterances=[utterance], read=True), ["pay"])
     print(utterance, flush=True)
-"""
-
-WITHOUT_PERMISSION = """
-import os, sys
-from intentry import IntentryError, Project
-Project(sys.argv[1]).close()  # imports all that it needs while it still may
-if os.geteuid() == 0:
-    os.seteuid(65534)  # root may write anywhere
-else:
-    os.chmod(os.path.dirname(sys.argv[1]), 0o555)
-try:
-    Project(sys.argv[1], author="first").intents.create("pay")
-except IntentryError as error:
-    print(error)
 """
 
 
@@ -53,12 +37,3 @@ def test_every_acknowledged_label_outlives_a_kill(location):
     with Project(location) as project:
         # Each may have committed one more that it did not live to acknowledge.
         assert acknowledged <= labelled(project).keys() and len(labelled(project)) <= len(acknowledged) + 2
-
-
-def test_a_read_only_folder_is_named_as_the_cause():
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder).chmod(0o755)
-        project_with(path := Path(folder, "p")).close()
-        before = path.read_bytes()
-        assert "writable" in subprocess.check_output([sys.executable, "-c", WITHOUT_PERMISSION, path], text=True)
-        assert path.read_bytes() == before

@@ -1,4 +1,5 @@
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -8,10 +9,10 @@ from sqlalchemy import event, select
 
 from intentry import Project
 from intentry.core.errors import ConflictError, InputError, NotFoundError, StorageError
-from intentry.store import schema, versions
+from intentry.store import database, schema, versions
 from intentry.store.location import Location
 from intentry.store.store import Store
-from tests.calls import bulk, labelled, one, project_with, run
+from tests.calls import add, bulk, labelled, one, project_with, run
 from tests.postgres import PASSWORD, free_port
 from tests.store.migrations import next_migrations
 
@@ -149,6 +150,42 @@ def test_a_restart_of_postgresql_loses_nothing_and_needs_no_reopening(postgres):
             postgres.start()
         project.labels.add(one(3), "pay")
         assert labelled(project) == {1: "pay", 3: "pay"} and PASSWORD not in str(failure.value)
+
+
+@pytest.mark.parametrize("holder", ["another program", "another thread"])
+def test_a_write_waits_only_so_long_for_the_lock(location, monkeypatch, holder):
+    monkeypatch.setattr(database, "BUSY_SECONDS", 0.1)
+    with project_with(location) as project, Project(location) as other, ThreadPoolExecutor() as thread:
+        project.intents.create("pay")
+        with (other if holder == "another program" else project).workspace.store.database.write():
+            failure = thread.submit(project.labels.add, one(1), "pay").exception()
+            assert labelled(project) == {}
+        assert isinstance(failure, StorageError) and "kept it locked for a minute. Close that" in str(failure)
+        project.labels.add(one(1), "pay")
+        assert labelled(project) == {1: "pay"}
+
+
+def test_no_project_is_begun_in_a_database_that_is_not_utf8(postgres):
+    with pytest.raises(StorageError, match=r"is LATIN1, not UTF-8.*CREATE DATABASE"):
+        Project(postgres.new_database("LATIN1"), create=True)
+
+
+def test_one_that_is_there_already_opens_and_names_the_cause(postgres, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(versions, "_check_new", lambda *_: None)
+        project_with(url := postgres.new_database("LATIN1"), ["une facture à payer"]).close()
+    with Project(url) as project:
+        with pytest.raises(InputError, match=r"not UTF-8.*intentry copy"):
+            add(project, ["요금을 내고 싶어요"], name="more.csv")
+        project.copy_to(better := postgres.new_database())
+    with Project(better) as project:
+        assert [record.text for record in project.records()] == ["une facture à payer"]
+
+
+def test_a_database_with_no_encoding_holds_any_text(postgres):
+    with project_with(postgres.new_database("SQL_ASCII"), ["요금을 내고 싶어요 🙂"]) as project:
+        project.intents.create("요금", one(1))
+        assert [(it.text, it.intents) for it in project.records()] == [("요금을 내고 싶어요 🙂", ("요금",))]
 
 
 def test_no_output_holds_the_password(postgres, tmp_path):

@@ -2,9 +2,11 @@
 
 import os
 import secrets
-import shutil
+import stat
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -13,10 +15,28 @@ from intentry.core.errors import InputError, StorageError
 
 
 def cache_folder(beside: Path | None = None) -> Path:
-    """The folder for derived data: `INTENTRY_CACHE` if set, else next to the file `beside`, else the user's own."""
+    """The folder for derived data: `INTENTRY_CACHE` if set, else the first that can be written of the one next to the
+    file `beside`, the user's own, and one that lasts as long as this process."""
     if chosen := os.environ.get("INTENTRY_CACHE"):
         return Path(chosen)
-    return beside.with_name(beside.name + ".cache") if beside else user_cache_path("intentry")
+    usual = [*([cache_beside(beside)] if beside else []), user_cache_path("intentry")]
+    return next(filter(can_write, usual), None) or Path(_temporary_cache().name)
+
+
+def cache_beside(file: Path) -> Path:
+    return file.with_name(file.name + ".cache")
+
+
+@cache
+def _temporary_cache() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="intentry-cache-")
+
+
+def can_write(path: Path) -> bool:
+    """Whether this file or folder can be written or, if it is missing, made."""
+    allows = partial(os.access, effective_ids=os.access in os.supports_effective_ids)
+    places = (path, *path.absolute().parents)
+    return allows(next(place for place in places if allows(place, os.F_OK)), os.W_OK)
 
 
 @contextmanager
@@ -32,8 +52,10 @@ def replacing(target: Path, *, permissions_of: Path | None = None) -> Iterator[P
             yield draft
             with draft.open("rb+") as written:
                 os.fsync(written.fileno())
-            if (model := permissions_of or target).exists():
-                shutil.copymode(model, draft)
+            if permissions_of:
+                draft.chmod(stat.S_IMODE(permissions_of.stat().st_mode) | stat.S_IWUSR)
+            elif target.exists():
+                draft.chmod(stat.S_IMODE(target.stat().st_mode))
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
@@ -42,6 +64,9 @@ def replacing(target: Path, *, permissions_of: Path | None = None) -> Iterator[P
 
 
 def cannot_write(target: Path, error: OSError) -> StorageError:
+    # Nobody chose the path of one of our scratch folders, and it means nothing to someone at a browser.
+    is_scratch = str(target).startswith(str(Path(tempfile.gettempdir(), "intentry-")))
+    place = f"{target.name} in the folder for temporary files" if is_scratch else target
     return StorageError(
-        f"Cannot write {target}: {error.strerror or error}. Check the path and the free space, then try again."
+        f"Cannot write {place}: {error.strerror or error}. Check the path and the free space, then try again."
     )

@@ -92,8 +92,7 @@ def build_demo(path: str | Path) -> Project:
         _begin_work(project)
         project.discover()
     except BaseException:
-        project.close()
-        Path(path).unlink()  # half a demo would be taken for a whole one next time
+        project.workspace.store.abandon(even_with_work=True)  # half a demo would be taken for a whole one next time
         raise
     return project
 

@@ -1,12 +1,12 @@
 """An open project database, with one attribute for each group of tables."""
 
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from os import PathLike
 
 from sqlalchemy import select
 
-from intentry.core.errors import ConflictError, NotFoundError, StorageError
-from intentry.core.progress import step
+from intentry.core.errors import ConflictError, NotFoundError
+from intentry.core.progress import note, step
 from intentry.store import schema, versions
 from intentry.store.actions import Action, Actor, begin_action
 from intentry.store.database import Database, not_a_project
@@ -25,7 +25,8 @@ PROJECT_ID = "project_id"
 class Store:
     def __init__(self, location: str | PathLike[str], *, create: bool = False) -> None:
         self.location = Location.parse(location)
-        self.database = database = Database(self.location)
+        _check_place(self.location, create)
+        self.database = database = Database(self.location, create=create)
         self.utterances = UtteranceTable(database)
         self.events = EventLog(database)
         self.results = Results(database)
@@ -33,11 +34,10 @@ class Store:
         self.jobs = JobTable(database)
         self.accounts = AccountTable(database)
         self.leases = Leases(database)
-        self._made_file = create and self.location.path is not None and not self.location.path.exists()
         try:
             self._prepare(create)
         except BaseException:
-            database.close()
+            self.abandon()
             raise
 
     def action(self, actor: Actor, kind: str) -> AbstractContextManager[Action]:
@@ -68,32 +68,38 @@ class Store:
                 advance(1)
 
     def close(self) -> None:
+        if (file := self.database.file) and file.is_stuck():
+            note(
+                f"The disk is too full for the latest changes to go into {self.location}. They are safe in its -wal "
+                "file: keep the two together until you have freed some space and opened the project again."
+            )
         self.database.close()
 
-    def abandon(self) -> None:
-        """Close after a failure. A file that was made for the failed work, and holds nothing, is not left behind."""
-        unused = False
-        with suppress(StorageError):
-            unused = self._made_file and not self.events.revision()
-        self.close()
-        if unused and self.location.path:
-            self.location.path.unlink(missing_ok=True)
+    def abandon(self, *, even_with_work: bool = False) -> None:
+        """Close after a failure. A file that was made for the failed work is not left behind, unless it holds work
+        or someone else has it open."""
+        if not (self.database.file and self.database.file.remove_if_new(even_with_work=even_with_work)):
+            self.close()
 
     def _prepare(self, create: bool) -> None:
-        path = self.location.path
-        missing = NotFoundError(
-            f"There is no project at {self.location}. Start one with: intentry import {self.location} FILE"
-        )
-        if path and path.is_dir():
-            raise not_a_project(self.location)
-        if path and not path.exists():
-            if not create:
-                raise missing
-            if not path.parent.is_dir():
-                raise NotFoundError(f"There is no folder {path.parent}. Make it, or put the project elsewhere.")
         with self.database.read() as connection:
             version = versions.stored_version(self.database, connection)
         if version is None and not create:
-            raise missing
+            raise _missing(self.location)
         if version != schema.SCHEMA_VERSION:
             versions.upgrade(self.database)
+
+
+def _check_place(location: Location, create: bool) -> None:
+    if not (path := location.path) or path.is_file():
+        return
+    if path.exists():
+        raise not_a_project(location)
+    if not create:
+        raise _missing(location)
+    if not path.parent.is_dir():
+        raise NotFoundError(f"There is no folder {path.parent}. Make it, or put the project elsewhere.")
+
+
+def _missing(location: Location) -> NotFoundError:
+    return NotFoundError(f"There is no project at {location}. Start one with: intentry import {location} FILE")

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, column, inspect, select, table
 from intentry.core.errors import StorageError
 from intentry.core.files import replacing
 from intentry.core.progress import note
-from intentry.store.database import Database, not_a_project
+from intentry.store.database import NEEDS_UTF8, Database, not_a_project
 from intentry.store.schema import SCHEMA_VERSION, VERSION_TABLE
 
 MIGRATIONS = Path(__file__).with_name("migrations")
@@ -40,7 +40,9 @@ def upgrade(database: Database, target: str = SCHEMA_VERSION, migrations: Path =
                 f"{database.location} was saved by a newer Intentry (schema {found}; this one reads up to {target}). "
                 "Upgrade Intentry to open it."
             )
-        if found:
+        if not found:
+            _check_new(database, connection)
+        elif database.writable:  # otherwise it is a private copy that is upgraded
             note(f"Upgrading the project. A copy as it was is in {_back_up(database, connection, found)}.")
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(migrations).replace("%", "%%"))
@@ -60,7 +62,18 @@ def _migrating(database: Database) -> Iterator[Connection]:
         yield connection
         if on_sqlite and connection.exec_driver_sql("PRAGMA foreign_key_check").first():
             raise StorageError(f"Upgrading {database.location} would break it, so it was left as it is. Report this.")
-        connection.commit()
+        database.commit(connection)
+
+
+def _check_new(database: Database, connection: Connection) -> None:
+    database.check_writable()
+    if not database.file:
+        encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()
+        if encoding not in ("UTF8", "SQL_ASCII"):  # the latter keeps any bytes as they come
+            raise StorageError(
+                f"The database {database.location} is {encoding}, not UTF-8, so it cannot hold every text. "
+                f"{NEEDS_UTF8}."
+            )
 
 
 def _back_up(database: Database, connection: Connection, version: str) -> str:
