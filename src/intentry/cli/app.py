@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from typing import Annotated, Any
 
@@ -31,6 +32,7 @@ from intentry.cli import (
 from intentry.cli.common import TerminalReporter, say, tell, with_flags
 from intentry.core.errors import IntentryError
 from intentry.core.progress import reporting_to
+from intentry.core.signals import exit_on_stop
 
 SECTIONS = {
     "The main job": ["demo", "import", "discover", "open", "train", "test", "predict", "serve", "guide", "export"],
@@ -76,12 +78,26 @@ def _intentry(
 
 
 def main() -> None:
+    exit_on_stop()
     gc.set_threshold(200_000)  # by default, looking for cycles among a large log's rows takes a third of the time
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # Windows would give a pipe its own code page
     try:
         with reporting_to(TerminalReporter()):
-            app(prog_name="intentry")
+            try:
+                app(prog_name="intentry")
+            finally:
+                _flush_output()
     except (IntentryError, OSError) as error:
         tell(with_flags(f"Error: {error}", error.options if isinstance(error, IntentryError) else ()), "red")
         sys.exit(1)
+
+
+def _flush_output() -> None:
+    """Now, so that a full disk is reported like any other error, and only once."""
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again as it ends
+        if not isinstance(error, BrokenPipeError):  # as with `| head`, where the reader has had enough
+            raise

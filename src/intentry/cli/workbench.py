@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from intentry.cli.common import ProjectArgument, open_project, say, suggest, tell
-from intentry.core.errors import UnavailableError
+from intentry.core.errors import IntentryError, UnavailableError
+from intentry.core.progress import step
 
 if TYPE_CHECKING:
-    from fastapi import FastAPI
+    from intentry.project.project import Project
+    from intentry.web.security import Address
 
 commands = typer.Typer()
 
@@ -40,14 +42,11 @@ def open_workbench(
     Example: intentry open calls.intentry
     """
     from intentry.web.security import Address
-    from intentry.web.workbench import workbench_app
 
     address = Address(host, public_url)
-    with open_project(project, create=address.is_private) as opened:
-        app = workbench_app(opened, address)
-        with _listen(host, port) as listener:
-            _serve(app, listener, browser=browser, public_url=public_url)
-        suggest("open", opened.location, why="to go on where you left off")
+    with open_project(project, create=address.is_private) as opened, _listen(host, port) as listener:
+        _serve(opened, address, listener, browser=browser)
+    suggest("open", opened.location, why="to go on where you left off")
 
 
 @commands.command()
@@ -66,7 +65,6 @@ def demo(
 
     from intentry.project.demo import build_demo
     from intentry.web.security import Address
-    from intentry.web.workbench import workbench_app
 
     path, address = project or user_data_path("intentry") / "demo.intentry", Address()
     with _listen(address.host, port) as listener:
@@ -77,7 +75,7 @@ def demo(
             path.parent.mkdir(parents=True, exist_ok=True)
             build_demo(path).close()
         with open_project(str(path)) as opened:
-            _serve(workbench_app(opened, address), listener, browser=browser)
+            _serve(opened, address, listener, browser=browser)
     suggest("open", "calls.intentry", why="to start on a log of your own")
 
 
@@ -92,13 +90,22 @@ def _listen(host: str, port: int | None) -> socket.socket:
     return listen(host, port or 0)
 
 
-def _serve(app: "FastAPI", listener: socket.socket, *, browser: bool, public_url: str | None = None) -> None:
+def _serve(project: "Project", address: "Address", listener: socket.socket, *, browser: bool) -> None:
+    from intentry.web.read_ahead import read_overview
     from intentry.web.running import run, url_of
+    from intentry.web.workbench import workbench_app
 
-    url = public_url or url_of(listener)
+    app = workbench_app(project, address)
+    with step("Reading the project"), suppress(IntentryError):  # the workbench will show the error, and may mend it
+        read_overview(project)
+    url = address.public_url or url_of(listener)
     say(f"The workbench is at {url}")
-    tell("Ctrl-C stops it. Every change is saved as you make it.", "dim")
+    if project.workspace.store.database.writable:
+        tell("Ctrl-C stops it. Every change is saved as you make it.", "dim")
+    else:
+        tell("Ctrl-C stops it. The project is read-only here: you can read and export it, but not change it.")
     if browser:
         # A browser in the terminal would not return until it is closed.
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
     run(app, listener)
+    project.workspace.state()  # if the file has gone meanwhile, the last word says so

@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 import time
+import traceback
 from contextlib import suppress
 from operator import attrgetter
 from typing import Any
@@ -16,6 +17,8 @@ from pydantic_core import to_jsonable_python
 
 from intentry.core.errors import IntentryError, StorageError
 from intentry.core.progress import Reporter, reporting_to
+from intentry.core.signals import on_stop
+from intentry.project.job_processes import UNRECORDED
 from intentry.project.project import Project
 from intentry.store.jobs import JobState, JobTable
 
@@ -38,44 +41,69 @@ class _Heartbeat(Reporter):
         self.notes.append(message)
 
     def beat(self) -> None:
-        stopping = False
         while not self.ended.wait(_BEAT_SECONDS):
             with suppress(StorageError):  # the work itself will report a database that stays away
                 self._jobs.update(self._job, heartbeat=time.time(), notes=self.notes, **self._progress)
-                if not stopping and self._jobs.recent()[self._job].cancelled and not self.ended.is_set():
-                    stopping = True
+                if self._jobs.recent()[self._job].cancelled:
                     _thread.interrupt_main()  # the same way out as Ctrl-C, which every use case survives
 
 
 def run(order: dict[str, Any]) -> None:
-    with Project(order["location"], author=order["author"], tool=order["tool"]) as project:
-        heartbeat = _Heartbeat(project.workspace.store.jobs, order["job"])
-        threading.Thread(target=heartbeat.beat, daemon=True).start()
-        ending: dict[str, Any] = {
-            "state": JobState.FAILED,
-            "error": "Intentry hit a bug. The server's log has its trace.",
+    ending: dict[str, Any] = {}
+    try:
+        with Project(order["location"], author=order["author"], tool=order["tool"]) as project:
+            ending = _work(project, order)
+            project.workspace.store.jobs.update(order["job"], **ending)
+    except StorageError as error:  # such as a full disk. Whoever started the job goes on trying to record its end
+        print(UNRECORDED + json.dumps(ending or {"state": JobState.FAILED, "error": str(error)}))
+
+
+def _work(project: Project, order: dict[str, Any]) -> dict[str, Any]:
+    """Returns how it ended, as values for the job's row."""
+    heartbeat = _Heartbeat(project.workspace.store.jobs, order["job"])
+    beating = threading.Thread(target=heartbeat.beat, daemon=True)
+    beating.start()
+    ending: dict[str, Any]
+    try:
+        # The arguments came as JSON, and the method's annotations turn them back into what it takes.
+        checked = validate_call(config=ConfigDict(arbitrary_types_allowed=True))
+        with reporting_to(heartbeat):
+            result = checked(attrgetter(order["use_case"])(project))(**order["arguments"])
+        _ignore_stops()
+        ending = {
+            "state": JobState.DONE,
+            "result": to_jsonable_python(result, fallback=lambda _: None, inf_nan_mode="null"),
         }
-        try:
-            # The arguments came as JSON, and the method's annotations turn them back into what it takes.
-            checked = validate_call(config=ConfigDict(arbitrary_types_allowed=True))
-            with reporting_to(heartbeat):
-                result = checked(attrgetter(order["use_case"])(project))(**order["arguments"])
-            heartbeat.ended.set()
-            ending = {
-                "state": JobState.DONE,
-                "result": to_jsonable_python(result, fallback=lambda _: None, inf_nan_mode="null"),
-            }
-        except KeyboardInterrupt:
-            ending = {"state": JobState.CANCELLED}
-        except IntentryError as error:
-            ending["error"] = str(error)
-        finally:
-            heartbeat.ended.set()
-            project.workspace.store.jobs.update(order["job"], notes=heartbeat.notes, **ending)
+    except KeyboardInterrupt:
+        ending = {"state": JobState.CANCELLED}
+    except IntentryError as error:
+        ending = {"state": JobState.FAILED, "error": str(error)}
+    except OSError as error:
+        ending = {"state": JobState.FAILED, "error": f"A file could not be read or written: {error.strerror or error}."}
+    except Exception:
+        traceback.print_exc()
+        ending = {"state": JobState.FAILED, "error": "Intentry hit a bug. The server's log has its trace."}
+    _ignore_stops()
+    heartbeat.ended.set()
+    beating.join()
+    return ending | {"notes": heartbeat.notes}
+
+
+def _ignore_stops() -> None:
+    signal.signal(signal.SIGINT, lambda *_: None)
+    on_stop(lambda *_: None)
+
+
+def _stop(*_: object) -> None:
+    """Only once: Ctrl-C reaches a job and its server, which then asks again while the job is tidying up."""
+    _ignore_stops()
+    raise KeyboardInterrupt
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # a server started in the background passes on "ignore"
+    signal.signal(signal.SIGINT, _stop)  # even where a server started in the background has passed on "ignore"
+    on_stop(_stop)
     if hasattr(os, "nice"):
         os.nice(19)  # people's saves come first
-    run(json.load(sys.stdin))
+    with suppress(KeyboardInterrupt):
+        run(json.load(sys.stdin))

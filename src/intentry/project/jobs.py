@@ -1,20 +1,13 @@
 """Long work in a process of its own, so that it can be watched and cancelled and never holds up a save."""
 
-import json
-import subprocess
-import sys
-import threading
 import time
-from dataclasses import replace
 from typing import Any
 
 from pydantic_core import to_jsonable_python
 
 from intentry.core.errors import NotFoundError
 from intentry.project.workspace import Workspace
-from intentry.store.jobs import DEAD_AFTER_SECONDS, Job, JobState
-
-_DIED = "The job's process ended before it finished, perhaps for lack of memory. Nothing was changed; start it again."
+from intentry.store.jobs import Job, JobState
 
 
 class Jobs:
@@ -31,28 +24,12 @@ class Jobs:
             "tool": actor.tool,
         }
         job_id = store.jobs.add(use_case, actor.author)
-        # The address goes through a pipe, since anyone on the machine can read a command line.
-        order |= {"job": job_id, "location": store.location.with_password()}
-
-        def run() -> None:
-            try:
-                command = [sys.executable, "-P", "-m", "intentry.project.job_runner"]
-                subprocess.run(command, input=json.dumps(order), text=True, check=False)
-            finally:
-                store.jobs.update(job_id, state=JobState.FAILED, error=_DIED)
-
-        threading.Thread(target=run, daemon=True).start()
+        self._workspace.job_processes.start(job_id, order | {"job": job_id, "location": store.location.with_password()})
         return self.get(job_id)
 
     def recent(self) -> list[Job]:
         """Newest first."""
-        silent_since = time.time() - DEAD_AFTER_SECONDS
-        return [
-            replace(job, state=JobState.FAILED, error=_DIED)
-            if job.state == JobState.RUNNING and job.heartbeat < silent_since
-            else job
-            for job in self._workspace.store.jobs.recent().values()
-        ]
+        return self._workspace.job_processes.jobs()
 
     def get(self, job: int) -> Job:
         for found in self.recent():

@@ -4,15 +4,17 @@ import copy
 import getpass
 import threading
 from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
+from intentry.core.errors import StorageError
 from intentry.core.files import cache_folder
 from intentry.core.hashes import short_hash
 from intentry.project.corpus import Corpus, load_corpus
+from intentry.project.job_processes import JobProcesses
 from intentry.project.memory import Memory, remembered
 from intentry.project.source import Source
 from intentry.project.state import State
@@ -43,6 +45,7 @@ class Workspace:
         self.store = Store(location, create=create)
         self.actor = Actor(author=author or getpass.getuser(), tool=tool)
         self.memory, self._state = Memory(), _LatestState(self.store)
+        self.job_processes = JobProcesses(self.store.jobs)
 
     def acting(self, **actor: Any) -> Self:
         """The same open project, writing as someone else. Takes the fields of `Actor`."""
@@ -94,15 +97,17 @@ class Workspace:
     def corpus(self) -> Corpus:
         corpus = self._corpus(self.text_settings(), self.state().sources)
         if not self.store.database.writing_here:
-            corpus.save_analyses(self.store.utterances)
+            with suppress(StorageError):  # they only save time, so a project that cannot be written is still read
+                corpus.save_analyses(self.store.utterances)
         return corpus
 
     def corpus_under(self, settings: TextSettings) -> Corpus:
         """The families that other rules would give. The work is kept, so that saving those rules is then quick."""
         utterances, tried = self.store.utterances, Preprocessor.from_settings(settings)
         corpus = load_corpus(utterances, self.state().sources.values(), settings, tried)
-        utterances.drop_analyses(keep=[short_hash(it.fingerprint) for it in (self.preprocessor(), tried)])
-        corpus.save_analyses(utterances)
+        with suppress(StorageError):
+            utterances.drop_analyses(keep=[short_hash(it.fingerprint) for it in (self.preprocessor(), tried)])
+            corpus.save_analyses(utterances)
         return corpus
 
     @remembered

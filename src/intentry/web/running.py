@@ -10,6 +10,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from intentry.core.errors import InputError, UnavailableError
+from intentry.core.signals import on_stop
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -48,9 +49,11 @@ def make_server(app: ASGIApp) -> uvicorn.Server:
 
 
 def run(app: ASGIApp, listener: socket.socket) -> None:
-    """Serve until Ctrl-C."""
+    """Serve until Ctrl-C, `kill` or the closing of the terminal. Requests in flight are answered first."""
+    server = make_server(app)
+    on_stop(server.handle_exit)  # uvicorn knows no SIGHUP, and would end the process with SIGTERM once it has stopped
     with listener, suppress(KeyboardInterrupt):
-        make_server(app).run([listener])
+        server.run([listener])
 
 
 def _drop_error_message(record: logging.LogRecord) -> bool:

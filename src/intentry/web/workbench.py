@@ -1,20 +1,20 @@
 """The workbench: one project's JSON API, and the page that uses it."""
 
-import threading
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import asdict
 
 from fastapi import Depends, FastAPI, Request
 from fastapi.responses import JSONResponse
 
-from intentry.core.errors import IntentryError, NotAllowedError
+from intentry.core.errors import NotAllowedError
 from intentry.project.project import Project
 from intentry.store.actions import RepeatedWriteError
 from intentry.web.access import Site, admit
 from intentry.web.base_app import base_app
 from intentry.web.page import page_routes
 from intentry.web.parameters import refuse_unstorable
+from intentry.web.read_ahead import ReadAhead
 from intentry.web.routes import (
     clusters,
     downloads,
@@ -86,17 +86,12 @@ def workbench_app(project: Project, address: Address) -> FastAPI:
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    app.state.uploads = Uploads()
-    threading.Thread(target=_warm_up, args=[app.state.site.project], daemon=True).start()
+    project: Project = app.state.site.project
+    app.state.uploads, read_ahead = Uploads(), ReadAhead(project)
+    read_ahead.start()
     try:
         yield
     finally:
+        read_ahead.stop()
+        project.workspace.job_processes.stop()
         app.state.uploads.close()
-
-
-def _warm_up(project: Project) -> None:
-    """Read the log while the browser starts. Whatever fails here fails again, aloud, in the request that needs it."""
-    with suppress(IntentryError):
-        project.intents.all()
-        if project.clusters.exist():
-            project.clusters.list()
