@@ -1,19 +1,21 @@
 """Users' text in spreadsheet cells: it never runs as a formula, and it reads back as it was."""
 
 import csv
+import io
 import re
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from intentry.core.files import replacing
+from intentry.core.files import cannot_write, replacing
 
 Cell = str | int | float | None
 
 MAX_CELL_LENGTH = 32_767
 MAX_SHEET_ROWS = 1_048_576
-_WORKBOOK_OPTIONS = {
+_WORKBOOK_OPTIONS: dict[str, object] = {
     "constant_memory": True,
     "nan_inf_to_errors": True,
     "strings_to_formulas": False,
@@ -45,15 +47,19 @@ def new_workbook(path: Path) -> Iterator[Any]:
     import xlsxwriter
     from xlsxwriter.exceptions import FileCreateError
 
-    with replacing(path) as draft:
-        workbook = xlsxwriter.Workbook(draft, _WORKBOOK_OPTIONS)
+    # XlsxWriter tidies up only after success. It would leave users' text in its scratch files, and a half-written
+    # archive that raises again when it is collected. So the scratch folder is ours, and the archive is made in memory.
+    with replacing(path) as draft, tempfile.TemporaryDirectory(prefix="intentry-workbook-") as scratch:
+        archive = io.BytesIO()
+        workbook = xlsxwriter.Workbook(archive, _WORKBOOK_OPTIONS | {"tmpdir": scratch})
         try:
             yield workbook
-        finally:
-            try:
-                workbook.close()
-            except FileCreateError as error:
-                raise error.args[0] from error
+            workbook.close()
+        except (OSError, FileCreateError) as error:
+            raise cannot_write(
+                Path(scratch, path.name), error if isinstance(error, OSError) else error.args[0]
+            ) from error
+        draft.write_bytes(archive.getvalue())
 
 
 def add_table(workbook: Any, name: str, widths: Mapping[str, float], rows: Iterable[Iterable[Cell]]) -> Any:

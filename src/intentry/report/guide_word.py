@@ -1,5 +1,6 @@
 """The annotation guide as a Word document, built on named styles so that a team can restyle it."""
 
+import io
 from collections.abc import Iterable, Sequence
 from datetime import datetime, time
 from pathlib import Path
@@ -49,7 +50,9 @@ def write_guide_word(guide: Guide, path: Path) -> None:
         for entry in entries:
             writer.entry(entry)
     writer.closing()
-    writer.document.save(str(path))
+    # In memory, since python-docx leaves its archive open after a failed write, to fail again when it is collected.
+    writer.document.save(archive := io.BytesIO())
+    path.write_bytes(archive.getvalue())
 
 
 class _Writer:
