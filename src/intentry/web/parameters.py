@@ -46,8 +46,10 @@ async def _writer(
             description="The Intentry-Revision of what the client last read. Overwriting a later change gives 409.",
         ),
     ] = None,
+    intentry_dry_run: Annotated[bool, Header(description="Only say what the change would do.")] = False,
 ) -> Project:
-    return project.acting(tool=f"workbench {intentry_tab}".strip(), key=idempotency_key, seen=intentry_seen)
+    tool = f"workbench {intentry_tab}".strip()
+    return project.acting(tool=tool, key=idempotency_key, seen=intentry_seen, dry_run=intentry_dry_run)
 
 
 Writer = Annotated[Project, Depends(_writer)]
