@@ -1,13 +1,17 @@
 """Who may call what. A route that is not listed here is for editors only."""
 
 import hashlib
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from fastapi import HTTPException, Request, Response
 
-from intentry.core.errors import NotAllowedError
+from intentry.core.errors import NotAllowedError, StorageError
 from intentry.project.accounts import Role
 from intentry.project.project import Project
+from intentry.store.project_file import FileMovedError
 from intentry.web.page import SCREEN_PATHS, STATIC_PATH
 from intentry.web.security import Address
 
@@ -43,12 +47,13 @@ class User:
     is_editor: bool
 
 
-@dataclass(frozen=True)
 class Site:
     """One project, served at one address."""
 
-    project: Project
-    address: Address
+    def __init__(self, project: Project, address: Address) -> None:
+        self.project, self.address = project, address
+        self._needed_login = self.needs_login()
+        self._logged: str | None = None
 
     @property
     def cookie_name(self) -> str:
@@ -56,13 +61,31 @@ class Site:
         return f"intentry_{self.project.workspace.id}"
 
     def needs_login(self) -> bool:
-        return not self.address.is_private or bool(self.project.accounts.all())
+        self._needed_login = not self.address.is_private or bool(self.project.accounts.all())
+        return self._needed_login
 
     def user_of(self, request: Request) -> User | None:
-        if not self.needs_login():
-            return User(self.project.workspace.actor.author, is_editor=True)
-        account = self.project.accounts.session(request.cookies.get(self.cookie_name, ""))
+        with self.before_sign_in():
+            if not self.needs_login():
+                return User(self.project.workspace.actor.author, is_editor=True)
+            account = self.project.accounts.session(request.cookies.get(self.cookie_name, ""))
         return User(account.name, account.role == Role.EDITOR) if account else None
+
+    @contextmanager
+    def before_sign_in(self) -> Iterator[None]:
+        """A storage error says where the project is kept, which is not for strangers. It goes to the log instead."""
+        try:
+            yield
+        except StorageError as error:
+            if isinstance(error, FileMovedError) or not self._needed_login:
+                raise
+            if self._logged != str(error):  # every open page asks again every few seconds
+                self._logged = str(error)
+                logging.getLogger(__name__).error("%s", error)
+            raise StorageError(
+                "The workbench cannot use its database just now. Everything saved before is safe. "
+                "If this lasts, tell whoever runs the server: its log has the cause."
+            ) from None
 
     def scope_of(self, user: User) -> str:
         """Stands for this person in this project. A browser files its unsent changes under it."""

@@ -53,6 +53,10 @@ class Address:
             return False
         return _as_ip(name) is not None or name in (self.host.lower(), socket.gethostname().lower())
 
+    def is_reached_by_tls(self, host_header: str) -> bool:
+        public = urlsplit(self.public_origin or "")
+        return public.scheme == "https" and _host_name(host_header) == public.hostname
+
     def origins_of(self, host_header: str) -> set[str]:
         """Where our own pages may come from. A proxy passes on the public name, or puts the server's in its place."""
         direct = f"http://{host_header}"
@@ -106,21 +110,24 @@ class SiteGuard:
                     headers.setdefault(name, value)
             await send(message)
 
-        refusal = self._refusal(scope["method"], Headers(scope=scope))
+        headers = Headers(scope=scope)
+        if self.address.is_reached_by_tls(headers.get("host", "")):
+            scope["scheme"] = "https"  # for redirects: the proxy's own request to us is plain
+        refusal = self._refusal(scope["method"], headers)
         answer = JSONResponse({"detail": refusal}, status_code=403) if refusal else self.app
         await answer(scope, receive, send_protected)
 
     def _refusal(self, method: str, headers: Headers) -> str | None:
         host = headers.get("host", "").lower()
         if not self.address.answers_to(host):
-            return "This server does not answer to that host name. To use it, start the server with --public-url."
+            return "This server does not answer to that host name. To use it, make it the server's public address."
         origin = headers.get("origin")
         is_foreign_origin = origin is not None and origin.lower() not in self.address.origins_of(host)
         # Images and scripts are fetched with no Origin, but the browser still says where the request comes from.
         is_foreign_fetch = headers.get("sec-fetch-site") in ("cross-site", "same-site")
         follows_a_link = method == "GET" and headers.get("sec-fetch-dest") == "document"
         if is_foreign_origin or (is_foreign_fetch and not follows_a_link):
-            return "Requests from other sites are refused. Behind a proxy, start the server with --public-url."
+            return "Requests from other sites are refused. Behind a proxy, start the server with its public address."
         return None
 
 

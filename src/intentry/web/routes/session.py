@@ -32,8 +32,9 @@ def session(request: Request) -> Session:
 def sign_in(request: Request, response: Response, name: Sent[str], password: Sent[str]) -> None:
     """Set the session cookie."""
     site = site_of(request)
-    token = site.project.accounts.log_in(name, password)
-    response.set_cookie(site.cookie_name, token, httponly=True, samesite="strict", secure=_uses_tls(site))
+    with site.before_sign_in():
+        token = site.project.accounts.log_in(name, password)
+        response.set_cookie(site.cookie_name, token, httponly=True, samesite="strict", secure=_uses_tls(site))
 
 
 @router.post("/session/end")
