@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import accumulate, chain
 from pathlib import Path
 from typing import Any, Protocol
@@ -17,7 +17,7 @@ from intentry.core.progress import note
 from intentry.text.encoders.downloads import hub_folder
 from intentry.text.encoders.folders import MODULES, ONNX_MODEL, TOKENIZER, EncoderFolder
 from intentry.text.encoders.recipes import Recipe, network
-from intentry.text.encoders.windows import windows
+from intentry.text.encoders.windows import Window, merged, request_direction, windows
 
 NO_ENCODER = "none"
 ENGLISH_ENCODER = "Xenova/all-MiniLM-L6-v2"
@@ -55,11 +55,20 @@ class SentenceEncoder:
 
     def encode(self, texts: Sequence[str]) -> Floats:
         parts = [windows(_encodable(text), self._network.tokenize, self._most_tokens) for text in texts]
-        vectors = self._network.embed(list(chain.from_iterable(parts)))
-        if len(vectors) > len(texts):
-            vectors = np.add.reduceat(vectors, list(accumulate(map(len, parts[:-1]), initial=0)))
+        vectors = self._embed(list(chain.from_iterable(parts)))
+        if len(vectors) == len(texts):
+            return vectors
+        by_text = np.split(vectors, list(accumulate(map(len, parts[:-1]))))
+        return np.stack([rows[0] if len(rows) == 1 else merged(rows, self._request_direction) for rows in by_text])
+
+    def _embed(self, parts: Sequence[Window]) -> Floats:
+        vectors = self._network.embed(parts)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         return vectors
+
+    @cached_property
+    def _request_direction(self) -> Floats:
+        return request_direction(lambda texts: self._embed([Window(it, self._network.tokenize(it)) for it in texts]))
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A worker on another machine loads its own copy, and must end up with the same weights.
