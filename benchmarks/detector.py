@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from benchmarks.harness import publish, records, rows, table
-from intentry import Detector, Record
+from intentry import Dataset, Detector, Project, Record, Selection
 from intentry.core.files import cache_folder
 from intentry.text.encoders.cache import cached_vectors
 from intentry.text.encoders.loading import ENGLISH_ENCODER, load_encoder
@@ -81,6 +83,19 @@ def labelled(name: str) -> list[Record]:
     return [record for record in records(name, "train") if record.intents]
 
 
+def answered_one_by_one(name: str) -> Detector:
+    """Trained on a project in which each row was finished as the Label screen does it."""
+    examples = labelled(name)
+    with TemporaryDirectory() as folder, Project(Path(folder) / "answers.intentry", create=True) as project:
+        project.import_datasets([Dataset(name=name, format="csv", records=[Record(it.text) for it in examples])])
+        for intent in sorted({intent for record in examples for intent in record.intents}):
+            project.intents.create(intent)
+        for stored, record in zip(project.records(), examples, strict=True):
+            project.labels.answer(Selection(utterances=[stored.id], read=True), record.intents)
+        project.train()
+        return project.runs.detector()
+
+
 def verdict(value: float, target: float | None) -> str:
     return "" if target is None else f"{target:g}" + ("" if value >= target else " (missed)")
 
@@ -108,6 +123,8 @@ def main() -> None:
     ]:
         report(name, train(labelled(name)), records(test, "test"), targets)
 
+    answered = answered_one_by_one("nlupp-partial")
+    report("nlupp-partial, through `labels.answer`", answered, records("nlupp-partial", "test"), {"micro-F1": 0.82})
     clinc, test = train(labelled("clinc150")), records("clinc150", "test")
     report("clinc150", clinc, test, {"in-scope accuracy": 0.93, "out-of-scope recall": 0.85})
     report("clinc-pairs, trained on clinc150", clinc, records("clinc-pairs", "test"), {"micro-F1": 0.9})

@@ -101,8 +101,15 @@ def test_strictness_is_kept_in_the_model_and_compare_sees_its_effect(model, unse
     comparison = json.loads(run("compare", model, strict, unseen, "--json"))
     assert comparison["worse"]
     assert all(answer["after"] == [] for answer in comparison["worse"])
-    assert "worse than" in run("compare", model, strict, unseen)
+    assert "points" in run("compare", model, strict, unseen)
+    assert "0 better and 0 worse" in run("compare", model, strict, unseen, "--strictness", "normal")
     refused("needs --sample", "strictness", strict, "--max-misroutes", "2%")
+
+
+def test_training_over_a_model_keeps_its_strictness(labelled, tmp_path):
+    training = "train", labelled, "-o", tmp_path, "--encoder", "none"
+    run(*training, "--strictness", "strict")
+    assert "0.75 (strict)" in run(*training)
 
 
 def test_predict_answers_every_row_in_order(model, tmp_path):

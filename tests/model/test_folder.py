@@ -73,7 +73,7 @@ def test_another_encoder_is_refused(tmp_path):
 
 def test_a_newer_format_is_refused(model):
     manifest = json.loads((model / "model.json").read_text())
-    (model / "model.json").write_text(json.dumps({"format": manifest["format"], "format_version": 2}))
+    (model / "model.json").write_text(json.dumps({"format": manifest["format"], "format_version": 3}))
     with pytest.raises(StorageError, match="newer Intentry"):
         Detector.load(model)
 
@@ -86,6 +86,19 @@ def test_a_model_cut_short_is_refused_and_can_be_trained_over(detector, model, p
         Detector.load(model)
     detector.save(model)
     assert Detector.load(model).intents == detector.intents
+
+
+@pytest.mark.parametrize("method", ["default", "baseline", "boostexter"])
+@pytest.mark.parametrize("alter", [lambda it: it[1:], lambda it: [*it, "extra"], lambda it: it[::-1]])
+def test_intents_that_do_not_match_the_arrays_are_refused(method, alter, tmp_path):
+    train(RECORDS, method=method, options={"rounds": 5} if method == "boostexter" else {}).save(tmp_path)
+    manifest = json.loads((tmp_path / "model.json").read_text())
+    intents = alter(manifest["intents"])
+    if len(intents) != len(manifest["intents"]):
+        manifest["info"]["examples_per_intent"] = dict.fromkeys(intents, 8)
+    (tmp_path / "model.json").write_text(json.dumps(manifest | {"intents": intents}))
+    with pytest.raises(StorageError, match="do not match its arrays"):
+        Detector.load(tmp_path)
 
 
 def test_what_is_no_model_is_named_as_such(tmp_path):

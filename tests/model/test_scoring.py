@@ -5,7 +5,7 @@ import pytest
 
 from intentry.core.records import Mark, Record
 from intentry.model.evaluation.answers import Answers
-from intentry.model.evaluation.comparison import compare
+from intentry.model.evaluation.comparison import compare, with_new_intents
 from intentry.model.evaluation.report import Basis
 from intentry.model.evaluation.scoring import ScoredTest
 from intentry.model.suggestions import likely_mistakes, missing_labels
@@ -126,6 +126,13 @@ def test_a_comparison_tells_a_difference_from_noise(fixed, broken, verdict):
     comparison = compare(before, after)
     assert (len(comparison.better), len(comparison.worse), comparison.verdict) == (fixed, broken, verdict)
     assert (comparison.better[0].before, comparison.better[0].after) == (("b",), ("a",))
+
+
+@pytest.mark.parametrize(("gained", "verdict"), [(3, "worse"), (20, "mixed")])
+def test_a_loss_on_old_intents_is_set_against_the_gain_on_new_ones(gained, verdict):
+    old = compare(scored(*[A] * 8), scored(*[("a", 0.0, 0.0, 0.9)] * 8))
+    change = with_new_intents(old, {"c"}, scored(*[("c", 0.0, 0.0, 0.9)] * gained))
+    assert (change.verdict, change.new.taken, change.new.utterances) == (verdict, 8, gained)
 
 
 def test_fifty_copies_of_one_fixed_utterance_are_still_noise():

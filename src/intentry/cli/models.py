@@ -33,6 +33,8 @@ def info(
 
     Example: intentry info model --json
     """
+    from intentry.model.strictness import strictness_words
+
     detector = load_model(model, encoder=encoder)
     made = detector.info
     if as_json:
@@ -43,7 +45,7 @@ def info(
             "Finds": counted(len(detector.intents), made.level),
             "Language": made.language,
             "Encoder": made.encoder + (f" (checksum {made.encoder_checksum[:12]})" if made.encoder_checksum else ""),
-            "Strictness": _strictness_words(detector.strictness),
+            "Strictness": strictness_words(detector.strictness),
             "Labelled utterances": f"{made.examples:,}, of which {made.out_of_scope:,} out of scope",
             "Unlabelled utterances": made.unlabelled,
             "Made by": f"Intentry {made.intentry_version}, seed {made.seed}",
@@ -81,6 +83,7 @@ def strictness(
     Example: intentry strictness model --max-misroutes 2% --sample traffic.csv
     """
     from intentry.formats import ReadOptions
+    from intentry.model.strictness import strictness_words
     from intentry.project.learning.labelled_files import records_to_test_on
 
     if max_misroutes is not None and (level is not None or sample is None):
@@ -100,14 +103,8 @@ def strictness(
     changed = level is not None or max_misroutes is not None
     if changed:
         detector.save(model)
-    say(f"The strictness of {model} is {'now ' if changed else ''}{_strictness_words(detector.strictness)}.")
+    say(f"The strictness of {model} is {'now ' if changed else ''}{strictness_words(detector.strictness)}.")
     suggest("test", model, sample or "FILE")
-
-
-def _strictness_words(value: float) -> str:
-    from intentry.model.strictness import LEVELS
-
-    return next((f"{value:g} ({name})" for name, level in LEVELS.items() if level == value), f"{value:g}")
 
 
 def _share(text: str) -> float:

@@ -7,7 +7,7 @@ from intentry.cli.common import print_table, printable, say
 from intentry.core.wording import counted
 
 if TYPE_CHECKING:
-    from intentry.model.evaluation.comparison import AnswerComparison, ChangedAnswer
+    from intentry.model.evaluation.comparison import AnswerComparison, ChangedAnswer, FigureChange
     from intentry.model.evaluation.report import LogRow, Report, Routing, TradeOff
 
 Item = TypeVar("Item")
@@ -53,7 +53,7 @@ def show_figures(report: "Report") -> None:
         )
     if report.slu_metric is not None and report.calibration_error is not None:
         say(f"SLU metric {report.slu_metric:.3f}. Calibration error {report.calibration_error:.3f}.")
-    if report.overlap:
+    if report.overlap and report.basis == "test_set":
         say(
             f"Overlap: {report.overlap:,} of the {report.utterances:,} utterances were in the training data, "
             "which flatters these scores.",
@@ -108,14 +108,18 @@ def show_comparison(comparison: "AnswerComparison", before: str, after: str, lim
     verdict = "is within noise" if comparison.verdict == "noise" else "is more than noise"
     chance = "p < 0.001" if comparison.p_value < 0.001 else f"p = {comparison.p_value:.3f}"
     say(
-        f"Of {counted(comparison.utterances, 'utterance')}, {after} answers {len(comparison.better):,} better and "
-        f"{len(comparison.worse):,} worse than {before}. The difference {verdict} ({chance}).\n",
+        f"Of {counted(comparison.utterances, 'utterance')}{' without a new intent' if comparison.new else ''}, {after} "
+        f"answers {len(comparison.better):,} better and {len(comparison.worse):,} worse than {before}. "
+        f"The difference {verdict} ({chance}).\n",
         "bold",
     )
-    print_table(
-        ["Figure", before, after, "Change"],
-        [(figure_name(it.name), it.before, it.after, it.after - it.before) for it in comparison.figures],
-    )
+    print_table(["Figure", before, after, "Change"], map(_figure_cells, comparison.figures))
+    if new := comparison.new:
+        say(f"\nNew in {after}: {printable(', '.join(new.intents))}.", "bold")
+        if new.routing:
+            say(f"Of their {counted(new.utterances, 'tested utterance')}, {new.routing.right:.1%} are routed rightly.")
+        if new.taken:
+            say(f"They took {new.taken:,} of the worse answers. Those labels may be older than the new intents.")
     if limit is None:
         return
     losses = [change for change in comparison.intents if change.after < change.before]
@@ -150,6 +154,13 @@ def _show_confused_pairs(report: "Report", limit: int) -> None:
 
 def _counted_title(title: str, shown: int, total: int) -> str:
     return title if shown == total else f"{title} ({shown:,} of {total:,}; --limit 0 shows all)"
+
+
+def _figure_cells(figure: "FigureChange") -> tuple[object, ...]:
+    name, change = figure_name(figure.name), figure.after - figure.before
+    if figure.name in ("routed_rightly", "accuracy"):
+        return name, percent(figure.before), percent(figure.after), f"{100 * change:+.1f} points"
+    return name, f"{figure.before:.3f}", f"{figure.after:.3f}", f"{change:+.3f}"
 
 
 def _log_cells(row: "LogRow") -> tuple[object, ...]:

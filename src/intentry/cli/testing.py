@@ -89,7 +89,7 @@ def test_(
             say()
             show_comparison(comparison, printable(predicted_column or ""), "the model", limit)
     if log:
-        write_log(log, report.log)
+        write_log(log, {report.basis: report.log})
         tell(f"Wrote the test log to {log}.")
     if min_f1 is not None and not report.micro_f1 >= min_f1:
         tell(f"Failed: micro-F1 is {report.micro_f1:.4f}, below --min-f1 {min_f1:g}.", "red")
@@ -103,6 +103,7 @@ def compare(
     after: Annotated[Path, typer.Argument(metavar="NEW_MODEL", help="The model that might replace it.")],
     file: Annotated[Path, typer.Argument(metavar="FILE", help=_TEST_FILE)],
     limit: LimitOption = ROWS_SHOWN,
+    strictness: StrictnessOption = None,
     text_column: TextColumnOption = None,
     label_column: LabelColumnOption = None,
     format_: FormatOption = None,
@@ -120,7 +121,13 @@ def compare(
     from intentry.model.evaluation.testing import TestSet
     from intentry.project.learning.labelled_files import records_to_test_on
 
-    old, new = load_model(before), load_model(after)
+    old, new = load_model(before, strictness=strictness), load_model(after, strictness=strictness)
+    if old.strictness != new.strictness:
+        tell(
+            f"Each model answers at its own strictness, {old.strictness:g} and {new.strictness:g}, as it would when "
+            "served. --strictness compares them at one.",
+            "yellow",
+        )
     read_options = ReadOptions(format=format_, encoding=encoding, text_column=text_column, label_column=label_column)
     test_set = TestSet(records_to_test_on(file, read_options, old, new), old, new)
     comparison = compare(test_set.score(old), test_set.score(new))

@@ -62,8 +62,13 @@ def train(
         bool, typer.Option("--bundle-encoder", help="Copy the encoder into the model, for a machine with no network.")
     ] = False,
     strictness: Annotated[
-        str, typer.Option(metavar="LEVEL", help="lenient, normal, strict, strictest, or a probability from 0 to 1.")
-    ] = "normal",
+        str | None,
+        typer.Option(
+            metavar="LEVEL",
+            help="lenient, normal, strict, strictest, or a probability from 0 to 1.",
+            show_default="as it was, or normal",
+        ),
+    ] = None,
     hold_out: Annotated[
         bool, typer.Option("--hold-out", help="Test on a part of the files too, as training on a project always does.")
     ] = False,
@@ -86,9 +91,9 @@ def train(
     from intentry.formats import ReadOptions
     from intentry.model.detector import fit
     from intentry.model.evaluation.validation import Validation
-    from intentry.model.folder import check_target
+    from intentry.model.folder import check_target, strictness_in
     from intentry.model.methods import encoder_for, make_method
-    from intentry.model.strictness import parse_strictness
+    from intentry.model.strictness import LEVELS, parse_strictness
     from intentry.project.learning.labelled_files import examples_in, is_project, read_log
 
     check_target(output)
@@ -99,7 +104,8 @@ def train(
             "A project trains on its own labels, in its own language. Import the other files into it first, or give "
             "labelled files and no project."
         )
-    chosen, threshold = dict(map(_method_option, options or ())), parse_strictness(strictness)
+    chosen = dict(map(_method_option, options or ()))
+    threshold = strictness_in(output) if strictness is None else parse_strictness(strictness)
     make_method(method, chosen)
     settings: dict[str, Any] = {
         "unlabelled": read_log(unlabelled or (), read_options),
@@ -109,23 +115,29 @@ def train(
     }
     with scheduled(scheduler):
         if from_project:
-            settings |= {"method": method, "options": chosen, "strictness": threshold, "bundle_encoder": bundle_encoder}
+            settings |= {
+                "method": method,
+                "options": chosen,
+                "strictness": strictness,
+                "bundle_encoder": bundle_encoder,
+            }
             _train_on_project(sources[0], output, settings, limit, as_json)
             return
         examples = examples_in(sources, read_options, language, **settings)
-        detector = fit(examples, method, chosen).with_strictness(threshold)
+        detector = fit(examples, method, chosen).with_strictness(LEVELS["normal"] if threshold is None else threshold)
         test = Validation(examples).score(detector) if hold_out else None
     if report := test and test.report():
-        detector = detector.with_scores(report.recorded(threshold))
+        detector = detector.with_scores(report.recorded(detector.strictness))
     detector.save(output, bundle_encoder=bundle_encoder)
     info = detector.info
     if as_json:
         print_json({"model": output, "info": info, "report": report})
     else:
         _say_trained(output, len(detector.intents), info.level, info.examples, info.unlabelled)
+        _say_strictness(detector.strictness)
         if report:
             show_routing(report.routing)
-            say(f"Measured on {counted(report.utterances, 'utterance')} of the files, kept from training by family.")
+            say(report.caption)
             show_figures(report)
             show_findings(report, report.log, limit)
     if hold_out and not report:
@@ -163,6 +175,7 @@ def runs(
 
     Example: intentry runs calls.intentry 3 --log log.xlsx
     """
+    from intentry.model.evaluation.report import Basis
     from intentry.report.log_file import check_log_path, write_log
 
     if log:
@@ -170,25 +183,36 @@ def runs(
     with open_project(location) as project:
         history = project.runs.list()
         if log:
-            rows = [row for traffic in (True, False) for row in project.runs.log(number, traffic=traffic).rows]
-            write_log(log, rows)
-            tell(f"Wrote the test log of {counted(len(rows), 'utterance')} to {log}.")
+            basis = project.runs.get(number or (history[0].id if history else 1)).basis
+            logs = {it: project.runs.log(number, traffic=it is not basis).rows for it in (Basis.TRAFFIC_SAMPLE, basis)}
+            write_log(log, logs)
+            tell(f"Wrote the test log of {counted(sum(map(len, logs.values())), 'utterance')} to {log}.")
         if as_json:
             print_json(history if number is None else project.runs.get(number))
         elif number is not None:
             _show_run(project, project.runs.get(number), limit, brief=False)
         elif history:
             print_table(
-                ["Run", "When", "Method", "Examples", "Routed rightly", "Measured on", "Against the run before"],
+                [
+                    "Run",
+                    "When",
+                    "Method",
+                    "Examples",
+                    "Strictness",
+                    "Routed rightly",
+                    "Measured on",
+                    "Against the run before",
+                ],
                 [
                     (
                         run.id,
                         time.strftime("%Y-%m-%d %H:%M", time.localtime(run.at)),
                         run.method,
                         run.examples,
+                        "" if run.strictness is None else f"{run.strictness:g}",
                         run.headline and percent(run.headline.routing.right),
                         run.headline.basis.replace("_", " ") if run.headline else "",
-                        run.verdict or "",
+                        (run.verdict or "") + (f", {run.new_intents:,} new" if run.new_intents else ""),
                     )
                     for run in history
                 ],
@@ -206,20 +230,25 @@ def _say_trained(output: Path, verifiers: int, level: str, examples: int, unlabe
     say(f"Wrote {output}: {counted(verifiers, level)}, learnt from {counted(examples, 'labelled utterance')}{log}.")
 
 
+def _say_strictness(strictness: float) -> None:
+    from intentry.model.strictness import strictness_words
+
+    say(f"Its strictness is {strictness_words(strictness)}.")
+
+
 def _show_run(project: "Project", run: "Run", limit: int, *, brief: bool) -> None:
+    _say_strictness(run.strictness)
     if run.headline is None:
         say(_TOO_FEW)
-        return
-    show_routing(run.headline.routing)
-    say(run.headline.explanation)
     # The sample gives the real trade-off, but the labelled rows are many more, and show better what to fix.
-    parts = [(run.traffic, run.traffic_change, True), (run.report, run.change, False)]
-    for report, change, is_traffic in parts:
+    parts = [(run.report, run.change, False), (run.traffic, run.traffic_change, True)]
+    for report, change, is_traffic in sorted(parts, key=lambda part: part[0] is not run.leading):
         if report is None:
             continue
-        if run.traffic and not is_traffic:
-            say(f"\nOn {counted(report.utterances, 'labelled utterance')} kept from training:")
-            show_routing(report.routing)
+        say(f"\n{report.caption}")
+        if brief and is_traffic and report is not run.leading:
+            continue
+        show_routing(report.routing)
         show_figures(report)
         if not (brief and is_traffic):
             kept = not brief and project.runs.has_log(run.id)

@@ -9,7 +9,7 @@ from scipy import sparse
 from intentry.core.arrays import Bools, Floats, Ints
 from intentry.core.progress import step
 from intentry.detect.dual_svm import Features, Solution, solve
-from intentry.detect.labels import NO, YES, Labels
+from intentry.detect.labels import UNLABELLED, YES, Labels
 from intentry.detect.overlap import Overlap
 from intentry.detect.weights import Weights
 
@@ -57,8 +57,7 @@ def fit_verifiers(features: Features, labels: Labels, importance: Floats, folds:
     for a row to be set aside.
     """
     positive = labels == YES
-    # Whoever gave a row several labels was listing them all, so it is negative for the rest.
-    certain = (labels == NO) | positive | (positive.sum(axis=1, keepdims=True) > 1)
+    certain = labels != UNLABELLED
     # With overlap, the hidden examples hold the first verifiers down, and a second round finds more of them.
     floors = [-0.8 * overlap.degree, -0.6 * overlap.degree] if overlap.degree > _SLIGHT_OVERLAP else [0]
     # They are noise among the negatives too, which calls for a softer margin.

@@ -31,7 +31,7 @@ def boosted_rules(detector: Detector, intent: str | None = None) -> list[Boosted
     scorer = detector.scorer
     if not isinstance(scorer, StumpScorer):
         raise InputError(
-            f"A model trained with the method {detector.info.method!r} has no rules. Train with --method boostexter."
+            f"A model trained with the method {detector.info.method!r} has no rules. Only boostexter makes them."
         )
     stumps = scorer.stumps
     rules = [

@@ -181,6 +181,12 @@ class Detector:
         batch_encoder = BatchEncoder(
             preprocessor, load_same_encoder(source, info.encoder_checksum) if info.encoder_checksum else None
         )
+        try:
+            width = scorer.probabilities(batch_encoder.encode(["hello"])).shape[1]
+        except (IndexError, ValueError):
+            width = None
+        if width != len(intents) or intents != tuple(info.examples_per_intent):
+            raise folder.damaged(Path(path), f"the intents or words in {folder.MANIFEST} do not match its arrays")
         return cls(
             intents=intents,
             info=info,

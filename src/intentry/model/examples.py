@@ -48,6 +48,7 @@ class Examples:
         records: Iterable[Record],
         unlabelled: Iterable[str] = (),
         *,
+        listed_together: bool = True,
         level: str = Level.INTENT,
         domains: Mapping[str, str] | None = None,
         encoder: str | None = None,
@@ -55,7 +56,11 @@ class Examples:
         cache: Path | None = None,
         seed: int = 0,
     ) -> Self:
-        """The arguments are those of `Detector.train`. `domains` are those of intents whose records name none."""
+        """The arguments are those of `Detector.train`. `domains` are those of intents whose records name none.
+
+        Whoever wrote several intents in one record was listing them all, so it is complete. Without `listed_together`
+        they may have been given one by one, and say nothing of the rest.
+        """
         given = list(records)
         domains = {**(domains or {}), **domains_of(given)}
         usable = Naming(level, domains).applied(record for record in given if record.text.strip())
@@ -63,12 +68,15 @@ class Examples:
         if not intents:
             raise TooFewExamplesError(
                 f"There is nothing to learn from: of {counted(len(given), 'utterance')}, none has an intent. "
-                "Label a few examples of each intent, or name the column of labels with --label-column."
+                "Label a few examples of each intent, or choose the column of labels.",
+                options=["label_column"],
             )
         columns = {name: column for column, name in enumerate(intents)}
         rows: dict[tuple[str, bytes], int] = {}
         kept, row_of, log = [], [], dict.fromkeys(text for text in unlabelled if text.strip())
         for record in usable:
+            if listed_together and len(record.intents) > 1:
+                record = replace(record, mark=Mark.COMPLETE)
             if (targets := _targets(record, columns)).any():
                 kept.append(record)
                 row_of.append(rows.setdefault((record.text, targets.tobytes()), len(rows)))

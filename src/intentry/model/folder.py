@@ -26,7 +26,7 @@ from intentry.core.files import cannot_write, replacing
 from intentry.text.encoders.loading import SentenceEncoder
 
 FORMAT = "intentry-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "model.json"
 
 _HEAD = 300  # bytes of the manifest, within which it names its format and its parts
@@ -76,6 +76,8 @@ def write(
             draft.rename(folder)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
+    except StorageError as error:  # it names a draft, which the user never sees
+        raise (cannot_write(folder, error.__cause__) if isinstance(error.__cause__, OSError) else error) from None
     except OSError as error:
         raise cannot_write(folder, error) from error
 
@@ -99,6 +101,14 @@ def read(folder: Path) -> Contents:
     if _arrays_name(content) != name:
         raise damaged(folder, f"{name} is cut short or altered")
     return Contents(manifest, load(content), folder / bundled if bundled else None)
+
+
+def strictness_in(folder: Path, *, saved_since: float = 0) -> float | None:
+    """That of the model which is about to be trained over, if there is one and it can be read."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        if (folder / MANIFEST).stat().st_mtime >= saved_since:
+            return float(json.loads((folder / MANIFEST).read_bytes())["strictness"])
+    return None
 
 
 def damaged(folder: Path, cause: str) -> StorageError:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from enum import StrEnum
+from functools import cache
 
 from intentry.core.errors import InputError
 from intentry.core.progress import note
@@ -54,8 +55,14 @@ class Naming:
         def placed(record: Record) -> Record:
             cells = [record.domain] if record.domain else [known.get(name_key(it), it) for it in record.intents]
             names = (name for cell in cells for name in cell.split(LABEL_SEPARATOR) if name.strip())
-            # Refusing one intent says nothing of the rest of its domain.
-            return replace(record, intents=tuple(names), refused=())
+            return replace(record, intents=tuple(names), refused=refused(record.refused))
+
+        @cache
+        def refused(intents: tuple[str, ...]) -> tuple[str, ...]:
+            """Refusing one intent says nothing of the rest of its domain."""
+            keys = set(map(name_key, intents))
+            left = {domain for key, domain in known.items() if key not in keys}
+            return tuple(domain for it in intents if (domain := known.get(name_key(it), it)) not in left)
 
         return list(map(placed, records))
 

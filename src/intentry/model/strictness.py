@@ -21,6 +21,10 @@ def parse_strictness(level: float | str) -> float:
     return value
 
 
+def strictness_words(value: float) -> str:
+    return next((f"{value:g} ({name})" for name, level in LEVELS.items() if level == value), f"{value:g}")
+
+
 def rounded(probabilities: Floats) -> Floats:
     """As they are shown. Deciding on these makes an answer agree with the figures beside it."""
     steps = np.rint(probabilities * 10**DECIMALS).clip(min=1)

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from intentry.core.cells import MAX_SHEET_ROWS, Cell, add_table, new_workbook
 from intentry.core.errors import InputError
 from intentry.core.records import LABEL_SEPARATOR, Record
-from intentry.model.evaluation.report import IntentScore, LogRow
+from intentry.model.evaluation.report import Report
 from intentry.report.summary import ClusterSummary, IntentSummary
 
 _Columns: TypeAlias = dict[str, tuple[float, Callable[[Any], Cell]]]
@@ -56,6 +56,7 @@ _LOG: _Columns = {
     "truth": (30, lambda row: _joined(row.truth)),
     "answer": (30, lambda row: _joined(row.intents)),
     "outcome": (12, lambda row: row.outcome),
+    "unverified": (20, lambda row: _joined(row.unverified)),
     "top intent": (30, lambda row: row.best),
     "probability": (13, lambda row: round(row.scores[row.best], 3) if row.best else None),
 }
@@ -67,8 +68,7 @@ def write_workbook(
     intents: Iterable[IntentSummary],
     utterances: Sequence[Record],
     clusters: Iterable[ClusterSummary],
-    scores: Iterable[IntentScore],
-    log: Iterable[LogRow],
+    test: Report | None,
 ) -> None:
     """Each utterance needs the column "source". A sheet with nothing to show keeps its header."""
     if len(utterances) >= MAX_SHEET_ROWS:
@@ -77,8 +77,9 @@ def write_workbook(
         _add_sheet(workbook, "Intents", _INTENTS, intents)
         _add_sheet(workbook, "Utterances", _UTTERANCES, utterances)
         _add_sheet(workbook, "Clusters", _CLUSTERS, clusters)
-        _add_sheet(workbook, "Last test", _SCORES, scores)
-        _add_sheet(workbook, "Test log", _LOG, log)
+        basis: _Columns = {"measured on": (18, lambda _: test.basis.replace("_", " ") if test else None)}
+        _add_sheet(workbook, "Last test", _SCORES | basis, test.intents if test else ())
+        _add_sheet(workbook, "Test log", _LOG | basis, test.log if test else ())
 
 
 def _add_sheet(workbook: Any, name: str, columns: _Columns, rows: Iterable[object]) -> None:

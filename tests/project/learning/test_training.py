@@ -2,6 +2,7 @@ import shutil
 import zipfile
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -14,6 +15,7 @@ from intentry.project.learning.suggestions import keep_review
 from intentry.project.selection import Selection
 from intentry.text.preprocessor import Preprocessor
 from tests.made_up_requests import requests
+from tests.store.test_released_projects import restore
 
 
 @pytest.fixture
@@ -92,7 +94,7 @@ def test_two_examples_train_with_no_score_and_none_is_refused(project):
     assert train(project).headline is None
 
 
-def test_ignored_disputed_and_sampled_utterances_never_train_and_the_sample_gives_the_headline(project, trainings):
+def test_ignored_disputed_and_sampled_utterances_never_train(project, trainings):
     ignored, disputed, logged = "okay thanks", "settle or shut it", "what is the weather like"
     sampled = {"pay my bill right now": ["pay_bill"], "shut my account now": ["book_flight"], "purple monkeys": []}
     add(project, [*requests(10), *map(Record, [ignored, disputed, logged, *sampled, "drawn but not answered"])])
@@ -114,8 +116,8 @@ def test_ignored_disputed_and_sampled_utterances_never_train_and_the_sample_give
     run = train(project)
     seen = {each.text for it in trainings for each in (*it.batch.processed, *it.log.processed)}
     assert seen == {record.text for record in requests(10)} | {logged}
-    assert (run.headline.basis, run.headline.utterances, run.unlabelled) == ("traffic_sample", 3, 1)
-    assert (run.headline.routing.right, run.headline.routing.misrouted) == pytest.approx((2 / 3, 1 / 3))
+    assert (run.traffic.utterances, run.unlabelled) == (3, 1)
+    assert (run.traffic.routing.right, run.traffic.routing.misrouted) == pytest.approx((2 / 3, 1 / 3))
     assert [row.text for row in project.runs.log(traffic=True, only="errors").rows] == ["shut my account now"]
 
 
@@ -167,21 +169,40 @@ def test_domains_take_every_intent_of_an_utterance_into_account(project):
     assert project.runs.detector().test(requests(2, start=20)).accuracy == 1, "intents stand for their domains"
 
 
-def test_the_latest_model_can_be_tried_and_downloaded_until_the_cache_is_deleted(project, tmp_path):
-    with pytest.raises(NotFoundError, match="not been trained"):
-        project.runs.explain("pay my bill")
-    add(project, requests(5))
-    train(project), train(project)
-    assert len(list((project.workspace.own_cache / "models").iterdir())) == 1
-    assert project.runs.explain("pay my bill").prediction.best == "pay_bill"
-    zipfile.ZipFile(project.runs.download(tmp_path / "model.zip")).extractall(tmp_path)
-    assert Detector.load(tmp_path / "model").predict(["book a flight"])[0].best == "book_flight"
+def test_the_last_runs_keep_their_models_in_the_project(location, tmp_path, monkeypatch):
+    monkeypatch.setattr("intentry.project.learning.runs._MODELS_KEPT", 2)
+    with Project(location, create=True) as project:
+        with pytest.raises(NotFoundError, match="not been trained"):
+            project.runs.explain("pay my bill")
+        add(project, requests(2))
+        train(project), train(project)
+        project.intents.edit("pay_bill", name="billing")
+        train(project)
+        project.copy_to(tmp_path / "copy.intentry")
+        shutil.rmtree(project.workspace.own_cache, ignore_errors=True)
 
-    shutil.rmtree(project.workspace.own_cache)
-    assert project.runs.detector() is None
-    assert project.runs.latest().id == 2
-    with pytest.raises(NotFoundError, match="Train again"):
-        project.runs.download(tmp_path / "again.zip")
+    with Project(tmp_path / "copy.intentry") as copy:
+        assert [copy.runs.explain("pay my bill", run).prediction.best for run in (2, None)] == ["pay_bill", "billing"]
+        zipfile.ZipFile(copy.runs.download(tmp_path / "model.zip", 2)).extractall(tmp_path)
+        assert "pay_bill" in Detector.load(tmp_path / "model").intents
+        assert copy.runs.detector(1) is None
+        with pytest.raises(NotFoundError, match="Run 1 no longer has its model"):
+            copy.runs.download(tmp_path / "again.zip", 1)
+
+
+def test_a_model_that_the_first_version_left_in_the_cache_moves_into_the_project(tmp_path):
+    restore("0001-team.intentry.gz", tmp_path / "old.intentry", tmp_path)
+    with Project(tmp_path / "old.intentry") as project:
+        folder = (
+            project.workspace.own_cache
+            / f"models/{project.workspace.store.results.latest('run').payload['model']:012x}"
+        )
+        shutil.copytree(released := Path(__file__).parents[2] / "model/fixtures/model-v1", folder)
+        assert project.runs.detector().intents == Detector.load(released).intents
+    shutil.rmtree(folder)
+    with Project(tmp_path / "old.intentry") as project:
+        assert project.runs.explain("pay my bill").prediction == Detector.load(released).predict(["pay my bill"])[0]
+        assert project.runs.detector(1) is None
 
 
 def test_the_output_is_checked_before_any_training(project, trainings):

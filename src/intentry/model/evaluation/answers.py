@@ -44,21 +44,18 @@ class Answers:
         return cls(intents=names, chosen=membership(answers, names), best=best)
 
     @classmethod
-    def from_log(cls, rows: Sequence[LogRow], renamed: Callable[[str], str], intents: Iterable[str]) -> "Answers":
-        """The answers in a test log, under the names that their intents have now."""
-        logged = (renamed(name) for row in rows for name in row.scores)
-        names = tuple(dict.fromkeys([*intents, *logged]))
+    def from_log(
+        cls, rows: Sequence[LogRow], renamed: Callable[[str], str], intents: Iterable[str], strictness: float
+    ) -> "Answers":
+        """What a test log's probabilities give at this strictness, under the names that their intents have now."""
+        scores = [[(renamed(name), score) for name, score in row.scores.items() if score] for row in rows]
+        names = tuple(dict.fromkeys([*intents, *(name for row in scores for name, _ in row)]))
         column_of = {name: column for column, name in enumerate(names)}
         probabilities = np.zeros((len(rows), len(names)), np.float32)
-        for number, row in enumerate(rows):
-            for name, probability in reversed(row.scores.items()):  # of two merged intents, the higher stays
-                probabilities[number, column_of[renamed(name)]] = probability
-        return cls(
-            intents=names,
-            chosen=membership([list(map(renamed, row.intents)) for row in rows], names),
-            best=np.array([column_of[renamed(row.best)] if row.best else NO_INTENT for row in rows], np.int64),
-            probabilities=probabilities,
-        )
+        for number, row in enumerate(scores):
+            for name, score in reversed(row):  # of two merged intents, the higher stays
+                probabilities[number, column_of[name]] = score
+        return cls.from_probabilities(names, probabilities, strictness)
 
     def over(self, intents: Sequence[str]) -> "Answers":
         """The same answers with a column for each of `intents`, which must include the present ones."""

@@ -1,13 +1,13 @@
 """Two sets of answers to the same utterances: what got better, what got worse, and whether that is more than noise."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from typing import Any
 
 import numpy as np
 
 from intentry.detect.uncertainty import sign_test
-from intentry.model.evaluation.report import LogRow, RoutingResult
+from intentry.model.evaluation.report import LogRow, Routing, RoutingResult
 from intentry.model.evaluation.scoring import ScoredTest
 
 _SIGNIFICANCE = 0.05
@@ -17,6 +17,7 @@ class Verdict(StrEnum):
     BETTER = "better"
     WORSE = "worse"
     NOISE = "noise"
+    MIXED = "mixed"  # worse on the old intents, by less than it gains on new ones
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +40,20 @@ class ChangedAnswer:
 
 
 @dataclass(frozen=True, kw_only=True)
+class NewIntents:
+    """Intents that only the second detector has, on the utterances of its test that have one."""
+
+    intents: list[str]
+    utterances: int
+    routing: Routing | None
+    """None if none was tested."""
+    taken: int
+    """Utterances of the old intents whose answer got worse, and now has a new intent."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class AnswerComparison:
-    """How the second set of answers differs from the first."""
+    """How the second set of answers differs from the first. Between runs, new intents are only in `new`."""
 
     utterances: int
     verdict: Verdict
@@ -51,6 +64,7 @@ class AnswerComparison:
     """The intents whose F1 moved, from the greatest loss to the greatest gain."""
     better: list[ChangedAnswer]
     worse: list[ChangedAnswer]
+    new: NewIntents | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -88,6 +102,20 @@ def compare(before: ScoredTest, after: ScoredTest) -> AnswerComparison:
         better=changed(1),
         worse=changed(-1),
     )
+
+
+def with_new_intents(old: AnswerComparison, intents: set[str], test: ScoredTest | None) -> AnswerComparison:
+    """`test` has the second detector's answers to the utterances with one of `intents`, which the first lacked."""
+    rows = test.rows if test else []
+    new = NewIntents(
+        intents=sorted(intents),
+        utterances=len(rows),
+        routing=test.report().routing if test else None,
+        taken=sum(not intents.isdisjoint(answer.after) for answer in old.worse),
+    )
+    gained = len(old.better) + sum(not row.is_error for row in rows)
+    outweighed = old.verdict is Verdict.WORSE and gained > len(old.worse)
+    return replace(old, new=new, verdict=Verdict.MIXED if outweighed else old.verdict)
 
 
 def _grade(row: LogRow) -> int:

@@ -4,6 +4,9 @@ from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import Any
 
+from intentry.core.wording import counted
+from intentry.detect.folds import FOLDS
+
 
 class Basis(StrEnum):
     """What a score was measured on."""
@@ -12,6 +15,17 @@ class Basis(StrEnum):
     HELD_OUT = "held_out"
     CROSS_VALIDATION = "cross_validation"
     TEST_SET = "test_set"  # a file, or records, that the caller brought
+
+    def caption(self, utterances: int, overlap: int | None) -> str:
+        if self is Basis.TEST_SET:
+            return f"Tested on {counted(utterances, 'utterance')}."
+        if self is not Basis.TRAFFIC_SAMPLE:
+            how = "held out" if self is Basis.HELD_OUT else f"cross-validated in {FOLDS} folds"
+            return f"Measured on {counted(utterances, 'labelled utterance')}, {how} by family."
+        drawn = f"Measured on the traffic sample: {counted(utterances, 'request')} drawn at random and labelled singly."
+        if overlap is None:
+            return drawn
+        return f"{drawn} The training data had the same sentence for {f'{overlap:,}' if overlap else 'none'} of them."
 
 
 class RoutingResult(StrEnum):
@@ -110,6 +124,8 @@ class Report:
     """A detector's scores on labelled utterances, and what to fix. Its lists put the worst first."""
 
     basis: Basis
+    caption: str
+    """What it was measured on, in words."""
     utterances: int
     in_scope: int
     """How many of the utterances have an intent."""

@@ -60,6 +60,7 @@ class ScoredTest:
         right = outcomes == RoutingResult.RIGHT
         return Report(
             basis=self.basis,
+            caption=self.basis.caption(len(self.records), self.overlap),
             utterances=len(self.records),
             in_scope=int(scope.sum()),
             accuracy=_mean(self.top_is_true[scope]),

@@ -1,9 +1,7 @@
 """Testing a detector, or another bot's recorded answers, on labelled records."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Protocol
-
-import numpy as np
 
 from intentry.core.arrays import Bools, Floats
 from intentry.core.errors import InputError, TooFewExamplesError
@@ -45,7 +43,7 @@ class TestSet:
     ) -> None:
         levels = {detector.info.level for detector in detectors} or {Level.INTENT}
         if len(levels) > 1:
-            raise InputError("One model finds intents and the other domains. Compare models of the same --level.")
+            raise InputError("One model finds intents and the other domains. Compare models of the same level.")
         domains = {intent: domain for detector in detectors for intent, domain in detector.info.domains.items()}
         self._naming = Naming(levels.pop(), domains, [name for detector in detectors for name in detector.intents])
         self.records, self.basis, self.complete = self._naming.applied(records), basis, complete
@@ -56,18 +54,28 @@ class TestSet:
         if basis is Basis.TEST_SET and known and self._labels and set(known).isdisjoint(self._labels):
             raise InputError(
                 f"None of the labels (such as {self._labels[0]!r}) is one that the model knows (such as "
-                f"{known[0]!r}). Check that the model and the file belong together, or choose the --label-column."
+                f"{known[0]!r}). Check that the model and the file belong together, or choose the column of labels.",
+                options=["label_column"],
             )
 
     def score(self, detector: Tested) -> ScoredTest:
-        texts, parts = [record.text for record in self.records], []
-        with step("Testing", len(texts)) as advance:
-            for part in partitions(texts, _ROWS_A_STEP):
-                parts.append(detector.probabilities(part))
-                advance(len(part))
-        intents, overlap = self._naming.spelt(detector.intents), int(detector.trained_on(texts).sum())
-        answers = Answers.from_probabilities(intents, np.concatenate(parts), detector.strictness)
-        return ScoredTest(answers, self.records, self.basis, complete=self.complete, overlap=overlap)
+        return self.score_in_parts([(detector, self.records)])
+
+    def score_in_parts(self, parts: Iterable[tuple[Tested, Sequence[Record]]]) -> ScoredTest:
+        """One test, in which each detector answers some of the records."""
+        tested: list[Record] = []
+        answers, overlap = [], 0
+        with step("Testing", len(self.records)) as advance:
+            for detector, records in parts:
+                for some in partitions(records, _ROWS_A_STEP):
+                    texts, intents = [record.text for record in some], self._naming.spelt(detector.intents)
+                    answers.append(
+                        Answers.from_probabilities(intents, detector.probabilities(texts), detector.strictness)
+                    )
+                    overlap += int(detector.trained_on(texts).sum())
+                    advance(len(some))
+                tested += records
+        return ScoredTest(Answers.joined(answers), tested, self.basis, complete=self.complete, overlap=overlap)
 
     def score_column(self, column: str) -> ScoredTest:
         """Score the answers that another bot left in a column. An empty cell or a fallback intent is a rejection."""

@@ -1,6 +1,7 @@
 """Testing a way of training on the examples themselves, by keeping some of them from it."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,15 +9,18 @@ import numpy as np
 from intentry.core.arrays import Bools
 from intentry.core.partitions import partitions
 from intentry.core.progress import step, without_notes
+from intentry.core.records import Record
 from intentry.detect.folds import FOLDS, stratified_folds
 from intentry.detect.holdout import held_out_rows
 from intentry.detect.labels import YES
-from intentry.model.detector import PARTITION, Detector
+from intentry.model.detector import PARTITION, Detector, fit
 from intentry.model.evaluation.answers import Answers
 from intentry.model.evaluation.report import Basis
 from intentry.model.evaluation.scoring import ScoredTest
+from intentry.model.evaluation.testing import TestSet
 from intentry.model.examples import Examples, numbered
 from intentry.model.methods import make_method, shown_probabilities
+from intentry.model.naming import Naming
 
 FAMILIES_TO_HOLD_OUT = 500
 """A fifth of fewer is too few to test on, so they are cross-validated instead."""
@@ -45,13 +49,17 @@ class Validation:
             self.sides = {id_: side for id_, side in zip(ids, held_out.tolist(), strict=True) if id_ is not None}
         self._folds: list[Bools] = [np.isin(examples.families, examples.families[rows[split]]) for split in splits]
 
-    def score(self, like: Detector) -> ScoredTest | None:
+    def score(self, like: Detector, truths: Iterable[Record] = ()) -> ScoredTest | None:
         """Test detectors that are trained `like` this one, on families that they never saw, not even in their log.
 
-        None if no intent has enough families to spare one.
+        `truths` are scored against in place of the examples with their ids, where a test knows more than training may.
+        The result is None if no intent has enough families to spare one.
         """
         examples, method = self._examples, make_method(like.info.method, like.info.options)
         positive, families = examples.labels == YES, examples.families.tolist()
+        with without_notes():
+            truth_of = {it.id: it for it in Naming(examples.level, examples.domains, examples.intents).applied(truths)}
+        records = [truth_of.get(record.id, record) for record in examples.records]
         tested, answers = [], []
         with step("Training without the test rows", len(self._folds)) as advance:
             for kept_back in self._folds:
@@ -66,6 +74,35 @@ class Validation:
                     batches = map(examples.batch.take, partitions(rows, PARTITION))
                     found = np.concatenate([shown_probabilities(scorer, batch) for batch in batches])
                     answers.append(Answers.from_probabilities(rest.intents, found[place], like.strictness))
-                    tested += [replace(examples.records[at], family=families[examples.row_of[at]]) for at in chosen]
+                    tested += [replace(records[at], family=families[examples.row_of[at]]) for at in chosen]
                 advance(1)
         return ScoredTest(Answers.joined(answers), tested, self.basis, complete=False) if tested else None
+
+
+def score_unseen(test_set: TestSet, detector: Detector, examples: Examples) -> ScoredTest | None:
+    """Test on records of which some may be among the detector's own examples, by their ids.
+
+    Those are answered by detectors trained without them, in as few folds as leave each four fifths of the rows. A
+    sentence that other records have too stays in training, as it would for new traffic.
+    """
+    ids = {record.id for record in test_set.records}
+    shared = np.bincount(examples.row_of, weights=[record.id not in ids for record in examples.records]) > 0
+    alone = np.flatnonzero(~shared)
+    folds = math.ceil(FOLDS * len(alone) / len(shared))
+    fold_of_row = np.full(len(shared), -1)
+    fold_of_row[alone] = np.arange(len(alone)) % max(folds, 1)
+    fold_of = dict(zip((it.id for it in examples.records), fold_of_row[examples.row_of].tolist(), strict=True))
+
+    def parts() -> Iterator[tuple[Detector, Sequence[Record]]]:
+        for fold in range(-1, folds):
+            records = [record for record in test_set.records if fold_of.get(record.id, -1) == fold]
+            if fold < 0:
+                yield detector, records
+            elif records:
+                with without_notes():
+                    other = fit(examples.take(fold_of_row != fold), detector.info.method, detector.info.options)
+                yield other.with_strictness(detector.strictness), records
+
+    has_intent = (examples.labels == YES).any(axis=1)
+    can_spare = all(has_intent[fold_of_row != fold].any() for fold in range(folds))
+    return test_set.score_in_parts(parts()) if can_spare else None

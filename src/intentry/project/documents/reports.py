@@ -14,6 +14,8 @@ from intentry.core.files import replacing
 from intentry.core.progress import step
 from intentry.core.records import Record
 from intentry.formats.tables.sheet import write_sheet
+from intentry.model.evaluation.report import Basis
+from intentry.model.strictness import strictness_words
 from intentry.project.documents.guide import guide
 from intentry.project.documents.masker import Masker
 from intentry.project.documents.source_comparison import compare_sources
@@ -143,14 +145,14 @@ class Reports:
                 columns = {"source": sources[source].name}
                 utterances.append(replace(record, text=hide(record.text), cluster=cluster or None, columns=columns))
                 advance(1)
-        run = runs.latest()
+        test = run.leading if (run := runs.latest()) else None
+        log = runs.log(traffic=test.basis is Basis.TRAFFIC_SAMPLE).rows if test else []
         write_workbook(
             Path(path),
             intents=self._intents(),
             utterances=utterances,
             clusters=self._clusters(hide, None),
-            scores=run.report.intents if run and run.report else (),
-            log=[replace(row, text=hide(row.text)) for row in runs.log(run.id).rows] if run else (),
+            test=test and replace(test, log=[replace(row, text=hide(row.text)) for row in log]),
         )
 
     def sheet(self, path: str | Path, *, size: int = SHEET_SIZE, skip: int = 0, mask: bool = True) -> int:
@@ -201,15 +203,15 @@ class Reports:
 
     def _last_test(self) -> LastTest | None:
         run = Runs(self._workspace).latest()
-        if not run or not run.headline:
+        if not run or not (test := run.leading):
             return None
-        routing = run.headline.routing
+        routing = test.routing
         outcomes = {"Routed rightly": routing.right, "Misrouted": routing.misrouted, "Rejected": routing.rejected}
         if routing.unverified:
             outcomes["Unverified"] = routing.unverified
-        tested = [score for score in run.report.intents if score.support] if run.report else []
+        tested = [score for score in test.intents if score.support]
         weakest = {score.intent: score.f1 for score in sorted(tested, key=lambda score: score.f1)[:_WEAKEST_INTENTS]}
-        return LastTest(run.headline.explanation, outcomes, weakest)
+        return LastTest(f"{test.caption} The strictness was {strictness_words(run.strictness)}.", outcomes, weakest)
 
 
 def _check_suffix(path: str | Path | None, suffix: str) -> None:

@@ -8,6 +8,7 @@ from intentry.core.records import Record
 from intentry.model.examples import MAX_LOG, Examples
 from intentry.model.naming import Level
 from intentry.project.feature_space import encoder_name
+from intentry.project.labelling.sample import also_refused, withheld
 from intentry.project.records import records_of
 from intentry.project.state import State
 from intentry.project.workspace import Workspace
@@ -36,8 +37,9 @@ def examples_of(
         representatives = set(corpus.ids[corpus.representatives].tolist())
         log = [record for record in log if record.refused or record.id in representatives]
     return Examples.of(
-        records + log,
+        [also_refused(record, state.labels.of(record.id or 0).ruled_out, state.intents) for record in records] + log,
         unlabelled,
+        listed_together=False,
         level=level,
         domains={intent.name: intent.domain for intent in state.intents.values() if intent.domain},
         encoder=encoder or encoder_name(workspace),
@@ -47,13 +49,22 @@ def examples_of(
     )
 
 
+def finished_records(workspace: Workspace, examples: Examples) -> list[Record]:
+    """The examples that someone finished, as a test takes them: any other intent that existed then is wrong."""
+    state = workspace.state()
+    among = {record.id or 0: state.labels.of(record.id or 0).among for record in examples.records}
+    records = trainable(workspace, [id_ for id_, intents in among.items() if intents])
+    return [also_refused(record, among[record.id or 0], state.intents) for record in records]
+
+
 def intent_ids(state: State) -> dict[str, int]:
     return {intent.name: intent.id for intent in state.intents.values()}
 
 
 def trainable(workspace: Workspace, ids: Iterable[int]) -> list[Record]:
-    """These utterances, less the disputed ones and the traffic sample."""
+    """These utterances, less the disputed ones and those that the traffic sample keeps from training."""
     state = workspace.state()
-    kept = [id_ for id_ in ids if id_ not in state.sample and not state.labels.of(id_).disputed]
+    sampled = withheld(state)
+    kept = [id_ for id_ in ids if id_ not in sampled and not state.labels.of(id_).disputed]
     # A record's own domain is only that of its first intent.
     return [replace(record, domain=None) if record.domain else record for record in records_of(workspace, kept)]

@@ -47,8 +47,9 @@ def records_to_test_on(path: Path, options: ReadOptions, *detectors: Detector) -
     says_something = any(record.intents or record.mark or (by_domain and record.domain) for record in records)
     if records and not says_something and not preview(path, options).guesses.get("label_column"):
         raise InputError(
-            f"{path} has no labels to test against. Name their column with --label-column, or use "
-            "`intentry predict` to see what the model answers."
+            f"{path} has no labels to test against. `intentry predict` shows what the model answers. "
+            "If it has labels, choose their column.",
+            options=["label_column"],
         )
     return records
 

@@ -1,30 +1,32 @@
-"""A project's training runs: their reports, their test logs, and the latest one's detector."""
+"""A project's training runs: their reports, their test logs, and their models."""
 
-import secrets
-import shutil
 import zipfile
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 
-from intentry.core.errors import NotFoundError
+from intentry.core.errors import NotFoundError, StorageError
 from intentry.core.files import replacing
 from intentry.core.records import name_key
 from intentry.model.detector import Detector
 from intentry.model.evaluation.comparison import AnswerComparison, Verdict
 from intentry.model.evaluation.report import Basis, LogRow, Report, Routing
 from intentry.model.prediction import Explanation
+from intentry.model.strictness import LEVELS
 from intentry.model.suggestions import Mistake
 from intentry.project.learning.suggestions import open_mistakes
 from intentry.project.memory import remembered
 from intentry.project.workspace import Workspace
+from intentry.store.models import ModelTable
 
 _RUNS_KEPT = 30
-_LOGS_KEPT = 5
+_LOGS_KEPT = _MODELS_KEPT = 5
 # A run is three results, so that listing the runs reads no report and showing one reads no log.
 _ENTRY, _REPORT, _LOG = "run", "run report", "run log"
 
@@ -48,6 +50,7 @@ class Run:
     at: float
     method: str
     level: str
+    strictness: float
     examples: int
     unlabelled: int
     intents: int
@@ -57,12 +60,19 @@ class Run:
     """Whether `report` is of held-out rows or of a cross-validation."""
     report: Report | None
     traffic: Report | None
-    """The shipped detector on the traffic sample."""
+    """On the traffic sample."""
     change: AnswerComparison | None
     """Against the run before, on the rows of `report` that both were tested on."""
     traffic_change: AnswerComparison | None
     intent_ids: dict[str, int]
     """The permanent id of each intent that the reports name. Domains have none."""
+    learnt: tuple[str, ...] = ()
+    """What its model can answer. 0.1.0 did not record it."""
+
+    @property
+    def leading(self) -> Report | None:
+        """The report that the headline is of."""
+        return self.traffic if self.headline and self.headline.basis is Basis.TRAFFIC_SAMPLE else self.report
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +85,11 @@ class RunSummary:
     headline: Headline | None
     figures: dict[str, float | None]
     verdict: Verdict | None
-    """Against the run before."""
+    """Against the run before, on the intents that both have."""
+    new_intents: int = 0
+    basis: Basis | None = None
+    """That of the headline, the figures and the verdict. 0.1.0 mixed them, and recorded neither this nor the next."""
+    strictness: float | None = None
 
 
 @dataclass(frozen=True)
@@ -89,25 +103,23 @@ class _Entry:
     summary: RunSummary
     report: int
     log: int
-    model: int
-    """A random number that names its folder in the cache."""
+    model: int | None = None
+    """0.1.0 kept the model in the cache, in a folder named by this number."""
 
 
 class Runs:
-    """The last 30 runs are kept, and the test logs of the last 5."""
+    """The last 30 runs are kept, and the models and test logs of the last 5. No `run_id` means the latest."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._results, self.memory = workspace, workspace.store.results, workspace.memory
+        self._models = ModelTable(workspace.store.database)
 
     def latest(self) -> Run | None:
         entries = self._entries()
         return self.get(entries[0].summary.id) if entries else None
 
     def get(self, run_id: int) -> Run:
-        stored = self._payload(self._entry(run_id).report, run_id)
-        for key, basis in (("report", stored["basis"]), ("traffic", Basis.TRAFFIC_SAMPLE)):
-            stored[key] = stored[key] and {"basis": basis} | stored[key]  # 0.1.0 kept it beside the reports
-        return _RUN.validate_python(stored)
+        return _RUN.validate_python(_completed(self._payload(self._entry(run_id).report, run_id)))
 
     def log(
         self,
@@ -119,7 +131,7 @@ class Runs:
         offset: int = 0,
         limit: int | None = None,
     ) -> LogPage:
-        """A run's test log (by default the latest's), worst first. `intent` keeps the rows that have it or got it."""
+        """A run's test log, worst first. `intent` keeps the rows that have it or got it."""
         logs = self._logs(self._entry(run_id))
         rows = [
             row
@@ -136,30 +148,32 @@ class Runs:
         """Labels that the last training doubted and nobody has changed since, most doubtful first."""
         return open_mistakes(self._workspace)[:limit]
 
-    def detector(self) -> Detector | None:
-        """The latest run's, or None if there is no run or its model is not in this machine's cache."""
-        folder = self._latest_model()
-        return self._load(folder) if folder else None
+    def detector(self, run_id: int | None = None) -> Detector | None:
+        """None if there is no run, or its model is no longer kept."""
+        return self._load(self._entry(run_id)) if self._entries() else None
 
-    def explain(self, text: str) -> Explanation:
-        """The latest detector's answer for a sentence, with the words and entities that drove it."""
-        if (detector := self.detector()) is None:
-            raise self._no_model()
+    def explain(self, text: str, run_id: int | None = None) -> Explanation:
+        """A run's answer for a sentence, with the words and entities that drove it."""
+        if (detector := self._load(entry := self._entry(run_id))) is None:
+            raise _no_model(entry)
         return detector.explain(text)
 
-    def download(self, path: str | Path) -> Path:
-        """Write the latest run's model folder into a zip."""
-        if (folder := self._latest_model()) is None:
-            raise self._no_model()
+    def download(self, path: str | Path, run_id: int | None = None) -> Path:
+        """Write a run's model folder into a zip."""
+        if not (files := self._model_files(entry := self._entry(run_id))):
+            raise _no_model(entry)
         with replacing(Path(path)) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
-            for file in sorted(folder.iterdir()):
-                archive.write(file, f"model/{file.name}")
+            for name, content in sorted(files.items()):
+                archive.writestr(f"model/{name}", content)
         return Path(path)
 
     def add(self, run: Run, detector: Detector) -> Run:
         """Keep a finished run under the next number, which the returned copy has. It shows only once it is whole."""
-        earlier, model = self._entries(), secrets.randbits(48)
-        detector.save(self._model_folder(model))
+        with TemporaryDirectory() as folder:
+            detector.save(folder)
+            files = _files_in(Path(folder))
+        if (earlier := self._entries()) and earlier[0].model:
+            self._model_files(earlier[0])
         logs = {"labelled": run.report.log if run.report else [], "traffic": run.traffic.log if run.traffic else []}
         run = replace(
             run,
@@ -167,16 +181,14 @@ class Runs:
             report=run.report and replace(run.report, log=[]),
             traffic=run.traffic and replace(run.traffic, log=[]),
         )
+        self._models.write(run.id, files, keep=_MODELS_KEPT)
         # One more of each is kept than promised, for a training that was stopped between these writes.
         entry = _Entry(
             _summary(run),
             report=self._results.publish(_REPORT, to_jsonable_python(run), keep=_RUNS_KEPT + 1),
             log=self._results.publish(_LOG, to_jsonable_python(logs), keep=_LOGS_KEPT + 1),
-            model=model,
         )
         self._results.publish(_ENTRY, to_jsonable_python(entry), keep=_RUNS_KEPT)
-        for replaced in earlier:
-            shutil.rmtree(self._model_folder(replaced.model), ignore_errors=True)
         return run
 
     def list(self) -> Sequence[RunSummary]:
@@ -195,8 +207,23 @@ class Runs:
         return _LOGS.validate_python(self._payload(entry.log, entry.summary.id))
 
     @remembered
-    def _load(self, folder: Path) -> Detector:
-        return Detector.load(folder)
+    def _load(self, entry: _Entry) -> Detector | None:
+        if not (files := self._model_files(entry)):
+            return None
+        with TemporaryDirectory() as folder:
+            for name, content in files.items():
+                (Path(folder) / Path(name).name).write_bytes(content)
+            return Detector.load(folder)
+
+    def _model_files(self, entry: _Entry) -> dict[str, bytes]:
+        """A model that 0.1.0 left in the cache moves into the project when it is first needed."""
+        if (files := self._models.read(entry.summary.id)) or entry.model is None:
+            return files
+        files = _files_in(self._workspace.own_cache / f"models/{entry.model:012x}")
+        if files:
+            with suppress(StorageError):
+                self._models.write(entry.summary.id, files, keep=_MODELS_KEPT)
+        return files
 
     def _entry(self, run_id: int | None) -> _Entry:
         for entry in self._entries():
@@ -211,20 +238,31 @@ class Runs:
             raise NotFoundError(f"Run {run_id} is too old for that: only the last {_LOGS_KEPT} keep their test logs.")
         return result.payload
 
-    def _model_folder(self, model: int) -> Path:
-        return self._workspace.own_cache / "models" / f"{model:012x}"
 
-    def _latest_model(self) -> Path | None:
-        entries = self._entries()
-        return folder if entries and (folder := self._model_folder(entries[0].model)).is_dir() else None
+def _files_in(folder: Path) -> dict[str, bytes]:
+    return {file.name: file.read_bytes() for file in folder.glob("*")}
 
-    def _no_model(self) -> NotFoundError:
-        self._entry(None)
-        return NotFoundError("The last run's model is not in this machine's cache. Train again.")
+
+def _no_model(entry: _Entry) -> NotFoundError:
+    why = "it was only in the cache" if entry.model else f"a project keeps those of its last {_MODELS_KEPT} runs"
+    return NotFoundError(f"Run {entry.summary.id} no longer has its model: {why}. Train again.")
+
+
+def _completed(run: dict[str, Any]) -> dict[str, Any]:
+    """A stored run, with what 0.1.0 kept elsewhere or left implied."""
+    strictness = LEVELS["normal"]
+    for key, basis in (("report", Basis(run["basis"])), ("traffic", Basis.TRAFFIC_SAMPLE)):
+        if report := run[key]:
+            leads = run["headline"]["basis"] == basis
+            caption = run["headline"]["explanation"] if leads else basis.caption(report["utterances"], None)
+            run[key] = {"basis": basis, "caption": caption} | report
+            strictness = next(level["strictness"] for level in report["trade_off"] if level["current"])
+    return {"strictness": strictness} | run
 
 
 def _summary(run: Run) -> RunSummary:
-    change = run.traffic_change if run.traffic else run.change
+    leading = run.leading
+    change = run.change if leading is run.report else run.traffic_change
     return RunSummary(
         id=run.id,
         at=run.at,
@@ -232,8 +270,11 @@ def _summary(run: Run) -> RunSummary:
         level=run.level,
         examples=run.examples,
         headline=run.headline,
-        figures=run.report.figures() if run.report else {},
+        figures=leading.figures() if leading else {},
         verdict=change.verdict if change else None,
+        new_intents=len(change.new.intents) if change and change.new else 0,
+        basis=leading.basis if leading else None,
+        strictness=run.strictness,
     )
 
 

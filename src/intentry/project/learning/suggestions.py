@@ -13,7 +13,7 @@ from intentry.project.memory import remembered
 from intentry.project.opinions import Opinion, Origin
 from intentry.project.workspace import Workspace
 from intentry.store.actions import Outcome
-from intentry.store.suggestions import IntentScores, SuggestionTable
+from intentry.store.suggestions import SuggestionTable
 
 DETECTOR = "(detector)"
 """The proposer of what training finds."""
@@ -62,7 +62,8 @@ class Suggestions:
                     for ids, origin in ((suggestion.members[:1], first), (suggestion.members[1:], rest)):
                         vote = partial(Opinion.voting, intents=[suggestion.intent_id], yes=yes, origin=origin)
                         edits.own(ids, vote)
-            changed, skipped = edits.write(), len(pairs) - decided
+            edits.write()
+            changed, skipped = edits.relabelled(), len(pairs) - decided
             verb, passed = "Accepted" if yes else "Refused", f" Passed over {skipped:,} not open." if skipped else ""
             summary = f"{verb} {counted(decided, 'suggestion')}, for {counted(changed, 'utterance')}.{passed}"
             return action.done(summary, changed=changed, skipped=skipped)
@@ -93,5 +94,5 @@ def _scored(workspace: Workspace) -> list[Scored]:
 
 
 @remembered
-def _stored(workspace: Workspace, _review: list[int]) -> IntentScores:
-    return SuggestionTable(workspace.store.database).read(DETECTOR)
+def _stored(workspace: Workspace, _review: list[int]) -> dict[int, Mapping[int, float]]:
+    return dict(SuggestionTable(workspace.store.database).read(DETECTOR))

@@ -7,26 +7,28 @@ from pathlib import Path
 from typing import Any
 
 from intentry.core.progress import step
-from intentry.core.wording import counted
-from intentry.detect.folds import FOLDS
 from intentry.model.detector import Detector, fit
 from intentry.model.evaluation.report import Basis, Report
 from intentry.model.evaluation.scoring import ScoredTest
 from intentry.model.evaluation.testing import TestSet
-from intentry.model.evaluation.validation import Validation
-from intentry.model.folder import check_target
+from intentry.model.evaluation.validation import Validation, score_unseen
+from intentry.model.examples import Examples
+from intentry.model.folder import check_target, strictness_in
 from intentry.model.methods import encoder_for, make_method
 from intentry.model.naming import Level
-from intentry.model.strictness import parse_strictness
+from intentry.model.strictness import LEVELS, parse_strictness
 from intentry.model.suggestions import review
-from intentry.project.labelling.sample import answered_records
-from intentry.project.learning.examples import examples_of, intent_ids
+from intentry.project.labelling.sample import Sample, answered_records
+from intentry.project.learning.examples import examples_of, finished_records, intent_ids
 from intentry.project.learning.run_comparison import changes_since_last_run
 from intentry.project.learning.runs import Headline, Run, Runs
 from intentry.project.learning.suggestions import keep_review
 from intentry.project.opinions import Origin
 from intentry.project.state import State
 from intentry.project.workspace import Workspace
+
+SAMPLE_TO_LEAD = 50
+"""A smaller traffic sample leaves a score uncertain by more than 14 points, so it gives no headline."""
 
 
 def train(
@@ -45,31 +47,38 @@ def train(
     """Train a detector on the project's labels, test it, and add the run to `project.runs`.
 
     The project's unlabelled utterances are the log, with any further `unlabelled` texts. The model is written to the
-    folder `output`, if one is given. The other arguments are those of `Detector.train` and `Detector.save`.
+    folder `output`, if one is given. Without a `strictness` it keeps the last run's, or that of the model in `output`
+    if that was saved later. The other arguments are those of `Detector.train` and `Detector.save`.
     """
     if output is not None:
         check_target(Path(output))
     make_method(method, options or {})
-    threshold, state = parse_strictness("normal" if strictness is None else strictness), workspace.state()
+    threshold = _kept_strictness(workspace, output) if strictness is None else parse_strictness(strictness)
+    state = workspace.state()
     examples = examples_of(workspace, encoder_for(method, encoder), unlabelled, level=level, seed=seed)
     with step("Training on everything"):
         detector = fit(examples, method, options or {}).with_strictness(threshold)
     validation = Validation(examples, workspace.store.sides.read())
-    tests = validation.score(detector), _on_traffic(workspace, detector)
-    report, traffic = (test.report() if test else None for test in tests)
+    tests = (
+        validation.score(detector, finished_records(workspace, examples)),
+        _on_traffic(workspace, detector, examples),
+    )
+    report, traffic = (_with_remarks(test.report(), workspace) if test else None for test in tests)
     reviewed = list(review(examples)) if level == Level.INTENT else None
-    if leading := traffic or report:
+    if leading := traffic if traffic and traffic.utterances >= SAMPLE_TO_LEAD else report:
         detector = detector.with_scores(leading.recorded(detector.strictness))
-    change, traffic_change = changes_since_last_run(workspace, level, *tests)
+    change, traffic_change = changes_since_last_run(workspace, detector, *tests)
     run = Run(
         id=0,
         at=time.time(),
         method=method,
         level=str(level),
+        strictness=threshold,
+        learnt=detector.intents,
         examples=detector.info.examples,
         unlabelled=detector.info.unlabelled,
         intents=len(detector.intents),
-        headline=_headline(leading, state) if leading else None,
+        headline=Headline(leading.basis, leading.utterances, leading.routing, leading.caption) if leading else None,
         basis=validation.basis,
         report=report,
         traffic=traffic,
@@ -87,29 +96,35 @@ def train(
     return Runs(workspace).add(run, detector)
 
 
-def _on_traffic(workspace: Workspace, detector: Detector) -> ScoredTest | None:
+def _kept_strictness(workspace: Workspace, output: str | Path | None) -> float:
+    last = Runs(workspace).latest()
+    saved = None if output is None else strictness_in(Path(output), saved_since=last.at if last else 0)
+    return saved if saved is not None else last.strictness if last else LEVELS["normal"]
+
+
+def _on_traffic(workspace: Workspace, detector: Detector, examples: Examples) -> ScoredTest | None:
     # Callers were drawn one by one, so two from one family are two pieces of evidence.
-    drawn = [replace(record, family=record.id, domain=None) for record in answered_records(workspace)]
-    return TestSet(drawn, detector, basis=Basis.TRAFFIC_SAMPLE).score(detector) if drawn else None
+    if drawn := [replace(record, family=record.id, domain=None) for record in answered_records(workspace)]:
+        return score_unseen(TestSet(drawn, detector, basis=Basis.TRAFFIC_SAMPLE, complete=False), detector, examples)
+    return None
 
 
-def _headline(report: Report, state: State) -> Headline:
+def _with_remarks(report: Report, workspace: Workspace) -> Report:
+    """Its caption goes on to say how far to trust it."""
+    state, sample = workspace.state(), Sample(workspace).status()
     if report.basis is Basis.TRAFFIC_SAMPLE:
-        waiting = sum(not answered for answered in state.sample.values())
-        explanation = (
-            f"Measured on the traffic sample: {counted(report.utterances, 'request')} drawn at random, labelled one "
-            f"by one and never trained on.{f' Another {waiting:,} wait to be labelled.' if waiting else ''}"
-        )
+        waiting = sample.size - sample.answered
+        remarks = f" Another {waiting:,} wait to be labelled." if waiting else ""
+        if report.utterances < SAMPLE_TO_LEAD:
+            remarks += f" That is too few to quote: the sample gives the headline from {SAMPLE_TO_LEAD} requests."
     else:
-        how = "held out" if report.basis is Basis.HELD_OUT else f"cross-validated in {FOLDS} folds"
         in_bulk = sum(_labelled_in_bulk(state, row.id or 0) for row in report.log) / report.utterances
         why = f"{in_bulk:.0%} of them were labelled in bulk, which favours what the encoder already groups, and "
-        explanation = (
-            f"Measured on {counted(report.utterances, 'labelled utterance')}, {how} by family. Expect less on real "
-            f"traffic: {why if in_bulk >= 0.01 else ''}labelled utterances tend to be the clear ones. "
-            "A traffic sample gives the real figure."
+        remarks = (
+            f" Expect less on real traffic: {why if in_bulk >= 0.01 else ''}labelled utterances tend to be the clear "
+            f"ones. A traffic sample of {SAMPLE_TO_LEAD} requests or more gives the real figure."
         )
-    return Headline(report.basis, report.utterances, report.routing, explanation)
+    return replace(report, caption=report.caption + remarks)
 
 
 def _labelled_in_bulk(state: State, utterance_id: int) -> bool:

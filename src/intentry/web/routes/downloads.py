@@ -15,7 +15,7 @@ from intentry.core.wording import counted
 from intentry.formats import WRITERS, BotChange, ExportReport
 from intentry.formats.files import write_zip
 from intentry.project.documents.reports import Document
-from intentry.web.parameters import Kept, Reader
+from intentry.web.parameters import Id, Kept, Reader
 
 router = APIRouter(prefix="/api", tags=["Downloads"])
 
@@ -108,9 +108,9 @@ def updated_bot(
 
 
 @router.get("/model", response_class=FileResponse)
-def model(project: Reader, scratch: Scratch) -> FileResponse:
-    """The latest run's model folder, zipped."""
-    return _attachment(project.name, project.runs.download(scratch / "model.zip"))
+def model(project: Reader, scratch: Scratch, run: Id | None = None) -> FileResponse:
+    """A run's model folder (by default the latest's), zipped."""
+    return _attachment(project.name, project.runs.download(scratch / "model.zip", run))
 
 
 def _kept_copy(original: Path, copy: int) -> Path:

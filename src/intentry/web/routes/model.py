@@ -57,9 +57,9 @@ def run_log(
 
 
 @router.post("/predict")
-def predict(project: Reader, text: Sent[str]) -> Explanation:
-    """The latest detector's answer, with the words that drove it."""
-    return project.runs.explain(text)
+def predict(project: Reader, text: Sent[str], run: Sent[Id | None] = None) -> Explanation:
+    """A run's answer (by default the latest's), with the words that drove it."""
+    return project.runs.explain(text, run)
 
 
 @router.get("/mistakes")

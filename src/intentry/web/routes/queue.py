@@ -49,7 +49,7 @@ def next_in_sample(project: Reader, count: Count = 10, exclude: Sent[Sequence[Id
 
 @router.post("/sample/answer")
 def answer_sample(
-    project: Writer, utterance: Sent[Id], intents: Sent[Sequence[Id]] = (), mark: Sent[Mark | None] = None
+    project: Writer, utterance: Sent[Id], intents: Sent[Sequence[Id | str]] = (), mark: Sent[Mark | None] = None
 ) -> Outcome:
     """Finish one utterance of the sample: these intents and no others, or this mark."""
     return project.sample.answer(utterance, intents, mark)
