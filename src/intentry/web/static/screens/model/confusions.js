@@ -9,8 +9,8 @@ import { LogTable } from "./test-log.js";
 
 const UTTERANCES_SHOWN = 5;
 
-export function Confusions({ run }) {
-  const pairs = run.report.confused_pairs;
+export function Confusions({ run, report }) {
+  const pairs = report.confused_pairs;
   if (!pairs.length) return html`<${Empty} title="No confused pairs" text="The model keeps your intents apart." />`;
   return pairs.map((pair) => html`<${Pair} run=${run} pair=${pair} />`);
 }

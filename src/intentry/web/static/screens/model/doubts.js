@@ -16,11 +16,13 @@ const UTTERANCE = {
   cell: ({ utterance_id, text }) => html`<${UtteranceLink} id=${utterance_id} text=${text} />`,
 };
 
+const idOf = (row) => `${row.utterance_id} ${row.proposed_id ?? row.intent_id}`;
+
 function Doubts({ path, title, note, columns, whenNone }) {
   const answer = useData(path);
   const draw = (rows) =>
     rows.length
-      ? html`<${Card} flush title=${title} note=${note}><${Table} columns=${columns} rows=${rows} /><//>`
+      ? html`<${Card} flush title=${title} note=${note}><${Table} columns=${columns} rows=${rows} idOf=${idOf} /><//>`
       : html`<${Empty} title=${whenNone} text="Each training looks again." />`;
   return html`<${Loaded} answer=${answer}>${draw}<//>`;
 }

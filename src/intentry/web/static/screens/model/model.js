@@ -14,6 +14,7 @@ import { useIntents } from "../../lib/project.js";
 import { link, linkHere, useQuery } from "../../lib/router.js";
 import { Confusions } from "./confusions.js";
 import { Mistakes, Suggestions } from "./doubts.js";
+import { BASES, STRICTNESS, strictnessName } from "./parts.js";
 import { Runs } from "./runs.js";
 import { Scores } from "./scores.js";
 import { TestLog } from "./test-log.js";
@@ -23,9 +24,9 @@ const VIEWS = {
   scores: { label: "Scores", Component: Scores },
   confusions: { label: "Confused pairs", Component: Confusions },
   log: { label: "Test log", Component: TestLog },
-  mistakes: { label: "Likely mistakes", Component: Mistakes },
-  suggestions: { label: "Missing labels", Component: Suggestions },
-  runs: { label: "Runs", Component: Runs },
+  mistakes: { label: "Likely mistakes", Component: Mistakes, choosesNoTest: true },
+  suggestions: { label: "Missing labels", Component: Suggestions, choosesNoTest: true },
+  runs: { label: "Runs", Component: Runs, choosesNoTest: true },
 };
 
 export function Model() {
@@ -35,12 +36,12 @@ export function Model() {
   const runs = answer.data ?? [];
   const shown = runs.find(({ id }) => id === Number(query.run)) ?? runs[0];
   const view = query.view in VIEWS ? query.view : "scores";
-  const tabs = tabsOf(VIEWS, view, (name) => link("/model", { run: query.run, view: name }));
+  const tabs = tabsOf(VIEWS, view, (name) => link("/model", { run: query.run, basis: query.basis, view: name }));
   const tools = html`
     ${shown && html`<${Tabs} label="Findings" tabs=${tabs} />`}
     <span class="grow" />
-    ${shown && html`<${DownloadButton} path="model">Download model<//>`}
-    <${Button} disabled=${isRunning(job)} onClick=${() => openDialog(TrainDialog)}>Options<//>
+    ${shown && html`<${DownloadButton} path=${link("model", { run: shown.id })}>Download model<//>`}
+    <${Button} disabled=${isRunning(job)} onClick=${() => openDialog(TrainDialog, { kept: runs.length ? runs[0].strictness : STRICTNESS.normal })}>Options<//>
     <${Button} kind="primary" command="train" disabled=${isRunning(job)} onClick=${() => startJob("train", {})}>
       ${isRunning(job) ? "Training…" : "Train"}
     <//>
@@ -57,10 +58,19 @@ function NoModel({ job }) {
     ? "Press T to train one on your labels. Its test shows which intents are confused and which labels look wrong."
     : "A model learns from labelled utterances. Make a few intents first.";
   return html`
-    <${Empty} icon="model" title="No model yet" text=${job?.error ?? text}>
+    <${Empty} icon="model" title="No model yet" text=${text}>
       ${!hasIntents && html`<${Button} kind="primary" href="/explore">Explore the clusters<//>`}
     <//>
   `;
+}
+
+/** A run's tests, the headline's first. A view shows one of them, so that all its figures have one basis. */
+function testsOf(run) {
+  const tests = [
+    { report: run.report, change: run.change },
+    { report: run.traffic, change: run.traffic_change },
+  ].filter(({ report }) => report);
+  return run.headline?.basis === "traffic_sample" ? tests.reverse() : tests;
 }
 
 function RunView({ id, runs, view }) {
@@ -76,33 +86,54 @@ function RunView({ id, runs, view }) {
           <//>
         `
       }
-      ${
-        run.report
-          ? html`<${VIEWS[view].Component} run=${run} runs=${runs} />`
-          : html`
-              <${Notice} tone="warning">There are too few examples to test on. Label more, then train again.<//>
-              <${TryIt} run=${run} />
-            `
-      }
+      <${Findings} run=${run} runs=${runs} ...${VIEWS[view]} />
     <//>
   `;
   return html`<${Loaded} answer=${answer}>${draw}<//>`;
 }
 
-function TrainDialog() {
-  const [options, setOptions] = useState({ method: "default", level: "intent", strictness: "normal" });
+function Findings({ run, runs, Component, choosesNoTest }) {
+  const { basis } = useQuery();
+  const tests = testsOf(run);
+  const test = tests.find(({ report }) => report.basis === basis) ?? tests[0];
+  if (!test) {
+    return html`
+      <${Notice} tone="warning">There are too few examples to test on. Label more, then train again.<//>
+      <${TryIt} run=${run} />
+    `;
+  }
+  const tabs = tests.map(({ report }) => ({
+    label: BASES[report.basis],
+    count: report.utterances,
+    href: linkHere({ basis: report.basis, from: null }),
+    isCurrent: report === test.report,
+  }));
+  return html`
+    ${
+      !choosesNoTest &&
+      html`<div class="row"><span class="muted">Measured on</span><${Tabs} label="Basis" tabs=${tabs} /></div>`
+    }
+    <${Component} run=${run} runs=${runs} tests=${tests} ...${test} />
+  `;
+}
+
+function TrainDialog({ kept }) {
+  const current = String(strictnessName(kept) ?? "as before");
+  const [options, setOptions] = useState({ method: "default", level: "intent", strictness: current });
+  const strictness = options.strictness === current ? null : options.strictness;
   const methods = useData("methods", { once: true }).data ?? {};
   const field = (name, choices) => ({
     value: options[name],
     choices: choices.map((choice) => [choice, name === "method" ? choice : sentenceCase(choice)]),
     onChange: (value) => setOptions({ ...options, [name]: value }),
   });
+  const start = () => void startJob("train", { ...options, strictness });
   return html`
-    <${FormDialog} title="Train with options" submit="Train" onSubmit=${() => void startJob("train", options)}>
+    <${FormDialog} title="Train with options" submit="Train" onSubmit=${start}>
       <${SelectField}
         label="Strictness"
-        hint="A stricter model misroutes less and rejects more."
-        ...${field("strictness", ["lenient", "normal", "strict", "strictest"])}
+        hint="A stricter model misroutes less and rejects more. Later runs keep it."
+        ...${field("strictness", [...new Set([...Object.keys(STRICTNESS), current])])}
       />
       <${SelectField} label="Detect each" ...${field("level", ["intent", "domain"])} />
       <${SelectField} label="Method" hint=${methods[options.method]} ...${field("method", Object.keys(methods))} />

@@ -1,5 +1,4 @@
-import { Button } from "../../components/button.js";
-import { CheckField } from "../../components/fields.js";
+import { Button, Tabs, tabsOf } from "../../components/button.js";
 import { Card, Table } from "../../components/layout.js";
 import { Loaded } from "../../components/states.js";
 import { useData } from "../../lib/data.js";
@@ -10,22 +9,25 @@ import { Answer, UtteranceLink } from "./parts.js";
 
 const PAGE_SIZE = 50;
 
-export function TestLog({ run }) {
-  const { intent, all, traffic, from } = useQuery();
+export function TestLog({ run, report }) {
+  const { intent, all, unverified, from } = useQuery();
+  const kinds = {
+    errors: { label: "Errors" },
+    unverified: { label: "Unverified", count: report.unverified },
+    all: { label: "All" },
+  };
+  const kind = (all && "all") || (unverified && "unverified") || "errors";
   const offset = Number(from) || 0;
-  const query = { intent, traffic, only: !all && "errors", offset, limit: PAGE_SIZE };
+  const traffic = report.basis === "traffic_sample";
+  const query = { intent, traffic, only: kind !== "all" && kind, offset, limit: PAGE_SIZE };
   const answer = useData(`runs/${run.id}/log`, { query, once: true });
-  const filter = (changes) => adjustQuery({ ...changes, from: null });
+  const everyIntent = () => adjustQuery({ intent: null, from: null });
+  const linkTo = (name) => linkHere({ all: name === "all", unverified: name === "unverified", from: null });
   const tools = html`
-    ${intent && html`<${Button} icon="close" onClick=${() => filter({ intent: null })}>Only ${intent}<//>`}
-    ${
-      run.traffic &&
-      html`
-        <${CheckField} label="Traffic sample" value=${Boolean(traffic)} onChange=${(on) => filter({ traffic: on })} />
-      `
-    }
-    <${CheckField} label="Errors only" value=${!all} onChange=${(on) => filter({ all: !on })} />
+    ${intent && html`<${Button} icon="close" onClick=${everyIntent}>Only ${intent}<//>`}
+    <${Tabs} label="Answers" tabs=${tabsOf(kinds, kind, linkTo)} />
   `;
+  const why = kind === "unverified" ? "These got a further intent that nobody has confirmed or refused. " : "";
   const draw = ({ total, rows }) => html`
     ${rows.length > 0 && html`<${LogTable} run=${run} rows=${rows} />`}
     <footer class="row">
@@ -37,7 +39,7 @@ export function TestLog({ run }) {
     </footer>
   `;
   return html`
-    <${Card} flush title="Test log, worst first" note="Choose an utterance to change its labels." tools=${tools}>
+    <${Card} flush title="Test log, worst first" note="${why}Choose an utterance to change its labels." tools=${tools}>
       <${Loaded} answer=${answer}>${draw}<//>
     <//>
   `;

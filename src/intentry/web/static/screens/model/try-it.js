@@ -16,7 +16,7 @@ const TELLING = 0.25;
 export function TryIt({ run }) {
   const [typed, setTyped] = useState("");
   const text = useSettled(typed.trim(), 120);
-  const answer = useData(text && "predict", { body: { text } });
+  const answer = useData(text && "predict", { body: { text, run: run.id } });
   return html`
     <section class="card try-it" aria-label="Try the model">
       <${SearchBox} icon="model" label="Try it: type what a customer might say" value=${typed} onChange=${setTyped} />
