@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from intentry import Detector, Record
 from intentry.core.errors import InputError, TooFewExamplesError
-from intentry.core.progress import Reporter, reporting_to
 from intentry.core.records import Mark
 from intentry.model.examples import Examples
 from intentry.model.naming import Naming
@@ -39,14 +38,6 @@ def answer(detector, text):
 @pytest.fixture(scope="module", params=[None, "none"], ids=["encoder", "words"])
 def detector(request):
     return train(RECORDS, encoder=request.param)
-
-
-@pytest.fixture
-def notes():
-    heard, reporter = [], Reporter()
-    reporter.note = heard.append
-    with reporting_to(reporter):
-        yield heard
 
 
 @pytest.mark.parametrize(
@@ -203,7 +194,7 @@ def test_a_log_reveals_an_unknown_intent_close_to_a_known_one():
 
 def test_an_encoder_whose_vectors_crowd_together_still_rejects(encoder, monkeypatch):
     class Crowded:
-        name, checksum = "crowded", "0"
+        name, checksum, revision = "crowded", "0", None
 
         def encode(self, texts):
             """No two texts have a cosine under 0.7, as with the E5 models."""

@@ -64,6 +64,14 @@ print(detector.predict(["i have no signal here"])[0].intents, heavy)
     assert len(list(moved.glob("encoder-*/onnx/model.onnx"))) == 1
 
 
+def test_a_model_keeps_its_encoders_commit_and_adapter_under_a_later_release(tmp_path, monkeypatch):
+    detector = train(RECORDS, encoder=None)
+    detector.save(tmp_path / "model")
+    monkeypatch.setattr("intentry.text.encoders.loading._ADAPTER", tmp_path / "gone")
+    monkeypatch.setattr("intentry.text.encoders.loading._PINNED", {detector.info.encoder: "0" * 40})
+    assert Detector.load(tmp_path / "model").predict(TEXTS) == detector.predict(TEXTS)
+
+
 def test_another_encoder_is_refused(tmp_path):
     detector = train(RECORDS, encoder=None)
     replace(detector, info=replace(detector.info, encoder_checksum="0" * 64)).save(tmp_path / "model")

@@ -163,7 +163,10 @@ class Detector:
             "scorer": {"name": scorer_name(self.scorer), "data": saved.data},
         }
         arrays = {**saved.arrays, "training_hashes": self.training_hashes}
-        folder.write(Path(path), data, arrays, self.batch_encoder.encoder if bundle_encoder or self.bundled else None)
+        encoder = self.batch_encoder.encoder
+        if encoder and encoder.adapter:  # a later release may ship another
+            arrays["encoder_adapter"] = np.frombuffer(encoder.adapter, np.uint8)
+        folder.write(Path(path), data, arrays, encoder if bundle_encoder or self.bundled else None)
 
     @classmethod
     def load(cls, path: str | Path, *, encoder: str | None = None) -> Self:
@@ -172,14 +175,16 @@ class Detector:
         data, arrays = contents.data, dict(contents.arrays)
         try:
             info, hashes = ModelInfo(**data["info"]), arrays.pop("training_hashes")
+            adapter = arrays.pop("encoder_adapter").tobytes() if "encoder_adapter" in arrays else None
             scorer = restore_scorer(data["scorer"]["name"], Saved(data["scorer"]["data"], arrays))
             preprocessor = Preprocessor.from_data(data["preprocessor"])
             intents, strictness = tuple(data["intents"]), parse_strictness(data["strictness"])
         except (KeyError, TypeError, ValueError) as error:
             raise folder.damaged(Path(path), f"{folder.MANIFEST} was altered: {error!r}") from error
         source = str(encoder or contents.bundled_encoder or info.encoder)
+        checksum, revision = info.encoder_checksum, info.encoder_revision
         batch_encoder = BatchEncoder(
-            preprocessor, load_same_encoder(source, info.encoder_checksum) if info.encoder_checksum else None
+            preprocessor, load_same_encoder(source, checksum, revision, adapter) if checksum else None
         )
         try:
             width = scorer.probabilities(batch_encoder.encode(["hello"])).shape[1]
@@ -225,6 +230,7 @@ def fit(examples: Examples, method: str, options: Mapping[str, Any]) -> Detector
         language=batch_encoder.preprocessor.language,
         encoder=encoder.name if encoder else NO_ENCODER,
         encoder_checksum=encoder.checksum if encoder else None,
+        encoder_revision=encoder.revision if encoder else None,
         domains=examples.domains,
         seed=examples.seed,
         intentry_version=version("intentry"),

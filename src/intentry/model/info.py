@@ -21,6 +21,8 @@ class ModelInfo:
     encoder: str
     """Its name, or "none"."""
     encoder_checksum: str | None
+    encoder_revision: str | None = None
+    """Its commit on Hugging Face, which a machine that lacks it will download."""
     seed: int
     intentry_version: str
     examples: int
