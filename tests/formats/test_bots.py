@@ -154,6 +154,6 @@ def test_label_studio_takes_what_people_agree_on(load, rows):
     assert rows("a.json", tasks) == [("a", "x"), ("b", "y"), ("c",)]
     assert load("a.json", tasks).skipped == {"labels on which annotators disagree": 1}
     tasks[2]["annotations"] = [said("sad", control="mood")]
-    with pytest.raises(InputError, match=r"'topic', 'mood'.*--label-column"):
+    with pytest.raises(InputError, match=r"'topic', 'mood' could hold the intents"):
         rows("a.json", tasks)
     assert rows("a.json", tasks, label_column="mood") == [("a",), ("b",), ("c", "sad")]

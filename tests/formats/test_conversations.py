@@ -38,7 +38,7 @@ def test_the_opening_request_passes_over_a_greeting(load):
 def test_openings_go_by_turn_numbers_and_need_some_sign_of_a_call(rows):
     assert rows("a.csv", "text,dialogue,turn\nlater,a,10\nfirst,a,2\n", opening_only=True) == [("first",)]
     assert rows("a.csv", "text,turn\none,0\nmore,2\ntwo,0\n", opening_only=True) == [("one",), ("two",)]
-    with pytest.raises(InputError, match="--conversation-column"):
+    with pytest.raises(InputError, match="which turns make a conversation"):
         rows("a.csv", "text,ref\none,a\nmore,a\n", opening_only=True)
     assert rows("a.csv", "text,ref\none,a\nmore,a\n", opening_only=True, conversation_column="ref") == [("one",)]
 
@@ -60,7 +60,7 @@ def test_requests_are_not_greetings(text):
 
 def test_unknown_speakers_in_a_table_must_be_named(rows):
     content = "speaker,text\nA,hello\nB,pay it\n"
-    with pytest.raises(InputError, match=r"'A', 'B' is the customer. Name one with --customer"):
+    with pytest.raises(InputError, match=r"'A', 'B' is the customer. Choose one"):
         rows("a.csv", content)
     assert rows("a.csv", content, customer="b") == [("pay it",)]
     assert len(rows("a.csv", content, customer="all")) == 2
@@ -109,3 +109,46 @@ def test_captions(rows):
     assert rows("a.vtt", voices) == [("fish & chips <3",)]
     assert rows("a.vtt", captions("Ann: hello", "Bo: pay it"), customer="bo") == [("pay it",)]
     assert rows("a.srt", "1\n00:00:01,000 --> 00:00:02,000\nnote: hi\n") == [("note: hi",)]
+
+
+def subtitles(*cues, gap="\n", numbered=True):
+    blocks = ([str(at)] * numbered + ["00:00:01,000 --> 00:00:02,000", cue] for at, cue in enumerate(cues, start=1))
+    return "\n\n".join(map(gap.join, blocks))
+
+
+@pytest.mark.parametrize("start", ["", "WEBVTT\nKind: captions\n\n"])
+@pytest.mark.parametrize("numbered", [True, False])
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_captions_need_no_header_and_may_have_blank_lines(rows, start, numbered, gap):
+    cues = ["pay it", "4711", "from A --> B"]
+    assert rows("a.txt", start + subtitles(*cues, gap=gap, numbered=numbered)) == [(cue,) for cue in cues]
+
+
+@pytest.mark.parametrize("shape", ["{}:\xa0{}", "[{}]: {}", ">> {}: {}", "<i>{}: {}</i>"])
+def test_the_ways_in_which_captions_name_a_speaker(rows, shape):
+    assert rows("a.srt", subtitles(shape.format("Agent", "yes?"), shape.format("Caller", "pay it"))) == [("pay it",)]
+
+
+def test_a_role_given_once_holds_for_the_whole_transcript(rows):
+    call = subtitles("Tom (Sales): yes?", "Ida Berg (Client): hello", "Tom: go on", "Ida: pay it", "and close it")
+    assert rows("a.srt", call) == [("hello",), ("pay it",), ("and close it",)]
+    table = "speaker,role,text\nTom,agent,yes?\nIda,customer,hello\nTom,,go on\nIda,,pay it\n"
+    assert rows("a.csv", table) == rows("a.csv", table, customer="Ida") == [("hello",), ("pay it",)]
+    numbered = "speaker,text\nSpeaker 1 (agent),yes?\nSpeaker 2,hello\nSpeaker 1,go on\n"
+    assert rows("a.csv", numbered) == [("hello",)]
+
+
+@pytest.mark.parametrize(
+    ("column", "customer", "agent"),
+    [("inbound", "True", "False"), ("Direction", "incoming", "outbound-api"), ("is_from_me", "0", "1")],
+)
+def test_a_messages_direction_tells_the_customer(load, column, customer, agent):
+    content = f"{column},text\n{agent},sorry\n{customer},pay it\n"
+    dataset = load("a.csv", content)
+    assert [(it.text, it.prompt) for it in dataset.records] == [("pay it", None)]
+    assert dataset.skipped == {"turns of other speakers": 1}
+    assert len(load("a.csv", content, customer="all").records) == 2
+
+
+def test_the_direction_of_a_whole_call_drops_no_row(rows):
+    assert len(rows("a.csv", "call_id,direction,text\n1,inbound,a\n1,inbound,b\n2,outbound,c\n")) == 3

@@ -91,9 +91,9 @@ def test_stray_quotes_stay_in_their_cell_and_swallow_no_row(rows, cell, text):
         ("id,text\n1,hello\nthere\n", "row 3: the row ends before the column 'text'"),
         ('text,label\nok,a\n"cut sho', "row 3: a double quote is not closed"),
         ('text,label\n"open,a\nmiddle,b\nsize 5",c\n', "row 2: a double quote opens here"),
-        ("said,why\nhello there,a\nbye now,b\n", "columns are 'said', 'why'. Choose one with --text-column"),
-        ("text,utterance,label\na,b,c\n", "any of 'text', 'utterance' could be the text column.*--text-column"),
-        ("text,label,intent\na,b,c\n", "any of 'label', 'intent' could be the label column.*--label-column"),
+        ("said,why\nhello there,a\nbye now,b\n", "columns are 'said', 'why'. Choose one"),
+        ("text,utterance,label\na,b,c\n", "any of 'text', 'utterance' could be the text column"),
+        ("text,label,intent\na,b,c\n", "any of 'label', 'intent' could be the label column"),
         ("text,label\n" + "a" * 20_001 + ",b\n", "row 2: the text is longer than the limit of 20,000"),
     ],
     ids=range(9),
@@ -214,7 +214,7 @@ def test_stray_quotes_never_join_the_lines_of_a_text_file_with_a_header(rows):
 
 def test_a_word_that_recurs_after_a_comma_is_not_taken_for_a_label(rows):
     content = "pay my bill, please\nclose my account, please\nblock my card, thanks\n"
-    with pytest.raises(InputError, match=r"--text-column 1 --label-column 2.*--from text"):
+    with pytest.raises(InputError, match="choose the format text"):
         rows("a.csv", content)
     assert rows("a.csv", content, format="text") == [(line,) for line in content.splitlines()]
     assert rows("a.csv", content, text_column="1", label_column="2")[0] == ("pay my bill", "please")
@@ -224,3 +224,52 @@ def test_a_word_that_recurs_after_a_comma_is_not_taken_for_a_label(rows):
 def test_two_labelled_rows_are_a_table_as_three_are(rows, name, separator):
     expected = [("pay my bill", "pay_bill"), ("block my card", "block_card")]
     assert rows(name, "\n".join(map(separator.join, expected))) == expected
+
+
+def test_only_a_bare_code_fence_is_left_out_and_it_is_counted(load):
+    dataset = load("a.csv", "```csv\ntext\npay\n```error 42 appears\n```\n")
+    assert ([it.text for it in dataset.records], dataset.skipped) == (
+        ["pay", "```error 42 appears"],
+        {"code fences": 2},
+    )
+
+
+@pytest.mark.parametrize("content", ["17,pay it now\n18,close it\n", "care,pay it now,x\ncare,close it,y\n"])
+def test_a_first_row_like_the_others_is_no_header(rows, content):
+    assert rows("a.csv", content, text_column="column 2") == [("pay it now",), ("close it",)]
+
+
+def test_the_user_may_say_whether_there_is_a_header(rows):
+    assert rows("a.csv", "What was said\npay it\n", header=True, text_column="1") == [("pay it",)]
+    assert rows("a.csv", "Queue,Said\ncare,pay it\n", header=True, text_column="2") == [("pay it",)]
+    assert rows("a.csv", "message\npay it\n", header=False) == [("message",), ("pay it",)]
+    assert rows("a.csv", "a,text\nb,pay it\n", header=False, text_column="column 2") == [("text",), ("pay it",)]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        '{"choices": ["pay", "caf\\u00e9"]}',
+        '["pay", "café"]',
+        '[{"taxonomy": [["bills", "pay"], ["café"]]}]',
+        "pay#café",
+        "pay | café",
+    ],
+)
+def test_labels_as_labelling_tools_write_them(rows, cell):
+    quoted = cell.replace('"', '""')
+    assert rows("a.csv", f'text,label\nboth,"{quoted}"\na,pay\nb,café\n')[0] == ("both", "pay", "café")
+
+
+def test_a_hash_joins_labels_only_where_the_file_shows_it(rows):
+    assert rows("a.csv", "id,text,label,Comments\n1,a,close#pay,[]\n") == [("a", "close", "pay")]
+    assert rows("a.csv", "text,label\na,order#1\nb,order\nc,C#\n") == [("a", "order#1"), ("b", "order"), ("c", "C#")]
+
+
+def test_an_encoding_other_than_unicode_is_named(load):
+    assert load("a.csv", "text\nпривет, как дела\n".encode("cp1251")).encoding == "Windows-1251"
+    assert load("a.csv", "text\nпривет\n".encode("utf-16")).encoding is load("a.csv", "text\nhi\n").encoding is None
+
+
+def test_a_language_column_is_read_where_it_holds_codes(load):
+    assert [it.language for it in load("a.csv", "text,lang\na,pt_BR\nb,Klingon\nc,\n").records] == ["pt-br", None, None]

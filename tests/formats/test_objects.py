@@ -37,7 +37,7 @@ def test_bare_texts_one_row_and_half_an_emoji(rows):
 
 def test_several_lists_must_be_chosen_from(rows):
     content = {"train": OBJECTS, "test": OBJECTS[:1]}
-    with pytest.raises(InputError, match=r"'train', 'test'. Choose one with --sheet"):
+    with pytest.raises(InputError, match=r"'train', 'test'. Choose one"):
         rows("a.json", content)
     assert rows("a.json", content, sheet="test") == [("pay it", "pay")]
 
@@ -59,3 +59,27 @@ def test_several_lists_must_be_chosen_from(rows):
 def test_broken_json_names_its_place(load, content, message):
     with pytest.raises(InputError, match=message):
         load("a.json", content)
+
+
+@pytest.mark.parametrize(("opening", "closing"), ["[]", ('{"b":', "}")])
+def test_nesting_is_limited_as_stated(rows, opening, closing):
+    def nested(depth):
+        return '{"text": "a", "b":' + opening * (depth - 1) + "1" + closing * (depth - 1) + "}"
+
+    assert rows("a.jsonl", nested(100)) == [("a",)]
+    with pytest.raises(InputError, match="nested more than 100"):
+        rows("a.jsonl", nested(101))
+
+
+def test_a_row_with_nothing_in_it_is_counted(load):
+    assert load("a.json", [{"text": "a"}, None, {}]).skipped == {"empty rows": 2}
+
+
+def test_a_detectors_answers_are_suggestions_and_never_labels(load):
+    answer = {"text": "a", "intents": ["pay"], "best": "pay", "scores": {"pay": 0.9, "close": 0.2}, "entities": []}
+    flat = "text,intents,best,scores\na,['pay'],pay,\"{'pay': 0.9, 'close': 0.2}\"\n"
+    for (record,) in (load("a.jsonl", answer).records, load("a.csv", flat).records):
+        assert (record.intents, record.suggested, record.columns) == ((), {"pay": 0.9}, {})
+    assert load("a.jsonl", answer | {"label": "close"}).records[0].intents == ("close",)
+    with pytest.raises(InputError, match="suggestions until a person accepts them"):
+        load("a.jsonl", answer, label_column="best")

@@ -1,6 +1,8 @@
 """Folders, archives, limits and previews."""
 
 import gzip
+import re
+from pathlib import Path
 
 import pytest
 
@@ -117,8 +119,25 @@ def test_a_preview_shows_columns_even_when_they_are_ambiguous(save):
     unsure = preview(path)
     assert (unsure.columns, unsure.rows) == (["said", "intent"], [["hello there", "greet"], ["bye now", ""]])
     assert (unsure.guesses["text_column"], unsure.guesses["label_column"]) == (None, "intent")
-    assert "--text-column" in unsure.problem
+    assert unsure.options[0] == "text_column"
     sure = preview(path, ReadOptions(text_column="said"))
     assert (sure.problem, sure.utterances, sure.labelled, sure.intents) == (None, 2, 1, 1)
     other = preview(save("a.txt", "__label__a hi"))
     assert (other.format, other.is_table, other.rows) == ("fasttext", False, [["hi", "a"]])
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "row"),
+    [("a.txt", "", "pay\n\n"), ("a.csv", "Title\ntext,n\n", '"pay\nit",1\n'), ("a.jsonl", "", '{"text": "a"}\n')],
+)
+def test_the_limit_on_rows_is_exact(load, monkeypatch, name, start, row):
+    monkeypatch.setattr(limits, "MAX_ROWS", 3000)
+    assert len(load(name, start + row * 3000).records) == 3000
+    with pytest.raises(InputError, match="limit of 3,000 rows"):
+        load(name, start + row * 3001)
+
+
+def test_no_message_of_the_readers_names_a_flag():
+    sources = [*Path(limits.__file__).parent.glob("*.py"), *Path(limits.__file__).parent.glob("t*/*.py")]
+    assert len(sources) > 10
+    assert not [path.name for path in sources if re.search(r"--[a-z]", path.read_text(encoding="utf-8"))]

@@ -98,3 +98,22 @@ def test_parquet_with_lists_and_with_numbered_classes(tmp_path):
     about = {"huggingface": json.dumps({"info": {"features": {"label": {"names": ["pay", "close"]}}}})}
     pyarrow.parquet.write_table(pyarrow.table({"text": ["a", "b"], "label": [1, -1]}, metadata=about), path)
     assert [record.intents for record in read(path)[0].records] == [("close",), ()]
+
+
+CALLS = [[f"c{at}", f"I want to pay bill {at}"] for at in range(4)]
+LEGEND = [["care", "The general queue"], ["vip", "The priority queue"]]
+
+
+@pytest.mark.parametrize("heading", ["Description", "Example", "Text", "Meaning"])
+def test_no_sheet_is_chosen_by_a_weak_guess(workbook, heading):
+    path = workbook({"Calls": [["Call", "What was said"], *CALLS], "Legend": [["Code", heading], *LEGEND]})
+    with pytest.raises(InputError, match="which of the sheets") as refusal:
+        read(path)
+    assert refusal.value.choices == ("Calls", "Legend")
+    assert [len(it.records) for it in read(path, ReadOptions(text_column="What was said"))] == [4]
+
+
+def test_a_legend_is_not_read_beside_a_log_but_descriptions_of_intents_are(workbook):
+    about = [["intent", "description"], ["pay", "To pay a bill."]]
+    path = workbook({"Calls": [["Call", "Text"], *CALLS], "Legend": [["Code", "Description"], *LEGEND], "About": about})
+    assert [(len(it.records), len(it.intents)) for it in read(path)] == [(4, 0), (0, 1)]

@@ -13,12 +13,14 @@ from intentry.cli.common import (
     ProjectArgument,
     SchedulerOption,
     TextColumnOption,
+    acknowledge,
     open_project,
     print_json,
     print_table,
     say,
     scheduled,
     suggest,
+    tell,
 )
 from intentry.core.records import SourceKind
 from intentry.core.times import DateOrder
@@ -56,6 +58,12 @@ def import_(
         bool, typer.Option("--opening-only", help="Keep each call's opening request alone.")
     ] = False,
     sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
+    header: Annotated[
+        bool | None, typer.Option(help="Whether a table has a row that names its columns.", show_default="detected")
+    ] = None,
+    labeller: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Who filled in a sheet, if copies of it went to several people.")
+    ] = None,
     kind: Annotated[
         SourceKind | None, typer.Option(help="Only traffic counts towards shares.", show_default="by format")
     ] = None,
@@ -84,6 +92,8 @@ def import_(
         kind=kind,
         opening_only=opening_only,
         sheet=sheet,
+        header=header,
+        labeller=labeller,
     )
     with open_project(location, create=True) as project, scheduled(scheduler):
         first = not project.workspace.state().sources
@@ -98,6 +108,7 @@ def import_(
 def _print_import(report: "ImportReport", *, first: bool) -> None:
     for file in report.files:
         labelled = f", {file.labelled:,} of them labelled" if file.labelled else ""
+        read_as = ", ".join(filter(None, [file.format, file.encoding, file.kind]))
         earlier = " and ".join(file.known_from)
         if not file.known and not file.added:
             say(f"{file.name}: no utterances, so only its intents and value lists were taken.")
@@ -106,22 +117,19 @@ def _print_import(report: "ImportReport", *, first: bool) -> None:
         elif file.known:
             say(f"{file.name} extends {earlier}: added only its {counted(file.added, 'new row')}{labelled}.")
         else:
-            say(f"{file.name}: added {counted(file.added, 'utterance')}{labelled} ({file.format}, {file.kind}).")
-        if file.resembles:
-            say(f"  {file.doubt}")
+            say(f"{file.name}: added {counted(file.added, 'utterance')}{labelled} ({read_as}).")
         for reason, count in file.skipped.items():
             say(f"  Skipped {count:,}: {reason}.")
     if report.new_intents:
         more = ", …" if len(report.new_intents) > 8 else ""
         say(f"{counted(len(report.new_intents), 'new intent')}: {', '.join(report.new_intents[:8])}{more}")
-    if report.relabelled:
-        say(f"New labels applied to {counted(report.relabelled, 'utterance')} already here.")
-    if report.overruled:
-        say(f"Kept the project's own label on {counted(report.overruled, 'utterance')} where the file says otherwise.")
+    for remark in report.remarks:
+        say(remark)
     if report.inherited:
-        say(f"{report.inherited.summary} That is change {report.inherited.event}, for `intentry undo`.")
+        tell(f"The inheriting is change {report.inherited.event}, which can be undone on its own.", "dim")
     if first:
         say(f"Language: {report.language}. `intentry language` changes it.")
+    acknowledge(report.outcome)
 
 
 @commands.command()

@@ -7,12 +7,12 @@ class IntentryError(Exception):
     """The base of every error that is not a bug.
 
     `options` names the options that would mend it, such as "text_column". The message itself names no flag: the command
-    line adds the flags, and a screen offers the controls.
+    line adds the flags, and a screen offers the controls. `choices` are the values that the first one could take.
     """
 
-    def __init__(self, *args: object, options: Sequence[str] = ()) -> None:
+    def __init__(self, *args: object, options: Sequence[str] = (), choices: Sequence[str] = ()) -> None:
         super().__init__(*args)
-        self.options = tuple(options)
+        self.options, self.choices = tuple(options), tuple(choices)
 
 
 class InputError(IntentryError):

@@ -50,6 +50,8 @@ class Record:
     language: str | None = None
     entities: "tuple[EntityAnnotation, ...]" = ()
     """Those that its file annotated."""
+    suggested: Mapping[str, float] | None = None
+    """The intents that a detector answered, with their scores. They are not labels."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,10 +81,18 @@ class Dataset:
     language: str | None = None
     skipped: Counter[str] = field(default_factory=Counter)
     """Reason -> how many rows were left out for it."""
+    encoding: str | None = None
+    """The one that was detected, unless that is Unicode."""
+    speakers: list[str] = field(default_factory=list)
+    """Everyone who speaks in a transcript, whether or not their turns were taken."""
     time_column: str | None = None
     """The one of its records' columns that says when they were said."""
     sheet_of: str | None = None
     """For a labeller's sheet, the id of the project that made it."""
+    sheet_id: str | None = None
+    """What tells it from the project's other sheets. Those written by 0.1.0 have none."""
+    labeller: str | None = None
+    """Who filled it in, if the user has said."""
 
 
 @dataclass(frozen=True, slots=True)

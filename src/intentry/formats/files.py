@@ -9,7 +9,7 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -42,6 +42,8 @@ class File:
     encoding: str | None = None
     beside: Callable[[str], "File | None"] = lambda name: None
     """Finds another file of the same folder."""
+    detected: str | None = field(default=None, init=False)
+    """The encoding that its text was found to have, unless that is Unicode."""
     look_ahead: ClassVar[int | None] = None
     """How many rows may be held to learn what the file is like. None is all of them."""
 
@@ -64,7 +66,14 @@ class File:
 
     @cached_property
     def codec(self) -> str:
-        return self.encoding or encoding_of(self.data)
+        return self.encoding or self._detect(self.data)
+
+    def _detect(self, data: bytes) -> str:
+        found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS.split())["encoding"]
+        if found is None or found == "ascii":
+            return "utf-8"
+        self.detected = None if found.lower().startswith("utf") else found
+        return found
 
     @cached_property
     def text(self) -> str:
@@ -86,6 +95,12 @@ class File:
     def lines_once(self) -> Iterator[str]:
         """For a reader that needs no second look at them, and so can take a file of any size."""
         return self.lines()
+
+    def check_rows(self, rows: Callable[[Iterator[str]], Iterable[object]] | None = None) -> None:
+        """Refuse too many rows at once, before any is read with care. By default, a line with text is a row."""
+        if self.look_ahead is None and self.text.count("\n") >= limits.MAX_ROWS:
+            found = rows(self.lines()) if rows else filter(None, map(str.strip, self.lines()))
+            limits.check_count(self.name, sum(1 for _ in found), limits.MAX_ROWS, "rows")
 
     @property
     def is_json(self) -> bool:
@@ -198,11 +213,6 @@ class Opener:
         return File(name, load, self.encoding, beside)
 
 
-def encoding_of(data: bytes) -> str:
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS.split())["encoding"]
-    return "utf-8" if found in (None, "ascii") else str(found)
-
-
 def json_values(name: str, text: str, line: int = 1) -> Iterator[Node]:
     """Each JSON value of a text that starts on this line of its file."""
     first_line, position, counted_to = line, 0, 0
@@ -218,6 +228,8 @@ def json_values(name: str, text: str, line: int = 1) -> Iterator[Node]:
             ) from error
         except ValueError as error:
             raise InputError(f"{name}, line {line}: a number is too long. Put it in quotes.") from error
+        if text.count("[", start.start(), position) + text.count("{", start.start(), position) > limits.MAX_NESTING:
+            limits.check_nesting(name, value)
         yield Node(value, name, line=line)
 
 

@@ -52,5 +52,14 @@ def check_utterance(name: str, row: int, text: str) -> str:
     return text
 
 
+def check_nesting(name: str, value: object) -> None:
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        if not (holders := [each for each in level if isinstance(each, list | dict)]):
+            return
+        level = [inner for each in holders for inner in (each.values() if isinstance(each, dict) else each)]
+    raise too_deep(name)
+
+
 def too_deep(name: str) -> InputError:
     return InputError(f"{name} is nested more than {MAX_NESTING} levels deep. Save it as a flat list of utterances.")

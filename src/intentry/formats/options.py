@@ -14,6 +14,8 @@ class ReadOptions:
 
     format: str | None = None
     encoding: str | None = None
+    header: bool | None = None
+    """Whether a table has a row that names its columns."""
     text_column: str | None = None
     label_column: str | None = None
     id_column: str | None = None
@@ -32,16 +34,22 @@ class ReadOptions:
     """Keep only each conversation's first request, passing over a bare greeting."""
     sheet: str | None = None
     """The one sheet of a workbook, or the one list of a JSON file, to read."""
+    labeller: str | None = None
+    """Who filled in a labeller's sheet, where copies of one sheet went to several people."""
 
     def __post_init__(self) -> None:
         chosen = [self.label is not None, self.label_column is not None, self.no_labels]
         if sum(chosen) > 1:
-            raise InputError("--label, --label-column and --no-labels contradict each other. Give only one of them.")
+            raise InputError(
+                "One label for every row, a column of labels and no labels contradict each other. Choose one.",
+                options=["label", "label_column", "no_labels"],
+            )
         if self.label is not None and not self.label.strip("; \t"):
-            raise InputError("--label is empty. Give the intent's name, or leave the option out.")
+            raise InputError("The label for every row is empty. Give an intent's name.", options=["label"])
         try:
             io.TextIOWrapper(io.BytesIO(), self.encoding or "utf-8")
         except (LookupError, ValueError) as error:
             raise InputError(
-                f"There is no encoding {self.encoding!r}. Try utf-8, utf-16, cp1252, cp1251, cp949 or shift_jis."
+                f"There is no encoding {self.encoding!r}. Try utf-8, utf-16, cp1252, cp1251, cp949 or shift_jis.",
+                options=["encoding"],
             ) from error

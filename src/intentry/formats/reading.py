@@ -20,7 +20,8 @@ from intentry.formats.options import ReadOptions
 from intentry.formats.streams import open_stream
 from intentry.formats.tables import columns
 from intentry.formats.tables.grids import Table
-from intentry.formats.tables.layout import split_labels, table_rows
+from intentry.formats.tables.label_cells import split_joined_labels, split_labels
+from intentry.formats.tables.layout import table_rows
 from intentry.formats.timing import with_times
 from intentry.formats.transcripts import speakers
 
@@ -47,7 +48,7 @@ def read(path: Path | str, options: ReadOptions | None = None) -> list[Dataset]:
     Rows whose text is empty are kept, with the text "". Whatever is broken or ambiguous raises `InputError`.
     """
     options = options or ReadOptions()
-    with explaining(str(path)):
+    with explaining(Path(path).name):
         return datasets_of(parts_of(Path(path), options), options)
 
 
@@ -82,8 +83,11 @@ def parts_of(path: Path, options: ReadOptions) -> Iterator[Dataset | Table]:
 
 def datasets_of(parts: Iterable[Dataset | Table], options: ReadOptions) -> list[Dataset]:
     datasets = []
-    for dataset, records in (_rows(part, options) for part in parts):
+    for part in parts:
+        dataset, records = _rows(part, options)
         dataset.records = limits.listed(dataset.name, records)
+        if isinstance(part, Table):
+            split_joined_labels(dataset)
         datasets.append(dataset)
     if not options.no_labels and options.label is None:
         intent_folders.label_by_file_name(datasets)
@@ -108,6 +112,7 @@ class Walk:
     options: ReadOptions
     opener: Opener = field(init=False)
     _passed_over: list[str] = field(default_factory=list, init=False)
+    _encodings: dict[str, str] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         if self.options.format is not None:
@@ -121,7 +126,13 @@ class Walk:
             yield part
         if not found:
             wanted = f"in the format {self.options.format}" if self.options.format else "that Intentry can read"
-            raise InputError(f"{source.name} holds nothing {wanted}. Check that it is the right file or folder.")
+            raise InputError(
+                f"{source.name} holds nothing {wanted}. Check that it is the right file or folder.",
+                options=["format"] if self.options.format else [],
+            )
+        for encoding in dict.fromkeys(self._encodings.values()):
+            names = columns.listed([name for name, its in self._encodings.items() if its == encoding], 5)
+            note(f"Read {names} as {encoding}. If any letters look wrong, choose the encoding.", options=["encoding"])
         if self._passed_over:
             names = columns.listed(self._passed_over, 5)
             note(f"Passed over {counted(len(self._passed_over), 'file')} with no utterances: {names}.")
@@ -159,12 +170,12 @@ class Walk:
                     f"{source.name} is YAML, but has no `nlu:` list as Rasa's training data has. "
                     "Import the file with the examples, or the bot's whole folder."
                 )
-            yield from _each(reader.read(source, self.options))
+            yield from self._decoded(reader.read(source, self.options), [source])
 
     def _folder(self, folder: Folder, depth: int) -> Iterator[Dataset | Table]:
         for reader in registry.FOLDER_READERS:
             if self.options.format in (None, *reader.names) and reader.recognises(folder, self.options):
-                yield from _each(reader.read(folder, self.options))
+                yield from self._decoded(reader.read(folder, self.options), folder.files.values())
                 return
         for child in folder.children():
             if isinstance(child, Folder) or self._is_data(child):
@@ -172,16 +183,19 @@ class Walk:
             elif child.suffix != ".names":
                 self._passed_over.append(child.name)
 
+    def _decoded(self, content: Dataset | list[Table], files: Iterable[File]) -> Iterator[Dataset | Table]:
+        detected = {file.name: file.detected for file in files if file.detected}
+        self._encodings |= detected
+        for part in content if isinstance(content, list) else [content]:
+            part.encoding = next(iter(detected.values()), None)
+            yield part
+
     def _is_data(self, file: File) -> bool:
         if _NOT_DATA.fullmatch(file.stem):
             return False
         if file.suffix in (".yml", ".yaml"):
             return rasa.recognises(file, self.options)
         return bool(_DATA_SUFFIXES.fullmatch(file.suffix))
-
-
-def _each(content: Dataset | list[Table]) -> Iterator[Dataset | Table]:
-    yield from content if isinstance(content, list) else [content]
 
 
 def _refuse_other_things(file: File) -> None:
@@ -198,14 +212,17 @@ def _finish(dataset: Dataset, options: ReadOptions, spellings: dict[str, str]) -
         if any(len(name) > limits.MAX_NAME_LENGTH for name in names):
             raise InputError(
                 f"{dataset.name}, row {row}: a label is longer than {limits.MAX_NAME_LENGTH} characters. "
-                "Check the row's quotes, or choose another column with --label-column."
+                "Check the row's quotes, or choose another column of labels.",
+                options=["label_column"],
             )
         return tuple(dict.fromkeys(spellings.setdefault(name_key(name), name) for name in map(plain_name, names)))
 
     def finished(record: Record) -> Record:
         if options.no_labels or given:
             domain = None if options.no_labels else record.domain
-            return replace(record, intents=spelt(given or (), record.row), refused=(), mark=None, domain=domain)
+            return replace(
+                record, intents=spelt(given or (), record.row), refused=(), mark=None, domain=domain, suggested=None
+            )
         if not record.intents and not record.refused:
             return record
         if (key := (record.intents, record.refused)) not in known:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import cast
 
 from intentry.formats import limits
-from intentry.formats.files import GZIP, HEAD_SIZE, File, encoding_of
+from intentry.formats.files import GZIP, HEAD_SIZE, File
 from intentry.formats.json_nodes import storable
 
 _LONGEST_LINE = 2**24
@@ -28,7 +28,8 @@ class Stream(File):
         else:
             seen = self.start = _first_lines(source)
             self._rest = io.BufferedReader(_Rejoined(seen, source))
-        super().__init__(name, lambda: limits.read_bounded(name, self._rest), encoding or encoding_of(seen))
+        super().__init__(name, lambda: limits.read_bounded(name, self._rest), encoding)
+        self.codec = encoding or self._detect(seen)
 
     def lines_once(self) -> Iterator[str]:
         if "data" in vars(self):
@@ -45,7 +46,10 @@ def open_stream(path: Path, encoding: str | None, stack: ExitStack) -> Stream:
     name = "standard input" if str(path) == "-" else storable(path.name)
     source = cast(io.BufferedReader, sys.stdin.buffer if str(path) == "-" else stack.enter_context(path.open("rb")))
     can_rewind = source.seekable() and source.tell() == 0
-    unpacked = gzip.GzipFile(fileobj=source) if source.peek().startswith(GZIP) else source
+    start = source.read(len(GZIP)) if can_rewind else source.peek()
+    if can_rewind:
+        source.seek(0)
+    unpacked = gzip.GzipFile(fileobj=source) if start.startswith(GZIP) else source
     return Stream(name, unpacked, encoding, can_rewind=can_rewind)
 
 

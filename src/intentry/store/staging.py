@@ -1,9 +1,9 @@
 """Writing a source in short transactions, hidden until a last one publishes it."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from sqlalchemy import Connection, Table, select
+from sqlalchemy import Connection, Table, bindparam, select
 
 from intentry.core.errors import StorageError
 from intentry.core.records import Dataset, Record
@@ -57,6 +57,12 @@ class Staging:
     def redirect(self, action: Action, staged_intent: int, existing_intent: int) -> None:
         """Give the staged labels to an intent of the same name that someone made in the meantime."""
         action.connection.execute(labels.update().filter_by(intent_id=staged_intent).values(intent_id=existing_intent))
+
+    def add_times(self, action: Action, said_at: Mapping[int, float]) -> None:
+        """Give times to utterances that came without. They are no one's decision, so undo leaves them."""
+        if said_at:
+            timing = utterances.update().where(utterances.c.id == bindparam("utterance"))
+            action.connection.execute(timing, [{"utterance": id_, "said_at": at} for id_, at in said_at.items()])
 
     def publish(self, action: Action) -> None:
         """Show the sources that got any utterance, and forget the others."""

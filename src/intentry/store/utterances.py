@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from intentry.core.partitions import partitions
 from intentry.core.records import EntityAnnotation, Record
@@ -20,6 +20,7 @@ class Analysis(NamedTuple):
     tokens: str
     terms: str
     family: int
+    language: str | None = None
 
 
 class UtteranceTable:
@@ -39,7 +40,8 @@ class UtteranceTable:
         )
         with self._database.read() as connection:
             for id_, source_id, text, *made in connection.execute(query, execution_options={"yield_per": 10_000}):
-                yield id_, source_id, text, None if made[-1] is None else Analysis._make(made)
+                analysis = Analysis._make(made)
+                yield id_, source_id, text, None if analysis.family is None else analysis
 
     def save_analyses(self, fingerprint: int, by_utterance: Mapping[int, Analysis]) -> None:
         for some in partitions(by_utterance, ROWS_PER_WRITE):
@@ -65,6 +67,14 @@ class UtteranceTable:
         )
         with self._database.read() as connection:
             return {row.id: row.language for row in connection.execute(query)}
+
+    def periods(self) -> dict[int, tuple[float, float]]:
+        """The first and last time of each source in which every utterance has one."""
+        said_at = utterances.c.said_at
+        query = select(utterances.c.source_id, func.min(said_at), func.max(said_at)).group_by(utterances.c.source_id)
+        with self._database.read() as connection:
+            found = connection.execute(query.having(func.count(said_at) == func.count()))
+            return {source_id: (first, last) for source_id, first, last in found}
 
     def details(self, ids: Collection[int]) -> dict[int, Record]:
         """Each utterance as it was imported, without labels."""

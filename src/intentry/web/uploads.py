@@ -11,7 +11,6 @@ import anyio
 
 from intentry.core.errors import InputError, NotFoundError, StorageError
 
-MAX_UPLOAD_SIZE = 2**30
 _KEPT_SECONDS = 3600
 _MAX_NAME_BYTES = 255
 
@@ -43,7 +42,7 @@ class Uploads:
         return upload
 
     def path(self, upload: str) -> Path:
-        if upload not in self._paths:
+        if upload not in self._paths or not self._paths[upload].exists():
             raise NotFoundError("The server no longer has that file. Add it again.")
         return self._paths[upload]
 

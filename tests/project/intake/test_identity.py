@@ -2,6 +2,7 @@
 
 import random
 from datetime import datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
 
@@ -28,7 +29,8 @@ def project(tmp_path):
 def bring(project, tmp_path):
     def bring(header, rows, name="log.csv", **options):
         (path := tmp_path / name).write_text("\n".join([header, *(",".join(map(str, row)) for row in rows)]))
-        return project.import_files(path, ReadOptions(**options), language="en").files[0]
+        report = project.import_files(path, ReadOptions(**options), language="en")
+        return SimpleNamespace(added=report.files[0].added, remarks=report.remarks, summary=report.outcome.summary)
 
     return bring
 
@@ -37,7 +39,7 @@ def test_rows_said_at_other_times_are_other_rows(bring):
     march = log(3, 200)
     bring("time,text", march)
     april = bring("time,text", [(at + timedelta(days=31), text) for at, text in march])
-    assert (april.added, april.resembles) == (200, None)
+    assert (april.added, april.remarks) == (200, [])
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -81,7 +83,7 @@ def test_a_changed_status_makes_no_new_row(bring):
 def test_in_doubt_the_rows_are_kept_and_the_import_says_so(bring):
     bring("text", [(text,) for _, text in log(3, 200)], name="march.csv")
     april = bring("text", [(text,) for _, text in log(4, 40)])
-    assert (april.added, april.resembles) == (40, "march.csv")
+    assert april.added == 40 and "shares most of its texts with march.csv" in april.remarks[0]
 
 
 def test_labels_for_some_rows_find_them_without_their_times(project, bring):
@@ -93,3 +95,18 @@ def test_labels_for_some_rows_find_them_without_their_times(project, bring):
 def test_a_transcript_is_known_under_another_name(bring):
     cues = [("\n00:01.000 --> 00:02.000\n" + text,) for text in PHRASES]
     assert [bring("WEBVTT", cues, name=name).added for name in ("call.vtt", "copy.vtt")] == [9, 0]
+
+
+def test_a_column_of_ids_counts_where_the_texts_bear_it_out(bring):
+    rows = [(at, text) for at, (_, text) in enumerate(log(3, 60))]
+    bring("ticket_id,text", rows[:40])
+    assert bring("ticket_id,text", rows[20:]).added == 20
+    assert bring("ticket_id,text", [(at + 100, text) for at, text in rows]).added == 60
+    assert bring("ticket_id,text", [(at, text) for at, (_, text) in enumerate(log(4, 50))]).added == 50
+
+
+def test_saying_the_order_of_dates_later_gives_the_rows_their_times(project, bring):
+    bring("date,text", [("03/04/2026", "pay")])
+    report = bring("date,text", [("03/04/2026", "pay")], date_order="day-first")
+    assert report.summary == "Imported 0 utterances from log.csv, and times for 1 already here."
+    assert project.workspace.store.utterances.details([1])[1].said_at == 1_775_174_400

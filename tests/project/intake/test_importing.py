@@ -1,3 +1,6 @@
+import json
+
+import openpyxl
 import pytest
 
 from intentry import Project, Record, Selection
@@ -6,6 +9,7 @@ from intentry.core.progress import Reporter, reporting_to
 from intentry.core.records import Mark, SourceKind
 from intentry.formats import ReadOptions
 from intentry.store import staging
+from intentry.store.suggestions import SuggestionTable
 from tests.calls import CALLS, add, bulk, labelled, one, project_with, run
 
 LONG = [
@@ -194,10 +198,66 @@ def test_a_file_never_gives_back_what_a_person_took_off(project, tmp_path):
     assert labelled(project) == {11: "b", 14: "b"} and project.stats().intents == 2
 
 
-def test_two_sheets_that_differ_are_a_disagreement(project):
-    for name in ("pay", "close"):
-        add(project, [Record("[masked]", (name,), id=2)], name="sheet.xlsx", sheet_of=project.workspace.id)
+def fill(sheet, name, answers):
+    """Import a copy of a written sheet, with these answers in its first rows."""
+    book = openpyxl.load_workbook(sheet)
+    for row, answer in enumerate(answers, start=2):
+        book["Utterances"].cell(row, 3, answer)
+    book.save(copy := sheet.with_name(name))
+    return copy
+
+
+def test_a_sheet_is_one_labeller_however_often_it_comes_back(project, tmp_path):
+    project.intents.create("pay")
+    project.reports.sheet(sheet := tmp_path / "sheet.xlsx")
+    project.import_files(fill(sheet, "half.xlsx", ["pay"]))
+    report = project.import_files(fill(sheet, "fuller.xlsx", ["close", "pay"]))
+    authors = {author for said in project.workspace.state().labels.opinions.values() for author, _ in said}
+    assert (len(authors), project.stats().disputed, labelled(project)[1]) == (1, 0, "close")
+    assert report.remarks[0].startswith("Corrected 1 answer")
+
+
+@pytest.mark.parametrize("is_one_sheet", [False, True])
+def test_two_labellers_sheets_that_differ_are_a_disagreement(project, tmp_path, is_one_sheet):
+    project.intents.create("pay")
+    sheets = [tmp_path / "a.xlsx"] * 2 if is_one_sheet else [tmp_path / "a.xlsx", tmp_path / "b.xlsx"]
+    for sheet in sheets:
+        project.reports.sheet(sheet)
+    for sheet, name in zip(sheets, ("pay", "close"), strict=True):
+        options = ReadOptions(labeller=f"fan of {name}" if is_one_sheet else None)
+        project.import_files(fill(sheet, "back.xlsx", [name]), options)
     assert project.stats().disputed == 3 and project.agreement.report().items == 1
+
+
+def test_a_sheet_with_no_id_of_its_own_still_imports_once(project):
+    for changed in (3, 0):
+        report = add(project, [Record("[masked]", ("pay",), id=2)], name="old.xlsx", sheet_of=project.workspace.id)
+        assert report.relabelled == changed
+
+
+def test_several_labels_in_a_row_rule_out_the_other_intents_and_one_does_not(project):
+    project.intents.create("other")
+    add(project, [Record("both", ("pay", "close")), Record("one", ("pay",))])
+    project.intents.create("later")
+    labels = project.workspace.state().labels
+    assert (labels.of(11).ruled_out, labels.of(12).ruled_out) == ({project.intents.get("other").id}, set())
+
+
+def test_a_detectors_answers_become_suggestions_for_the_rows_that_they_answer(project, tmp_path):
+    answer = {"text": CALLS[5], "intents": ["balance"], "best": "balance", "scores": {"balance": 0.75, "pay": 0.1}}
+    (file := tmp_path / "answers.jsonl").write_text(json.dumps(answer))
+    report = project.import_files(file)
+    assert (report.files[0].added, report.suggested, labelled(project)) == (0, 1, {})
+    stored = SuggestionTable(project.workspace.store.database).read("answers.jsonl")
+    assert stored == {6: {project.intents.get("balance").id: 0.75}}
+
+
+def test_the_commands_last_line_is_the_summary_that_history_has(project, tmp_path):
+    project.intents.create("pay", bulk(1))
+    (tmp_path / "new.txt").write_text("PAY MY BILL\nhello\n")
+    *earlier, last = run("import", project.location, "new.txt", cwd=tmp_path).stdout.splitlines()
+    assert last == "Imported 2 utterances from new.txt." == project.history.events()[1].summary
+    assert "1 new utterance inherited their families' labels." in earlier
 
 
 def test_an_inherited_label_is_still_its_authors_to_correct(project):

@@ -54,7 +54,9 @@ def read(file: File, options: ReadOptions) -> Dataset:
     else:
         text = texts[0]
     if text is None:
-        raise InputError(f"{file.name}: choose the text among {columns.listed(titles)} with --text-column.")
+        raise InputError(
+            f"{file.name}: choose the text among {columns.listed(titles)}.", options=["text_column"], choices=titles
+        )
     for row, line in _lines(file):
         *cells, last = (cell.strip() for cell in line.removesuffix(".").split(","))
         if len(cells) != len(titles):

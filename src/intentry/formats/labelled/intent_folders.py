@@ -35,13 +35,19 @@ def label_by_file_name(datasets: list[Dataset]) -> None:
         for each, path in zip(lists, paths, strict=True)
     ]
     if _are_logs(stems) or any(columns.key_of(name) != "id" for each in lists for name in each.records[0].columns):
-        note("The files look like logs, so their names were not taken as intents. To label one, give --label.")
+        note(
+            "The files look like logs, so their names were not taken as intents. You can give each a label.",
+            options=["label"],
+        )
         return
     has_domains = len({path.parent for path in paths}) > 1
     for dataset, path, stem in zip(lists, paths, stems, strict=True):
         domain = path.parent.name if has_domains and len(path.parts) > 2 and not _are_logs([path.parent.name]) else None
         dataset.records = [replace(record, intents=(intent_name(stem),), domain=domain) for record in dataset.records]
-    note(f"Each name was taken as the intent of what it holds: {columns.listed(stems, 5)}. If not, give --no-labels.")
+    note(
+        f"Each name was taken as the intent of what it holds: {columns.listed(stems, 5)}. If not, import no labels.",
+        options=["no_labels"],
+    )
 
 
 def _is_workbook(path: PurePosixPath) -> bool:

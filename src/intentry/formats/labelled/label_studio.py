@@ -87,7 +87,9 @@ def _text_key(file: str, strings: list[str], dialogues: list[str], options: Read
     keys = [*strings, *dialogues]
     found = columns.choose(file, keys, "text", options.text_column)
     if found is None and len(keys) != 1 and len(dialogues) != 1:
-        raise InputError(f"{file}: choose the text among the tasks' {columns.listed(keys)} with --text-column.")
+        raise InputError(
+            f"{file}: choose the text among the tasks' {columns.listed(keys)}.", options=["text_column"], choices=keys
+        )
     return keys[-1] if found is None else keys[found]
 
 
@@ -100,8 +102,9 @@ def _control(file: str, controls: list[str], options: ReadOptions) -> str | None
         return likely[0]
     if (found := columns.choose(file, controls, "label", options.label_column)) is None:
         raise InputError(
-            f"{file}: any of the controls {columns.listed(likely)} could hold the intents. "
-            "Choose one with --label-column, or give --no-labels."
+            f"{file}: any of the controls {columns.listed(likely)} could hold the intents. Choose one, or no labels.",
+            options=["label_column", "no_labels"],
+            choices=controls,
         )
     return controls[found]
 

@@ -45,8 +45,10 @@ USUAL_NAMES = {
     "turn": (_names("turn turnid turnnumber turnno turnindex turnidx"),),
     "speaker": (
         _names("speaker speakerrole speakerlabel participantrole"),
-        _names("role participant party sender from author who side channel speakerid speakername"),
+        _names("""role participant party sender from author who side channel speakerid speakername
+            speakertype sendertype senderrole authortype authorrole participanttype usertype actor"""),
     ),
+    "language": (_names("language lang languagecode locale"),),
 }
 OWN_COLUMNS = ("id", "text", "labels", "family", "cluster", "mark", "refused")
 """The first columns of our own exports, which the first five identify."""
@@ -54,6 +56,7 @@ SHEET_COLUMN = "intentry project"
 """The hidden column by which a labeller's sheet is known, even when saved as CSV."""
 
 _KNOWN = frozenset({"id", "description"}).union(*(rank for ranks in USUAL_NAMES.values() for rank in ranks))
+_ABOUT_INTENTS = {"description", "domain", "includes", "excludes"}
 _TEXT_WORDS = USUAL_NAMES["text"][0] | USUAL_NAMES["text"][1]
 _QUALIFIERS = _names("customer caller user client raw original asr training first opening chat call data full")
 
@@ -82,6 +85,20 @@ def candidates(columns: Sequence[str], role: str) -> list[int]:
     return next(filter(None, ranks), [])
 
 
+def text_doubt(columns: Sequence[str]) -> int:
+    """How unsure the best name of a text column is: 0 for `text`, 1 for `question`, 2 for `comment`, 3 for none."""
+    best = [key_of(columns[at]) for at in candidates(columns, "text")]
+    return next((rank for rank in (1, 2) if best[0] in USUAL_NAMES["text"][rank]), 0) if best else 3
+
+
+def describes_intents(columns: Sequence[str]) -> int | None:
+    """The column of names, if the others only say what each intent is."""
+    keys = [key_of(name) for name in columns]
+    names = [at for at, key in enumerate(keys) if key in ("intent", "intentname", "label", "name")]
+    about = set(keys) - {"", *(keys[at] for at in names)}
+    return names[0] if len(names) == 1 and {"description"} <= about <= _ABOUT_INTENTS else None
+
+
 def find(columns: Sequence[str], wanted: str) -> int | None:
     """The column that the user means by a name or a number."""
     if wanted in columns:
@@ -97,8 +114,9 @@ def choose(file: str, columns: Sequence[str], role: str, wanted: str | None, tak
     if wanted is not None:
         if (found := find(columns, wanted)) is None:
             raise InputError(
-                f"{file} has no column {wanted!r}. Its columns are {listed(columns)}. "
-                f"Give one of them to --{role}-column."
+                f"{file} has no column {wanted!r}. Choose one of its columns: {listed(columns)}.",
+                options=[f"{role}_column"],
+                choices=columns,
             )
         return found
     free = ["" if at in taken else name for at, name in enumerate(columns)]
@@ -106,8 +124,9 @@ def choose(file: str, columns: Sequence[str], role: str, wanted: str | None, tak
     if len(fitting) > 1 and role in ("text", "label"):
         raise InputError(
             f"{file}: any of {listed(columns[at] for at in fitting)} could be the {role} column. "
-            f"Its columns are {listed(columns)}. Choose one with --{role}-column"
-            + (", or give --no-labels." if role == "label" else ".")
+            f"Choose one of its columns: {listed(columns)}.",
+            options=[f"{role}_column", *(["no_labels"] if role == "label" else [])],
+            choices=columns,
         )
     return fitting[0] if fitting else None
 
@@ -117,8 +136,13 @@ def is_number(text: str) -> bool:
 
 
 def listed(names: Iterable[str], most: int = 30) -> str:
-    shown = [repr(name if len(name) <= 40 else name[:39] + "…") for name in names]
+    shown = [repr(shortened(name, 60)) for name in names]
     return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")
+
+
+def shortened(text: str, length: int) -> str:
+    """Cut after a word, unless the first word is too long by itself."""
+    return text if len(text) <= length else (text[:length].rpartition(" ")[0] or text[: length - 1]) + "…"
 
 
 def _is_qualified_text(name: str) -> bool:

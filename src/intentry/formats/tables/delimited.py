@@ -5,6 +5,7 @@ import io
 import re
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -35,7 +36,7 @@ def sniff(file: File, options: ReadOptions) -> Dialect | None:
     """How the file's cells are separated, or None if it is lines of prose."""
     declared = _SEP_LINE.match(file.head)
     head = file.head[declared.end() :] if declared else file.head
-    is_table = bool(declared) or file.suffix in _TABLE_SUFFIXES or options.format is not None
+    is_table = bool(declared) or file.suffix in _TABLE_SUFFIXES or options.format is not None or bool(options.header)
     trials = {separator: _trial(head, separator) for separator in (declared[1] if declared else _SEPARATORS)}
     by_header = [
         found for separator, rows in trials.items() if (found := _by_header(separator, rows, is_table, options))
@@ -64,17 +65,21 @@ def tables(file: File, options: ReadOptions) -> list[Table]:
         rows = islice(rows, 1, None)
     table = grids.table_from(file.name, "watson-csv" if options.format == "watson-csv" else "csv", rows, options)
     table.look_ahead = file.look_ahead
+    above = table.skipped["rows above the header"] + bool(table.has_header) + bool(_SEP_LINE.match(file.head))
+    with suppress(csv.Error):
+        file.check_rows(lambda lines: islice(filter(any, csv.reader(lines, delimiter=dialect.separator)), above, None))
     return [table]
 
 
 def plain_tables(file: File, options: ReadOptions) -> list[Table]:
+    file.check_rows()
     rows = ((number, [line.rstrip("\r\n")]) for number, line in enumerate(file.lines_once(), start=1))
     return [Table(file.name, "text", ["text"], grids.not_blank(rows))]
 
 
 def _trial(head: str, separator: str) -> list[Row]:
     rows = _rows("", io.StringIO(head), Dialect(separator, width=0), trust_quotes=True)
-    return list(islice(grids.not_blank(rows), grids.SAMPLE_ROWS))
+    return list(islice((row for row in grids.not_blank(rows) if not grids.is_fence(row[1])), grids.SAMPLE_ROWS))
 
 
 def _by_header(separator: str, rows: list[Row], is_table: bool, options: ReadOptions) -> tuple[int, Dialect] | None:
@@ -129,10 +134,11 @@ def _rows(name: str, lines: Iterator[str], dialect: Dialect, *, trust_quotes: bo
                 if len(taken) > 1 and not trust_quotes and _are_rows(taken, cells, dialect):
                     raise InputError(
                         f"{name}, row {number}: a double quote opens here and closes {len(taken) - 1} line(s) on, yet "
-                        "those lines look like rows. Remove the stray quotes, or give --from csv if they are one cell."
+                        "those lines look like rows. "
+                        "Remove the stray quotes. If they are one cell, choose the format csv.",
+                        options=["format"],
                     )
-                if not taken[0].startswith("```") or len(cells) > 1:
-                    yield number, [restore(cell) for cell in cells] if "'" in "".join(taken) else cells
+                yield number, [restore(cell) for cell in cells] if "'" in "".join(taken) else cells
                 taken.clear()
             return
         except csv.Error:

@@ -17,6 +17,7 @@ Row = tuple[int, list[str]]
 
 SAMPLE_ROWS = 2_000
 _TITLE_ROWS = 30
+_FENCE = re.compile(r"```(?:csv|tsv|text|txt|plaintext)?\s*")  # what a chatbot puts around a table
 
 
 @dataclass
@@ -31,6 +32,10 @@ class Table:
     skipped: Counter[str] = field(default_factory=Counter)
     look_ahead: int | None = None
     """As its file's."""
+    encoding: str | None = None
+    has_header: bool | None = None
+    sheets: list[str] = field(default_factory=list)
+    """All that its file has, if that is a workbook or JSON with several lists."""
 
     def sample(self, size: int | None = SAMPLE_ROWS) -> list[Row]:
         """The first rows, which stay to be read."""
@@ -47,6 +52,10 @@ def not_blank(rows: Iterable[Row]) -> Iterator[Row]:
     return (row for row in rows if any(map(str.strip, row[1])))
 
 
+def is_fence(cells: Sequence[str]) -> bool:
+    return len(cells) == 1 and bool(_FENCE.fullmatch(cells[0]))
+
+
 def usual_width(rows: Sequence[Row]) -> int:
     widths = Counter(len(cells) for _, cells in rows)
     return max(widths, key=lambda width: (widths[width], width), default=0)
@@ -60,6 +69,8 @@ def known_names(cells: Sequence[str], options: ReadOptions) -> int:
 
 def find_header(head: Sequence[Row], options: ReadOptions) -> int | None:
     """Which of the first rows names the columns. A row further down needs better evidence than the first."""
+    if options.header is False:
+        return None
     best, most = None, (0, 0)
     for at, (number, cells) in enumerate(head[:_TITLE_ROWS]):
         known, width = known_names(cells, options), filled(cells)
@@ -98,16 +109,19 @@ def is_labelled_list(head: Sequence[Row]) -> bool:
 
 
 def table_from(name: str, format: str, rows: Iterable[Row], options: ReadOptions) -> Table:
-    # A lone empty cell is how a one-column CSV writes an empty text; a blank line has no cell.
-    table = Table(name, format, [], (row for row in rows if row[1] == [""] or any(map(str.strip, row[1]))))
+    table = Table(name, format, [], iter(()))
+    table.rows = _with_content(rows, table.skipped)
     head = table.sample()
     width = max(usual_width(head), 1)
     limits.check_count(name, width, limits.MAX_COLUMNS, "columns")
     used = [at for at in range(width) if any(cells[at : at + 1] and cells[at].strip() for _, cells in head)]
     header = None if format == "watson-csv" else find_header(head, options)
+    is_labelled = format == "watson-csv" or (header is None and not options.header and is_labelled_list(head))
+    if header is None and head and not is_labelled:
+        header = _unfamiliar_header(head, len(used), options)
     if header is not None:
         names = head[header][1]
-    elif format == "watson-csv" or is_labelled_list(head):
+    elif is_labelled:
         names = ["text", "intent"]
         if format == "csv" and options.format is None:
             table.format = "watson-csv"
@@ -115,12 +129,9 @@ def table_from(name: str, format: str, rows: Iterable[Row], options: ReadOptions
             table.kind = SourceKind.EXAMPLES
     elif len(used) <= 1:
         names = ["text" if at in (used or [0]) else "" for at in range(width)]
-    elif options.text_column and columns.is_number(options.text_column):
-        names = [f"column {at + 1}" for at in range(width)]
     else:
-        widest = max(filled(cells) for _, cells in head[:_TITLE_ROWS])
-        header = next(at for at, (_, cells) in enumerate(head) if filled(cells) >= min(widest, 2))
-        names = head[header][1]
+        names = [f"column {at + 1}" for at in range(width)]
+    table.has_header = header is not None
     if header:
         table.skipped["rows above the header"] = header
     limits.check_count(name, len(names), limits.MAX_COLUMNS, "columns")
@@ -129,6 +140,32 @@ def table_from(name: str, format: str, rows: Iterable[Row], options: ReadOptions
     body = islice(table.rows, start, None)
     table.rows = _squared(table, body, usual_width(head[start:]), None if header is None else names, options)
     return table
+
+
+def _with_content(rows: Iterable[Row], skipped: Counter[str]) -> Iterator[Row]:
+    for row in rows:
+        if is_fence(row[1]):
+            skipped["code fences"] += 1
+        # A lone empty cell is how a one-column CSV writes an empty text; a blank line has no cell.
+        elif row[1] == [""] or any(map(str.strip, row[1])):
+            yield row
+
+
+def _unfamiliar_header(head: Sequence[Row], columns_used: int, options: ReadOptions) -> int | None:
+    """With no usual name in sight, the first full row is the header, unless it looks like the rows below it."""
+    widest = max(filled(cells) for _, cells in head[:_TITLE_ROWS])
+    first = next(at for at, (_, cells) in enumerate(head) if filled(cells) >= min(widest, 2))
+    if options.header is not None:
+        return first if options.header else None
+    if columns_used <= 1 or columns.is_number(options.text_column or ""):
+        return None
+    top, below = head[first][1], [cells for _, cells in head[first + 1 :] if cells != head[first][1]]
+    for at, cell in enumerate(top):
+        under = [cells[at] for cells in below if at < len(cells)]
+        is_figure = re.fullmatch(r"\W*\d[\d\WTZ]*", cell) and top[:2] != ["0", "1"]  # pandas numbers its columns
+        if is_figure or (cell.strip() and cell in under):
+            return None
+    return first
 
 
 def _squared(

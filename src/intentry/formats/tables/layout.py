@@ -4,17 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
 from intentry.core.errors import InputError
-from intentry.core.records import LABEL_SEPARATOR, Dataset, IntentInfo, Mark, Record, name_key
+from intentry.core.records import Dataset, IntentInfo, Mark, Record, name_key
 from intentry.formats.options import ReadOptions
 from intentry.formats.tables import annotations, columns, sheet
+from intentry.formats.tables.answers import answer_columns, answered
 from intentry.formats.tables.grids import Table
+from intentry.formats.tables.label_cells import split_labels
+from intentry.formats.tables.speaker_column import SpeakerColumn, find_speakers
 from intentry.formats.transcripts import speakers
 
-_PYTHON_LIST = re.compile(r"""\[\s*(?:(?:'[^']*'|"[^"]*")\s*,?\s*)*+\]""")
-_ABOUT_INTENTS = {"description", "domain", "includes", "excludes"}
+_LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(?:-[a-z\d]{2,8})*")
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,13 @@ class Layout:
     text: int
     label: int | None
     id: int | None
-    speaker: int | None
+    speaker: SpeakerColumn | None
     conversation: int | None
     turn: int | None
     domain: int | None
+    language: int | None
+    answers: dict[str, int]
+    """The columns of a detector's answers, if the table is what `predict` printed."""
     own: dict[str, int]
     """The columns that we wrote ourselves, if the table is one of our exports."""
 
@@ -35,9 +39,10 @@ class Layout:
 def table_rows(table: Table, options: ReadOptions) -> tuple[Dataset, Iterable[Record]]:
     """What the table says of itself, and its records as they are read."""
     if columns.SHEET_COLUMN in table.columns:
-        answers = sheet.read_answers(table)
+        answers = sheet.read_answers(table, options.labeller)
         return answers, answers.records
     dataset = Dataset(name=table.name, format=table.format, records=[], kind=table.kind, skipped=table.skipped)
+    dataset.encoding = table.encoding
     if options.text_column is None and (intents := _intents_described(table)):
         dataset.intents = intents
         return dataset, ()
@@ -47,11 +52,13 @@ def table_rows(table: Table, options: ReadOptions) -> tuple[Dataset, Iterable[Re
     records = _records(table, layout)
     if layout.speaker is None or layout.own:
         return dataset, records
-    names = {cells[layout.speaker].strip() for _, cells in table.sample(table.look_ahead)}
+    names = {layout.speaker.speaker_of(cells) for _, cells in table.sample(table.look_ahead)}
     # Many speakers and no conversations is a corpus of many customers, with no other party to leave out.
     is_dialogue = layout.conversation is not None or len(names) <= 5
     is_customer = speakers.customer_test(table.name, names, options, must_know=is_dialogue)
-    return dataset, speakers.customer_turns(records, is_customer, dataset.skipped)
+    # Messages that only have a direction may be in any order, so the one before is no prompt.
+    in_order = layout.conversation is not None or not layout.speaker.is_direction
+    return dataset, speakers.customer_turns(records, is_customer, dataset.skipped, with_prompts=in_order)
 
 
 def find_layout(table: Table, options: ReadOptions) -> Layout:
@@ -59,7 +66,8 @@ def find_layout(table: Table, options: ReadOptions) -> Layout:
     keys = [name_key(name) for name in names]
     is_own = set(columns.OWN_COLUMNS[:5]) <= set(keys)
     own = {name: keys.index(name) for name in (*columns.OWN_COLUMNS, annotations.COLUMN) if is_own and name in keys}
-    taken: list[int] = []
+    answers = answer_columns(names)
+    taken = list(answers.values())
 
     def choose(role: str, wanted: str | None = None) -> int | None:
         found = columns.choose(table.name, names, role, wanted, taken)
@@ -72,24 +80,33 @@ def find_layout(table: Table, options: ReadOptions) -> Layout:
     if text is None:
         raise InputError(
             f"{table.name}: no column has a usual name for the text, such as text or utterance. Its columns are "
-            f"{columns.listed(names)}. Choose one with --text-column. If the file has no header, give numbers, as in "
-            "--text-column 1 --label-column 2. If it is one utterance a line, give --from text."
+            f"{columns.listed(names)}. Choose one or, if the file is one utterance a line, choose the format text.",
+            options=["text_column", "format"],
         )
     unlabelled = options.no_labels or options.label is not None
     label = None if unlabelled else choose("label", options.label_column or ("labels" if own else None))
     if label == text:
-        raise InputError(f"{table.name}: {names[text]!r} cannot be both text and label. Change --label-column.")
-    speaker = choose("speaker", options.speaker_column)
-    if speaker is not None and options.speaker_column is None and not _names_speakers(table, speaker, options):
-        speaker = None
+        raise InputError(
+            f"{table.name}: {names[text]!r} cannot be both text and label. Choose another column for one of them.",
+            options=["label_column", "text_column"],
+        )
+    if label in answers.values():
+        raise InputError(
+            f"{table.name} holds a detector's answers, which are suggestions until a person accepts them. "
+            "Import it with no column of labels, or put people's labels in a column of their own.",
+            options=["label_column", "no_labels"],
+        )
+    conversation = choose("conversation", options.conversation_column)
     return Layout(
         text=text,
         label=label,
-        speaker=speaker,
-        conversation=choose("conversation", options.conversation_column),
+        speaker=find_speakers(table, options, taken, conversation),
+        conversation=conversation,
         turn=choose("turn"),
         id=choose("id", options.id_column),
         domain=columns.choose(table.name, names, "domain", None, [text]),
+        language=choose("language"),
+        answers=answers,
         own=own,
     )
 
@@ -118,18 +135,13 @@ def _records(table: Table, layout: Layout) -> Iterator[Record]:
             columns={name: cells[at] for at, name, named in kept if named or cells[at]},
             conversation=conversation,
             turn=turn,
-            speaker=cell(layout.speaker),
+            speaker=(layout.speaker and layout.speaker.speaker_of(cells)) or None,
+            language=_language(cell(layout.language)),
+            suggested=answered(table, layout.answers, number, cells) if layout.answers else None,
             external_id=_external_id(cell(layout.id)),
             id=_whole_number(cell(own["id"])) if own else None,
             entities=annotations.from_cell(cell(own.get(annotations.COLUMN)), cells[layout.text]) if own else (),
         )
-
-
-@lru_cache(maxsize=4096)
-def split_labels(cell: str) -> tuple[str, ...]:
-    if _PYTHON_LIST.fullmatch(cell):  # how pandas writes a list into a cell
-        cell = LABEL_SEPARATOR.join(name[1:-1] for name in re.findall(r"""'[^']*'|"[^"]*\"""", cell))
-    return tuple(filter(None, map(str.strip, cell.split(LABEL_SEPARATOR))))
 
 
 def column_names(table: Table) -> list[str]:
@@ -144,27 +156,18 @@ def column_names(table: Table) -> list[str]:
 
 
 def _kept_columns(table: Table, layout: Layout) -> list[tuple[int, str, bool]]:
-    used = {layout.text, layout.label, *layout.own.values()}
+    used = {layout.text, layout.label, *layout.own.values(), *layout.answers.values()}
     return [(at, name, bool(table.columns[at])) for at, name in enumerate(column_names(table)) if at not in used]
-
-
-def _names_speakers(table: Table, at: int, options: ReadOptions) -> bool:
-    """A column called `role` or `channel` may be anything, so its values must show that it names speakers."""
-    if options.customer is not None or columns.key_of(table.columns[at]) in columns.USUAL_NAMES["speaker"][0]:
-        return True
-    return {"customer", "agent"} <= {speakers.role_of(cells[at]) for _, cells in table.sample()}
 
 
 def _intents_described(table: Table) -> list[IntentInfo]:
     """The content of a table that has a row for each intent, and no utterances."""
-    keys = [columns.key_of(name) for name in table.columns]
-    names = [at for at, key in enumerate(keys) if key in ("intent", "intentname", "label", "name")]
-    if len(names) != 1 or "description" not in keys or not set(keys) - {keys[names[0]], ""} <= _ABOUT_INTENTS:
+    if (named := columns.describes_intents(table.columns)) is None:
         return []
-    head = table.sample()
-    if len({name_key(cells[names[0]]) for _, cells in head}) < len(head):
+    head, keys = table.sample(), [columns.key_of(name) for name in table.columns]
+    if len({name_key(cells[named]) for _, cells in head}) < len(head):
         return []
-    rows = [(cells[names[0]], dict(zip(keys, map(str.strip, cells), strict=True))) for _, cells in table.rows]
+    rows = [(cells[named], dict(zip(keys, map(str.strip, cells), strict=True))) for _, cells in table.rows]
     return [
         IntentInfo(
             name, row["description"], row.get("includes", ""), row.get("excludes", ""), row.get("domain") or None
@@ -177,6 +180,11 @@ def _intents_described(table: Table) -> list[IntentInfo]:
 def _whole_number(cell: str | None) -> int | None:
     digits = (cell or "").removesuffix(".0")
     return int(digits) if columns.is_number(digits) else None
+
+
+def _language(cell: str | None) -> str | None:
+    tag = cell and cell.lower().replace("_", "-")
+    return tag if tag and _LANGUAGE_TAG.fullmatch(tag) else None
 
 
 def _external_id(cell: str | None) -> str | None:

@@ -1,6 +1,7 @@
 """JSON and JSON Lines that belong to no platform: lists of objects or of texts, in their common arrangements."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
@@ -19,6 +20,7 @@ _SPLITS = {"train", "training", "test", "dev", "val", "valid", "validation", "da
 
 def tables(file: File, options: ReadOptions) -> list[Table]:
     if file.json_lines and all(_is_row(each, options) for each in file.json_lines.documents):
+        file.check_rows()
         lines = enumerate(file.lines_once(), start=1)
         values = (value for number, line in lines for value in json_values(file.name, line.rstrip(), number))
         return [table_of(file.name, "jsonl", values, options, file.look_ahead)]
@@ -41,49 +43,52 @@ def _is_row(node: Node, options: ReadOptions) -> bool:
 def table_of(
     name: str, format: str, nodes: Iterable[Node], options: ReadOptions, look_ahead: int | None = None
 ) -> Table:
-    flat = ((node.line, _flatten(node)) for node in nodes if node.value is not None)
+    flat = ((node.line, _flatten(node)) for node in nodes)
     head = limits.listed(name, islice(flat, look_ahead))
     names = list(dict.fromkeys(key for _, cells in head for key in cells)) or ["text"]
     limits.check_count(name, len(names), limits.MAX_COLUMNS, "columns")
-    rows = _rows_of(chain(head, flat), names, options)
-    return Table(name, format, [storable(each) for each in names], rows, look_ahead=look_ahead)
+    table = Table(name, format, [storable(each) for each in names], iter(()), look_ahead=look_ahead)
+    table.rows = _rows_of(chain(head, flat), names, options, table.skipped)
+    return table
 
 
-def _rows_of(flat: Iterable[tuple[int, dict[str, Any]]], names: list[str], options: ReadOptions) -> Iterator[Row]:
+def _rows_of(
+    flat: Iterable[tuple[int, dict[str, Any]]], names: list[str], options: ReadOptions, skipped: Counter[str]
+) -> Iterator[Row]:
     text = _text_column(names, options)
     for number, cells in flat:
         said = cells.get(text) if text else None
         # {"intent": "pay", "examples": ["…", "…"]} is a row for each example.
-        for each in [cells | {str(text): one} for one in said] if isinstance(said, list) else [cells]:
+        for each in [cells | {str(text): one} for one in said] if isinstance(said, list) and said else [cells]:
             row = [_cell_text(each.get(name)) for name in names]
             if grids.filled(row) or text in each:
                 yield number, row
+            else:
+                skipped["empty rows"] += 1
 
 
 def _flatten(node: Node) -> dict[str, Any]:
     """A row's cells by column. Nested objects give dotted names."""
     value = node.value
     if isinstance(value, dict):
-        return dict(_leaves(value, "", node.file, 0))
+        return dict(_leaves(value))
     if isinstance(value, list) and 1 <= len(value) <= 2 and isinstance(value[0], str):
         return dict(zip(("text", "label"), value, strict=False))
     if isinstance(value, list):
         raise InputError(
             f"{node.file}, row {node.line}: a list can be a row only as [text, label]. Save the rows as objects."
         )
-    return {"text": value}
+    return {} if value is None else {"text": value}
 
 
-def _leaves(value: dict[str, Any], prefix: str, file: str, depth: int) -> Iterator[tuple[str, Any]]:
-    if depth > limits.MAX_NESTING:
-        raise limits.too_deep(file)
+def _leaves(value: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, inner in value.items():
         if not isinstance(inner, dict):
             yield prefix + key, inner
         elif list(inner) == ["choices"]:  # how Label Studio's JSON-MIN gives several labels
             yield prefix + key, inner["choices"]
         else:
-            yield from _leaves(inner, f"{prefix}{key}.", file, depth + 1)
+            yield from _leaves(inner, f"{prefix}{key}.")
 
 
 def _cell_text(value: object) -> str:
@@ -111,7 +116,7 @@ def _rows_in(root: Node, options: ReadOptions) -> list[Any]:
         return [dict(zip(root["columns"].texts, row.value, strict=False)) for row in root["data"]]
     if options.sheet is None and (rows := _by_column(value, options) or _by_intent(value)):
         return rows
-    lists = dict(_lists(value, "", root.file, 0))
+    lists = _lists(value)
     if options.sheet is not None:
         chosen = {path: rows for path, rows in lists.items() if name_key(path) == name_key(options.sheet)}
     else:
@@ -122,7 +127,9 @@ def _rows_in(root: Node, options: ReadOptions) -> list[Any]:
         return next(iter((chosen or lists).values()))
     raise InputError(
         f"{root.file} is in no format that Intentry knows, and it is not clear which of its lists holds the "
-        f"utterances: {columns.listed(chosen or lists)}. Choose one with --sheet."
+        f"utterances: {columns.listed(chosen or lists)}. Choose one.",
+        options=["sheet"],
+        choices=[storable(path) for path in lists],
     )
 
 
@@ -144,8 +151,8 @@ def _by_intent(value: dict[str, Any]) -> list[Any]:
     return [{"text": text, "label": name} for name, texts in value.items() for text in texts]
 
 
-def _lists(value: dict[str, Any], prefix: str, file: str, depth: int) -> Iterator[tuple[str, list[Any]]]:
-    return ((path, each) for path, each in _leaves(value, prefix, file, depth) if isinstance(each, list) and each)
+def _lists(value: dict[str, Any]) -> dict[str, list[Any]]:
+    return {path: each for path, each in _leaves(value) if isinstance(each, list) and each}
 
 
 def _holds_texts(row: object, options: ReadOptions) -> bool:

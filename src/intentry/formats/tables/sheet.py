@@ -1,5 +1,6 @@
 """The labeller's sheet: a workbook of utterances with drop-downs of intents, and its way back."""
 
+import secrets
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -18,8 +19,11 @@ _MARK_MEANINGS = ("A request that belongs to none of the intents.", 'No request 
 def write_sheet(
     path: Path, records: Iterable[Record], intents: Sequence[IntentInfo], *, project_id: str, title: str = ""
 ) -> None:
-    """Write each record's id and text beside empty drop-downs. A second sheet describes the intents."""
-    rows = list(records)
+    """Write each record's id and text beside empty drop-downs. A second sheet describes the intents.
+
+    Every row says which project and which sheet it is from, so that the sheet is known however often it comes back.
+    """
+    rows, origin = list(records), f"{project_id} {secrets.token_hex(3)}"
     limits.check_count("The sheet", len(rows), MAX_SHEET_ROWS - 1, "rows")
     with new_workbook(path) as workbook:
         workbook.set_properties({"title": title})
@@ -41,7 +45,7 @@ def write_sheet(
             sheet.write(number, 0, record.id, faint)
             sheet.write_string(number, 1, record.text, wrapped)
             sheet.write_row(number, 2, [None] * len(_ANSWERS), answer)
-            sheet.write_string(number, 5, project_id)
+            sheet.write_string(number, 5, origin)
         drop_down = {
             "validate": "list",
             "source": f"=Intents!$A$2:$A${len(intents) + len(_MARKS) + 1}",
@@ -56,18 +60,20 @@ def write_sheet(
         add_table(workbook, "Intents", widths, [*described, *zip(_MARKS, _MARK_MEANINGS, strict=True)])
 
 
-def read_answers(table: Table) -> Dataset:
+def read_answers(table: Table, labeller: str | None) -> Dataset:
     """The rows that the labeller answered."""
-    dataset = Dataset(name=table.name, format="sheet", records=[], skipped=table.skipped)
+    dataset = Dataset(name=table.name, format="sheet", records=[], skipped=table.skipped, labeller=labeller)
     keys = [name_key(name) for name in table.columns]
     if missing := [name for name in ("id", "text", _ANSWERS[0]) if name not in keys]:
         raise InputError(f"{table.name} is a labeller's sheet without its column {missing[0]!r}. Put it back.")
     for number, cells in table.rows:
         row = dict(zip(keys, cells, strict=True))
-        project, id = row[columns.SHEET_COLUMN].strip(), row["id"].strip().removesuffix(".0")
+        project, _, sheet_id = row[columns.SHEET_COLUMN].strip().partition(" ")
+        id = row["id"].strip().removesuffix(".0")
         if project and project != (dataset.sheet_of or project):
             raise InputError(f"{table.name}, row {number}: this row is from another project's sheet. Remove it.")
         dataset.sheet_of = dataset.sheet_of or project or None
+        dataset.sheet_id = dataset.sheet_id or sheet_id or None
         answers = [name.strip() for key in _ANSWERS for name in row.get(key, "").split(LABEL_SEPARATOR)]
         marks = {_MARKS[name_key(name)] for name in answers if name_key(name) in _MARKS}
         names = tuple(name for name in answers if name and name_key(name) not in _MARKS)

@@ -31,25 +31,49 @@ def is_workbook(file: File, options: ReadOptions) -> bool:
 
 
 def workbook_tables(file: File, options: ReadOptions) -> list[Table]:
-    """Every visible sheet that has a header we know; failing that, every sheet."""
-    sheets = _sheets(file, options)
-    headed = {name: rows for name, rows in sheets.items() if _has_text_column(rows, options)}
-    own = {name: rows for name, rows in headed.items() if _is_ours(rows[0][1])}
-    if own:
-        headed = own | {name: rows for name, rows in headed.items() if name_key(name) == "intents"}
-    elif headed and (passed := [name for name in sheets if name not in headed]):
-        note(f"{file.name}: found no text column in {columns.listed(passed)}. To read such a sheet, give --sheet.")
-    chosen = headed or sheets
-    if len(chosen) > 1 and not headed:
-        raise InputError(
-            f"{file.name}: none of the sheets {columns.listed(sheets)} has a column with a usual name for text. "
-            "Name the column with --text-column, or choose a sheet with --sheet."
-        )
+    sheets, names = _sheets(file, options)
+    chosen = _sheets_to_read(file.name, sheets, options) if len(sheets) > 1 else list(sheets)
+    is_ours = any(_is_ours(sheets[name][0][1]) for name in chosen)
+    if options.sheet is None and not is_ours and (passed := [name for name in names if name not in chosen]):
+        note(f"{file.name}: passed over {columns.listed(passed)}, as hidden or with no utterances.", options=["sheet"])
     format = "ods" if b"opendocument" in file.data[:200] else "xlsx"
-    return [
-        grids.table_from(file.name if len(chosen) == 1 or own else f"{file.name}/{name}", format, rows, options)
-        for name, rows in chosen.items()
+    alone = len(chosen) == 1 or is_ours
+    tables = [
+        grids.table_from(file.name if alone else f"{file.name}/{name}", format, sheets[name], options)
+        for name in chosen
     ]
+    for table in tables:
+        table.sheets = names
+    return tables
+
+
+def _sheets_to_read(file: str, sheets: dict[str, list[Row]], options: ReadOptions) -> list[str]:
+    """Those with the surest name for a text column, and any that describes intents. In doubt, asks."""
+    headers = {name: _header(rows, options) for name, rows in sheets.items()}
+    about = [name for name, header in headers.items() if columns.describes_intents(header) is not None]
+    if own := [name for name, header in headers.items() if _is_ours(header)]:
+        return own + about
+    if options.text_column is None:
+        doubt = {name: columns.text_doubt(header) for name, header in headers.items() if name not in about}
+    else:
+        doubt = {name: 3 * (columns.find(header, options.text_column) is None) for name, header in headers.items()}
+    least = min(doubt.values(), default=0)
+    chosen = [name for name in doubt if doubt[name] == least]
+    size = sum(len(sheets[name]) for name in chosen)
+    rivals = [
+        name
+        for name in doubt
+        if name not in chosen
+        and _has_sentences(sheets[name])
+        and (least or doubt[name] == 1 or len(sheets[name]) > size)
+    ]
+    if least == 3 or (rivals and options.text_column is None):
+        raise InputError(
+            f"{file}: it is not clear which of the sheets {columns.listed(sheets)} holds the utterances. Choose one.",
+            options=["sheet", "text_column"],
+            choices=list(sheets),
+        )
+    return [name for name in sheets if name in chosen or name in about]
 
 
 def is_parquet(file: File, options: ReadOptions) -> bool:
@@ -80,7 +104,8 @@ def parquet_tables(file: File, options: ReadOptions) -> list[Table]:
     return [objects.table_of(file.name, "parquet", nodes, options)]
 
 
-def _sheets(file: File, options: ReadOptions) -> dict[str, list[Row]]:
+def _sheets(file: File, options: ReadOptions) -> tuple[dict[str, list[Row]], list[str]]:
+    """The rows of the visible sheets or of the chosen one, and the names of all sheets not known to be empty."""
     from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
     is_xlsx = file.data.startswith(ZIP) and _check_extent(file)
@@ -91,8 +116,12 @@ def _sheets(file: File, options: ReadOptions) -> dict[str, list[Row]]:
         if options.sheet is not None:
             names = [sheet.name for sheet in every if name_key(sheet.name) == name_key(options.sheet)]
             if not names:
-                found = columns.listed(sheet.name for sheet in every)
-                raise InputError(f"{file.name} has no sheet {options.sheet!r}. Give --sheet one of {found}.")
+                found = [sheet.name for sheet in every]
+                raise InputError(
+                    f"{file.name} has no sheet {options.sheet!r}. Choose one of {columns.listed(found)}.",
+                    options=["sheet"],
+                    choices=found,
+                )
         sheets = {
             name: list(_rows(workbook.get_sheet_by_name(name, load_merged_cells=is_xlsx), is_xlsx)) for name in names
         }
@@ -100,7 +129,7 @@ def _sheets(file: File, options: ReadOptions) -> dict[str, list[Row]]:
         raise InputError(f"{file.name} is protected by a password. Save a copy without one.") from error
     except (CalamineError, OverflowError, ValueError) as error:
         raise InputError(f"{file.name} is not a sound workbook ({error}). Save it again as .xlsx or CSV.") from error
-    return {name: rows for name, rows in sheets.items() if rows}
+    return {name: rows for name, rows in sheets.items() if rows}, [it.name for it in every if sheets.get(it.name, True)]
 
 
 def _rows(sheet: Any, with_merges: bool) -> Iterator[Row]:
@@ -148,12 +177,14 @@ def _check_extent(file: File) -> bool:
     return bool(parts)
 
 
-def _has_text_column(rows: list[Row], options: ReadOptions) -> bool:
-    if (at := grids.find_header(rows[: grids.SAMPLE_ROWS], options)) is None:
-        return False
-    if options.text_column is not None:
-        return columns.find(rows[at][1], options.text_column) is not None
-    return bool(columns.candidates(rows[at][1], "text"))
+def _header(rows: list[Row], options: ReadOptions) -> list[str]:
+    at = grids.find_header(rows[: grids.SAMPLE_ROWS], options)
+    return [] if at is None else rows[at][1]
+
+
+def _has_sentences(rows: list[Row]) -> bool:
+    """Whether more than a row or two have a cell that someone might have said."""
+    return sum(any(len(cell) > 12 or not cell.isascii() for cell in cells) for _, cells in rows[:100]) > 2
 
 
 def _is_ours(header: list[str]) -> bool:

@@ -1,5 +1,6 @@
 """Conversations in JSON: Transcribe Call Analytics, Contact Lens, Whisper and chat logs."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from intentry.core.records import Dataset, Record
@@ -23,10 +24,15 @@ def is_contact_lens(file: File, options: ReadOptions) -> bool:
 
 def read_amazon(file: File, options: ReadOptions) -> Dataset:
     turns: list[Record] = []
+    events = 0
     for call in file.documents:
         roles = {each["ParticipantId"].text: each["ParticipantRole"].text for each in call["Participants"]}
+        for turn in call["Transcript"]:
+            if turn["ParticipantId"] and turn["ParticipantRole"]:
+                roles.setdefault(turn["ParticipantId"].text, turn["ParticipantRole"].text)
         name = (call["CustomerMetadata"]["ContactId"] or call["JobName"] or call["ContactId"]).text or file.stem
         spoken = [turn for turn in call["Transcript"] if turn["Type"].text in ("", "MESSAGE")]
+        events += len(call["Transcript"].value or ()) - len(spoken)
         for number, turn in enumerate(spoken):
             who = turn["ParticipantId"].text
             speaker = turn["ParticipantRole"].text or roles.get(who) or who
@@ -34,6 +40,7 @@ def read_amazon(file: File, options: ReadOptions) -> Dataset:
             turns.append(Record(text, row=row, columns=time, conversation=name, turn=number, speaker=speaker))
     format = "contact-lens" if is_contact_lens(file, options) else "call-analytics"
     dataset = speakers.transcript(file.name, format, turns, options)
+    dataset.skipped += Counter({"events that are not messages": events})
     dataset.language = language_code(file.documents[0]["LanguageCode"].text)
     return dataset
 
@@ -75,7 +82,7 @@ def is_chat(file: File, options: ReadOptions) -> bool:
 
 
 def read_chat(file: File, options: ReadOptions) -> Dataset:
-    turns = []
+    turns, unspoken = [], 0
     for row, chat in _chats(file):
         if isinstance(chat.value, list):
             messages, given = chat, ""
@@ -96,11 +103,14 @@ def read_chat(file: File, options: ReadOptions) -> Dataset:
             for who, text, time in said
             if who not in ("system", "developer", "tool", "function") and (text or speakers.role_of(who) != "agent")
         ]
+        unspoken += len(said) - len(spoken)
         turns += [
             Record(text, row=row, columns=time, conversation=given or f"{file.stem}:{row}", turn=number, speaker=who)
             for number, (who, text, time) in enumerate(spoken)
         ]
-    return speakers.transcript(file.name, "chat", turns, options)
+    dataset = speakers.transcript(file.name, "chat", turns, options)
+    dataset.skipped += Counter({"instructions and tool calls": unspoken})
+    return dataset
 
 
 def _is_amazon(file: File) -> bool:

@@ -1,8 +1,8 @@
 """Whose turns are the customer's, and which of them opens the call."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
@@ -20,7 +20,8 @@ def _words(listed: str) -> frozenset[str]:
 _CUSTOMERS = _words("""customer cust caller user usr client visitor guest member patient consumer human
     kunde anrufer cliente usuario utilisateur 고객 사용자""")
 _AGENTS = _words("""agent assistant bot chatbot system sys operator advisor adviser ivr rep representative csr staff
-    support service care ai gpt model tool function developer supervisor agente berater conseiller 상담원 상담사""")
+    support service care sales ai gpt model tool function developer supervisor agente berater conseiller
+    상담원 상담사""")
 _GREETINGS = _words("""hi hii hello helo hallo hey hiya howdy greetings good morning afternoon evening day there dear
     sir madam maam ma am team yes yeah yep ok okay oh so well and alright sure please sorry um umm uh uhm er erm ah hm
     hmm mm mhm huh thanks thank you u very much how are is it its s going doing today i im m fine great
@@ -41,33 +42,56 @@ def role_of(speaker: str) -> str | None:
     return "agent" if words & _AGENTS else "customer" if words & _CUSTOMERS else None
 
 
+def roles_of(speakers: Collection[str]) -> dict[str, str | None]:
+    """A role given once holds throughout: after "Ida Berg (Client)", "Ida" is a customer too."""
+    stated: dict[str, dict[str, str]] = defaultdict(dict)  # word -> the speakers with a role who have it
+    for speaker in speakers:
+        for word in columns.words_of(speaker) if (role := role_of(speaker)) else ():
+            stated[word][speaker] = role or ""
+
+    def role_elsewhere(speaker: str) -> str | None:
+        first, *others = columns.words_of(speaker) or [""]
+        roles = {role for name, role in stated[first].items() if all(name in stated[word] for word in others)}
+        return roles.pop() if len(roles) == 1 else None
+
+    return {speaker: role_of(speaker) or role_elsewhere(speaker) for speaker in speakers}
+
+
 def customer_test(
     file: str, speakers: Iterable[str], options: ReadOptions, *, must_know: bool
 ) -> Callable[[str], bool]:
     """Tells the customer among these speakers. Where nothing shows who that is, refuses or takes them all."""
     seen = sorted(set(filter(None, speakers)))
     if options.customer is not None:
-        wanted = {name_key(name) for name in options.customer.split(LABEL_SEPARATOR)}
+        wanted = set(map(_person, options.customer.split(LABEL_SEPARATOR)))
         if wanted == {"all"} or not seen:
             return lambda speaker: True
-        if not wanted & set(map(name_key, seen)):
+        if not wanted & set(map(_person, seen)):
             raise InputError(
-                f"{file} has no speaker {options.customer!r}. Give --customer one of {columns.listed(seen)}, or all."
+                f"{file} has no speaker {options.customer!r}. Choose one of {columns.listed(seen)}, or all.",
+                options=["customer"],
+                choices=seen,
             )
-        return lambda speaker: name_key(speaker) in wanted
-    roles = set(map(role_of, seen))
-    if "customer" in roles:
-        return lambda speaker: role_of(speaker) == "customer"
-    if "agent" not in roles and len(seen) > 1:
+        return lambda speaker: _person(speaker) in wanted
+    roles = roles_of(seen)
+    if "customer" in roles.values():
+        return lambda speaker: (roles.get(speaker) or role_of(speaker)) == "customer"
+    if "agent" not in roles.values() and len(seen) > 1:
         problem = f"{file}: it is not clear which of the speakers {columns.listed(seen, 10)} is the customer"
         if must_know:
-            raise InputError(f"{problem}. Name one with --customer, or give --customer all.")
-        note(f"{problem}, so everyone's turns were taken. To take one speaker's, give --customer.")
-    return lambda speaker: role_of(speaker) != "agent"
+            raise InputError(f"{problem}. Choose one, or all.", options=["customer"], choices=seen)
+        note(f"{problem}, so everyone's turns were taken. You can choose one.", options=["customer"])
+    return lambda speaker: (roles.get(speaker) or role_of(speaker)) != "agent"
+
+
+@lru_cache(maxsize=1024)
+def _person(speaker: str) -> str:
+    """A speaker's name, without what is said of them in brackets."""
+    return name_key(re.sub(r"[(\[].*", "", speaker)) or name_key(speaker)
 
 
 def customer_turns(
-    turns: Iterable[Record], is_customer: Callable[[str], bool], skipped: Counter[str]
+    turns: Iterable[Record], is_customer: Callable[[str], bool], skipped: Counter[str], *, with_prompts: bool = True
 ) -> Iterator[Record]:
     """The customer's turns, each with what the other party said just before."""
     prompts: dict[str | None, str] = {}
@@ -77,13 +101,15 @@ def customer_turns(
             yield replace(turn, prompt=prompt) if prompt else turn
         else:
             skipped["turns of other speakers"] += 1
-            if turn.text:
+            if turn.text and with_prompts:
                 prompts[turn.conversation] = turn.text
 
 
 def transcript(name: str, format: str, turns: list[Record], options: ReadOptions) -> Dataset:
-    dataset = Dataset(name=name, format=format, records=[])
-    is_customer = customer_test(name, (turn.speaker or "" for turn in turns), options, must_know=False)
+    dataset = Dataset(
+        name=name, format=format, records=[], speakers=sorted({turn.speaker for turn in turns if turn.speaker})
+    )
+    is_customer = customer_test(name, dataset.speakers, options, must_know=False)
     dataset.records = list(customer_turns(turns, is_customer, dataset.skipped))
     return dataset
 
@@ -113,7 +139,8 @@ def _by_call(dataset: Dataset) -> Iterator[tuple[object, Record]]:
     if dataset.records and all(record.conversation is None and record.turn is None for record in dataset.records):
         raise InputError(
             f"{dataset.name} does not say which turns make a conversation, so its opening requests cannot be found. "
-            "Name the column with --conversation-column, or leave out --opening-only."
+            "Choose the column that does, or keep every turn.",
+            options=["conversation_column"],
         )
     calls, previous = 0, None
     for record in dataset.records:

@@ -4,19 +4,23 @@ A row is known by its id, or else by its text, time and conversation. Repeated t
 nothing: such rows are known only if their file repeats or extends an earlier one, or brings labels for its rows.
 """
 
+import math
+import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from intentry.core import times
 from intentry.core.errors import InputError
 from intentry.core.records import Dataset, Record
-from intentry.project.corpus import Corpus
 from intentry.project.source import Source
+from intentry.project.workspace import Workspace
 
 Key = tuple[Hashable, str]
 """Where and when a row was said, and its wording."""
+_ALWAYS = (-math.inf, math.inf)
+_ID_NAME = re.compile(r"(?i)(?:(?:utterance|message|msg|ticket|tweet|case|record|row|event|request)[ _-]?)?(?:uu)?id")
 
 
 @dataclass
@@ -26,34 +30,46 @@ class MatchedRows:
     sources: set[int] = field(default_factory=set)
     by_id: set[int] = field(default_factory=set)
     """The positions that are rows of one of this project's own exports."""
-    resembles: int | None = None
-    """A source that may hold most of the other rows, though nothing shows that they are the same."""
+    doubt: str | None = None
+    """What to tell the user if an earlier file may hold the other rows, though nothing shows that it does."""
+
+    def new_records(self, dataset: Dataset) -> list[Record]:
+        return [record for position, record in enumerate(dataset.records) if position not in self.known]
 
 
 class KnownRows:
     """The rows of a project, and of the files that the running import has staged."""
 
-    def __init__(
-        self, corpus: Corpus, sources: Mapping[int, Source], details: Callable[[list[int]], dict[int, Record]]
-    ) -> None:
-        self.sources = dict(sources)
-        self._details, self._records = details, dict[int, Record]()
+    def __init__(self, workspace: Workspace) -> None:
+        self.sources, corpus = dict(workspace.state().sources), workspace.corpus()
+        self._stored, self._records = workspace.store.utterances, dict[int, Record]()
+        self._periods = self._stored.periods()
         self._rows: dict[int, dict[int, str]] = defaultdict(dict)  # source -> utterance -> wording
         self._source_of: dict[int, int] = {}
         self._saying: dict[str, set[int]] = defaultdict(set)  # wording -> sources
         for id_, source_id, text in zip(corpus.ids.tolist(), corpus.source_ids.tolist(), corpus.texts, strict=True):
             self._remember(source_id, id_, text)
 
-    def add(self, source: Source, records: Mapping[int, Record]) -> None:
-        self.sources[source.id] = source
+    def add(self, source_id: int, dataset: Dataset, matched: MatchedRows, records: Mapping[int, Record]) -> None:
+        self.sources[source_id] = Source(
+            id=source_id,
+            name=dataset.name,
+            format=dataset.format,
+            kind=dataset.kind,
+            imported_at=0,
+            extends=tuple(sorted(matched.sources)),
+        )
         self._records |= records
         for utterance_id, record in records.items():
-            self._remember(source.id, utterance_id, record.text)
+            self._remember(source_id, utterance_id, record.text)
 
     def match(self, dataset: Dataset) -> MatchedRows:
-        matched = MatchedRows()
-        self._match_exported(dataset.records, matched)
-        self._match_external_ids(dataset, matched)
+        matched, alike = MatchedRows(), []
+        if dataset.sheet_of:
+            self._match_sheet(dataset, matched)
+        else:
+            self._match_exported(dataset.records, matched)
+            self._match_external_ids(dataset, matched)
         for file in self._earlier_files(dataset):
             taken = set(matched.known.values())
             rest = [position for position in range(len(dataset.records)) if position not in matched.known]
@@ -61,11 +77,19 @@ class KnownRows:
             if ids:
                 pairs = _same_rows(self._load(ids), [dataset.records[position] for position in rest], dataset.name)
                 matched.known |= {rest[position]: ids[at] for position, at in (pairs or {}).items()}
-                matched.resembles = matched.resembles or (max(file) if pairs is None else None)
+                alike += [max(file)] if pairs is None else []
         matched.sources = {self._source_of[id_] for id_ in matched.known.values()}
-        if matched.resembles in matched.sources or len(matched.known) == len(dataset.records):
-            matched.resembles = None
+        if alike and not matched.known:
+            matched.doubt = (
+                f"{dataset.name} shares most of its texts with {self.sources[alike[0]].name}. No ids or times show "
+                "that they are the same rows, so they count as new."
+            )
         return matched
+
+    def newly_timed(self, dataset: Dataset, matched: MatchedRows) -> dict[int, float]:
+        """The times that a file gives to rows that were imported without one."""
+        said = {id_: at for position, id_ in matched.known.items() if (at := dataset.records[position].said_at)}
+        return {id_: said[id_] for id_, old in zip(said, self._load(list(said)), strict=True) if old.said_at is None}
 
     def _remember(self, source_id: int, utterance_id: int, text: str) -> None:
         wording = self._rows[source_id][utterance_id] = _wording(text)
@@ -73,18 +97,31 @@ class KnownRows:
         self._saying[wording].add(source_id)
 
     def _load(self, ids: list[int]) -> list[Record]:
-        self._records |= self._details([id_ for id_ in ids if id_ not in self._records])
+        self._records |= self._stored.details([id_ for id_ in ids if id_ not in self._records])
         return [self._records[id_] for id_ in ids]
 
     def _earlier_files(self, dataset: Dataset) -> list[list[int]]:
-        """The files that share a text with this one, each as the sources that hold its rows, longest first."""
+        """The files that share a text and a period with this one, as lists of sources, longest first."""
         wordings = {_wording(record.text) for record in dataset.records}
+        said = [record.said_at or math.nan for record in dataset.records]
+        start, end = (min(said), max(said)) if said and not any(map(math.isnan, said)) else _ALWAYS
         files = []
         for source in {source for wording in wordings for source in self._saying.get(wording, ())}:
-            if self.sources[source].kind == dataset.kind:
+            first, last = self._periods.get(source, _ALWAYS)
+            if self.sources[source].kind == dataset.kind and first - times.DAY < end and start < last + times.DAY:
                 parts = sorted({source, *self.sources[source].extends} & self.sources.keys())
                 files += [parts, parts[::-1]] if len(parts) > 1 else [parts]  # it grew at its end, or at its start
         return sorted(files, key=lambda parts: (-sum(len(self._rows[source]) for source in parts), parts))
+
+    def _match_sheet(self, dataset: Dataset, matched: MatchedRows) -> None:
+        """A sheet's texts are masked, so its ids alone say which utterances it labels."""
+        for position, record in enumerate(dataset.records):
+            if record.id is None or record.id not in self._source_of:
+                raise InputError(
+                    f"{dataset.name}, row {record.row}: there is no utterance {record.id}. Remove the row."
+                )
+            matched.known[position] = record.id
+            matched.by_id.add(position)
 
     def _match_exported(self, records: Sequence[Record], matched: MatchedRows) -> None:
         exported = {position: it.id for position, it in enumerate(records) if it.id and it.id in self._source_of}
@@ -133,12 +170,20 @@ def _same_rows(earlier: Sequence[Record], records: Sequence[Record], name: str) 
     if not is_renamed and (readings := list(_places(earlier, records))):
         keyed = [(list(zip(was, old, strict=True)), list(zip(now, new, strict=True))) for was, now in readings]
         return max((_pair_up(earlier, records, *keys) for keys in keyed if _places_agree(*keys)), key=len, default={})
+    has_labels = any(row.intents or row.refused or row.mark or row.suggested for row in records)
+    # A column that only looks like ids may number each file's rows afresh, so the texts must bear it out.
+    if column := next((it for it in records[0].columns if it in earlier[0].columns and _ID_NAME.fullmatch(it)), None):
+        old_ids, new_ids = ([row.columns.get(column) for row in rows] for rows in (earlier, records))
+        keys = list(zip(old_ids, old, strict=True)), list(zip(new_ids, new, strict=True))
+        if _places_agree(*keys):
+            return _pair_up(earlier, records, *keys)
+        if set(old_ids).isdisjoint(new_ids) and not has_labels:
+            return {}
     shared = (Counter(old) & Counter(new)).total()
     if new[: len(old)] == old:
         return {at: at for at in range(len(old))}
     if new[-len(old) :] == old and len(old) > 2:  # a log that lists its newest first
         return {len(new) - len(old) + at: at for at in range(len(old))}
-    has_labels = any(row.intents or row.refused or row.mark for row in records)
     if shared == len(new) and (shared == len(old) or has_labels):
         return _pair_up(earlier, records, old, new)
     return None if 2 * shared > min(len(old), len(new)) > 2 else {}

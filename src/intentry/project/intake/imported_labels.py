@@ -1,14 +1,16 @@
 """What the labels in a file mean for a project, above all for the utterances that it already has."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import lru_cache, partial, reduce
 
 from intentry.core.errors import InputError
 from intentry.core.hashes import short_hash
 from intentry.core.records import Dataset, IntentInfo, Mark, Record, name_key
 from intentry.project.corpus import Corpus
 from intentry.project.intake.identity import MatchedRows
+from intentry.project.label_state import LabelState
 from intentry.project.labelling.intents import check_name
 from intentry.project.labelling.labels import answering
 from intentry.project.labelling.opinion_edits import OpinionEdits
@@ -33,23 +35,29 @@ class _KnownRow:
 
 
 class ImportedLabels:
-    def __init__(self, *, correcting: bool) -> None:
+    def __init__(self, labels: LabelState, *, correcting: bool) -> None:
         self.intent_ids: dict[str, int] = {}
         """By `name_key`."""
         self.staged: dict[int, Record] = {}
         self.heard: list[_KnownRow] = []
-        self._correcting = correcting
+        self.corrections = 0
+        """Answers in sheets that replace what the same sheets said before."""
+        self._labels, self._correcting = labels, correcting
+        self._among = labels.shown
+        self._sheet_authors: dict[str, str] = {}
         self._described: list[IntentInfo] = []
 
     def opinion(self, record: Record) -> Opinion:
-        return _imported(self._ids(record.intents), self._ids(record.refused), record.mark)
+        return _imported(self._ids(record.intents), self._ids(record.refused), record.mark, self._among)
+
+    def name_intents(self, ids: Mapping[str, int]) -> None:
+        self.intent_ids |= ids
+        self._among |= frozenset(ids.values())
 
     def hear(self, dataset: Dataset, declared: list[IntentInfo], matched: MatchedRows) -> None:
         self._described += declared
-        spoken_of, sheet = frozenset(name_key(info.name) for info in declared), None
-        if dataset.sheet_of:  # two labellers may send a sheet back under one name, so its answers name it too
-            answers = repr([(record.id, record.intents, record.mark) for record in dataset.records])
-            sheet = f"{dataset.name} ({short_hash(answers) % 16**4:04x})"
+        spoken_of = frozenset(name_key(info.name) for info in declared)
+        sheet = self._author_of(dataset) if dataset.sheet_of else None
         for position, utterance_id in matched.known.items():
             record = dataset.records[position]
             if record.intents or record.refused or record.mark:
@@ -58,7 +66,8 @@ class ImportedLabels:
     def apply(self, action: Action, corpus: Corpus, state: State, withdrawn: Withdrawn) -> tuple[int, int]:
         """Returns how many known utterances changed, and how many kept a decision that the file contradicts."""
         self._fill_descriptions(action)
-        edits, overruled = OpinionEdits(action, state.labels), 0
+        made = set(self.intent_ids.values()) - state.labels.shown
+        edits, overruled = OpinionEdits(action, reduce(LabelState.with_intent, made, state.labels)), 0
         for heard in self.heard:
             id_, said = heard.utterance_id, self.opinion(heard.record)
             label = state.labels.of(id_)
@@ -66,6 +75,10 @@ class ImportedLabels:
                 edits.own([id_], partial(_adding, self.opinion(self.staged[id_])))
                 edits.own([id_], partial(_adding, said))
             elif heard.sheet:
+                before = dict(state.labels.opinions.get(id_, ())).get(heard.sheet, Opinion())
+                if (before.yes, before.mark) == (said.yes, said.mark or Mark.COMPLETE):
+                    continue  # saying it again would rule out the intents made since
+                self.corrections += bool(before.yes or before.dismisses)
                 for origin, ids in Selection(families=[id_], read=True).by_origin(corpus, state).items():
                     answering(edits, ids, said.yes, said.mark if said.dismisses else None, origin, heard.sheet)
             elif not _is_news(said, label):
@@ -79,6 +92,17 @@ class ImportedLabels:
                 edits.everyones([id_], partial(self._making_room, heard, said, label))
                 edits.own([id_], partial(_adding, said))
         return edits.write(), overruled
+
+    def _author_of(self, sheet: Dataset) -> str:
+        """A sheet is one labeller, who keeps the name of the file in which it first came back."""
+        if sheet.labeller:
+            return sheet.labeller
+        if sheet.sheet_id is None:  # 0.1.0 told its sheets apart by their answers
+            answers = repr([(record.id, record.intents, record.mark) for record in sheet.records])
+            return f"{sheet.name} ({short_hash(answers) % 16**4:04x})"
+        tag = f" ({sheet.sheet_id})"
+        earlier = (author for said in self._labels.opinions.values() for author, _ in said if author.endswith(tag))
+        return self._sheet_authors.setdefault(tag, next(earlier, sheet.name + tag))
 
     def _ids(self, names: tuple[str, ...] | frozenset[str]) -> frozenset[int]:
         return frozenset(self.intent_ids[key] for key in map(name_key, names) if key in self.intent_ids)
@@ -114,7 +138,7 @@ def declared_intents(dataset: Dataset) -> list[IntentInfo]:
     infos = {name_key(info.name): info for info in reversed(dataset.intents)}
     domains: dict[str, Counter[str | None]] = defaultdict(Counter)
     for record in dataset.records:
-        for name in (*record.intents, *record.refused):
+        for name in (*record.intents, *record.refused, *(record.suggested or ())):
             if (key := name_key(name)) not in infos:
                 try:
                     infos[key] = IntentInfo(check_name(name))
@@ -128,13 +152,16 @@ def declared_intents(dataset: Dataset) -> list[IntentInfo]:
     ]
 
 
-@cache
-def _imported(yes: frozenset[int], no: frozenset[int], mark: Mark | None) -> Opinion:
-    return Opinion().voting(no, False, Origin.IMPORTED).marked(mark, Origin.IMPORTED).voting(yes, True, Origin.IMPORTED)
+@lru_cache(maxsize=4096)
+def _imported(yes: frozenset[int], no: frozenset[int], mark: Mark | None, among: frozenset[int]) -> Opinion:
+    """Several labels in a row, or the mark `complete`, mean no for the other intents. One label does not."""
+    opinion = Opinion().voting(no, False, Origin.IMPORTED).marked(mark, Origin.IMPORTED)
+    return opinion.listing(yes, Origin.IMPORTED, among if len(yes) > 1 or mark == Mark.COMPLETE else frozenset())
 
 
 def _adding(said: Opinion, opinion: Opinion) -> Opinion:
     opinion = opinion.voting(said.no, False, Origin.IMPORTED).voting(said.yes, True, Origin.IMPORTED)
+    opinion = opinion.listing(said.yes, Origin.IMPORTED, said.among) if said.among else opinion
     return opinion.marked(said.mark, Origin.IMPORTED) if said.mark else opinion
 
 
@@ -145,9 +172,10 @@ def _is_news(said: Opinion, label: Label) -> bool:
 def _contradicts(heard: _KnownRow, said: Opinion, label: Label) -> bool:
     if said.dismisses:
         return label.decided
-    finished = label.mark == Mark.COMPLETE and not heard.exported
+    added = said.yes - label.intents
+    finished = label.mark == Mark.COMPLETE and not heard.exported and added & label.among
     closed = label.dismissed or label.disputed or finished
-    return bool(said.yes & label.refused or said.no & label.intents or (said.yes - label.intents and closed))
+    return bool(said.yes & label.refused or said.no & label.intents or (added and closed))
 
 
 def _only_imported(said: Opinions) -> bool:

@@ -1,8 +1,8 @@
 """Adding files to a project: all of them or none, with nothing counted twice."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from intentry.core.errors import ConflictError, InputError
@@ -17,9 +17,9 @@ from intentry.project.intake.imported_labels import ImportedLabels, declared_int
 from intentry.project.intake.inheritance import inherit_labels
 from intentry.project.labelling.intents import intent_row
 from intentry.project.labelling.opinion_edits import rows_for
-from intentry.project.source import Source
 from intentry.project.workspace import TEXT_SETTING, Workspace
 from intentry.store.actions import Action, Outcome, Row
+from intentry.store.suggestions import SuggestionTable
 from intentry.store.utterances import ROWS_PER_WRITE
 from intentry.text.languages import check_language, detect_language
 from intentry.text.preprocessor import Preprocessor
@@ -39,15 +39,8 @@ class ImportedFile:
     """Of the added rows, those that came with a label."""
     skipped: dict[str, int]
     """Reason -> rows left out for it."""
-    resembles: str | None = None
-    """An earlier file that may hold the added rows too. Nothing showed that it does, so they were kept."""
-
-    @property
-    def doubt(self) -> str:
-        return (
-            f"{self.name} shares many texts with {self.resembles}, but no ids or times show that they are the same "
-            "rows, so they count as new. If they are the same, undo this import."
-        )
+    encoding: str | None = None
+    """The one that was detected, unless that is Unicode."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,25 +55,34 @@ class ImportReport:
     language: str
     inherited: Outcome | None
     """The step, undone on its own, in which new members took their families' labels."""
+    suggested: int = 0
+    """Utterances for which a file of a detector's answers brought suggestions."""
+    remarks: list[str] = field(default_factory=list)
+    """What the user should know besides the outcome's summary, in sentences."""
 
 
 def import_files(
     workspace: Workspace,
     paths: str | Path | Sequence[str | Path],
-    options: ReadOptions | None = None,
+    options: ReadOptions | Sequence[ReadOptions] | None = None,
     *,
     language: str | None = None,
 ) -> ImportReport:
-    """Add the utterances and labels of files, folders or archives. `language` is detected at the first import."""
-    return import_datasets(
-        workspace, read_files(paths, options), language=language, correcting=not (options and options.label)
-    )
-
-
-def read_files(paths: str | Path | Sequence[str | Path], options: ReadOptions | None = None) -> list[Dataset]:
-    listed = [paths] if isinstance(paths, str | Path) else paths
+    """Add the utterances and labels of files, folders or archives, with options for all or a list with those of each.
+    `language` is detected at the first import."""
+    files = with_options([paths] if isinstance(paths, str | Path) else paths, options or ReadOptions())
     with step("Reading"):
-        return [dataset for path in listed for dataset in read(Path(path), options)]
+        datasets = [dataset for path, its in files for dataset in read(path, its)]
+    return import_datasets(workspace, datasets, language=language, correcting=not any(its.label for _, its in files))
+
+
+def with_options(
+    paths: Sequence[str | Path], options: ReadOptions | Sequence[ReadOptions]
+) -> list[tuple[Path, ReadOptions]]:
+    each = [options] * len(paths) if isinstance(options, ReadOptions) else options
+    if len(each) != len(paths):
+        raise InputError(f"There are options for {counted(len(each), 'file')}, not {len(paths)}. Give them for each.")
+    return list(zip(map(Path, paths), each, strict=True))
 
 
 def import_datasets(
@@ -88,10 +90,8 @@ def import_datasets(
 ) -> ImportReport:
     """Like `import_files`, for records that are already in memory. With `correcting`, a known row that comes with a new
     label loses the imported ones that it no longer has."""
-    datasets = [_usable(dataset, workspace.id) for dataset in datasets]
-    if not any(dataset.records or dataset.intents or dataset.value_lists for dataset in datasets):
-        names = ", ".join(dataset.name for dataset in datasets) or "The input"
-        raise InputError(f"{names} holds no utterances. Check that it is the right file, and the right column.")
+    datasets = [usable(dataset, workspace.id) for dataset in datasets]
+    check_not_empty(datasets)
     run = _Import(workspace, _settings(workspace, datasets, language), correcting)
     try:
         files = [run.stage(dataset) for dataset in datasets]
@@ -99,6 +99,17 @@ def import_datasets(
     except BaseException:
         run.staging.discard()
         raise
+    run.store_suggestions()
+    if overruled:
+        run.remarks.append(
+            f"Kept the project's own label on {counted(overruled, 'utterance')} where the file says otherwise."
+        )
+    if run.labels.corrections:
+        run.remarks.append(
+            f"Corrected {counted(run.labels.corrections, 'answer')} that the same sheet gave before. If someone else "
+            "filled in this copy, undo the import and import it again with the labeller's name."
+        )
+    inherited = inherit_labels(workspace, run.staging.source_ids)
     return ImportReport(
         outcome=outcome,
         files=files,
@@ -106,7 +117,9 @@ def import_datasets(
         relabelled=relabelled,
         overruled=overruled,
         language=run.settings.language,
-        inherited=inherit_labels(workspace, run.staging.source_ids),
+        inherited=inherited,
+        suggested=run.suggested,
+        remarks=run.remarks + ([inherited.summary] if inherited else []),
     )
 
 
@@ -116,17 +129,24 @@ class _Import:
         self.before = workspace.state()
         self.preprocessor = Preprocessor.from_settings(settings)
         self.staging = workspace.store.staging()
-        self.known = KnownRows(workspace.corpus(), self.before.sources, workspace.store.utterances.details)
+        self.known = KnownRows(workspace)
         self.deleted = set(map(name_key, workspace.store.events.deleted_intents()))
         self.staged_intents: dict[int, IntentInfo] = {}
-        self.labels = ImportedLabels(correcting=correcting)
+        self.labels = ImportedLabels(self.before.labels, correcting=correcting)
+        self.times: dict[int, float] = {}
+        self.suggestions: dict[str, dict[int, Mapping[str, float]]] = {}
+        self.remarks: list[str] = []
+
+    @property
+    def suggested(self) -> int:
+        return len({id_ for of_file in self.suggestions.values() for id_ in of_file})
 
     def stage(self, dataset: Dataset) -> ImportedFile:
-        matched = self._sheet_rows(dataset) if dataset.sheet_of else self.known.match(dataset)
-        new = [record for position, record in enumerate(dataset.records) if position not in matched.known]
+        matched = self.known.match(dataset)
+        new = matched.new_records(dataset)
         analyses = analyse(self.preprocessor, [record.text for record in new])
         declared = self._wanted_intents(dataset, new)
-        source = self._begin(dataset, declared, matched)
+        source_id = self._begin(dataset, declared, matched)
 
         def label_rows(utterance_id: int, record: Record) -> tuple[list[Row], list[Row]]:
             return rows_for(utterance_id, self.workspace.actor.author, self.labels.opinion(record))
@@ -137,7 +157,12 @@ class _Import:
                 records, made = new[start : start + ROWS_PER_WRITE], analyses[start : start + ROWS_PER_WRITE]
                 staged |= zip(self.staging.add(records, fingerprint, made, label_rows), records, strict=True)
                 advance(len(records))
-        self.known.add(source, staged)
+        self.known.add(source_id, dataset, matched, staged)
+        self.times |= self.known.newly_timed(dataset, matched)
+        self.remarks += [matched.doubt] if matched.doubt else []
+        rows = staged | {id_: dataset.records[position] for position, id_ in matched.known.items()}
+        if suggested := {id_: record.suggested for id_, record in rows.items() if record.suggested}:
+            self.suggestions.setdefault(dataset.name, {}).update(suggested)
         self.labels.staged |= staged
         self.labels.hear(dataset, declared, matched)
         return ImportedFile(
@@ -149,7 +174,7 @@ class _Import:
             known_from=list(dict.fromkeys(self.known.sources[id_].name for id_ in sorted(matched.sources))),
             labelled=sum(bool(record.intents or record.mark) for record in new),
             skipped=dict(dataset.skipped),
-            resembles=self.known.sources[matched.resembles].name if matched.resembles else None,
+            encoding=dataset.encoding,
         )
 
     def publish(self, files: Sequence[ImportedFile]) -> tuple[Outcome, int, int]:
@@ -167,11 +192,23 @@ class _Import:
             relabelled, overruled = self.labels.apply(action, corpus, state, withdrawn)
             added = sum(file.added for file in files)
             names = files[0].name if len(files) == 1 else counted(len(files), "file")
-            also = f", and new labels for {relabelled:,} already here" if relabelled else ""
-            outcome = action.done(
-                f"Imported {counted(added, 'utterance')} from {names}{also}.", changed=added + relabelled
-            )
+            self.staging.add_times(action, self.times)
+            news = {"new labels": relabelled, "times": len(self.times)}
+            also = [f"{what} for {count:,} already here" for what, count in news.items() if count]
+            also += [f"suggestions for {self.suggested:,}"] if self.suggested else []
+            summary = ", and ".join([f"Imported {counted(added, 'utterance')} from {names}", *also])
+            outcome = action.done(f"{summary}.", changed=added + relabelled)
         return outcome, relabelled, overruled
+
+    def store_suggestions(self) -> None:
+        """Each file of answers is a proposer."""
+        table, ids = SuggestionTable(self.workspace.store.database), self.labels.intent_ids
+        for proposer, answers in self.suggestions.items():
+            scores = {
+                id_: {ids[key]: score for name, score in answer.items() if (key := name_key(name)) in ids}
+                for id_, answer in answers.items()
+            }
+            table.replace(proposer, {**table.read(proposer), **scores})
 
     def _wanted_intents(self, dataset: Dataset, new: Sequence[Record]) -> list[IntentInfo]:
         """An intent that someone deleted comes back only for a new utterance."""
@@ -182,25 +219,18 @@ class _Import:
             if name_key(info.name) not in self.deleted - needed or self.before.find_intent(info.name)
         ]
 
-    def _begin(self, dataset: Dataset, declared: Sequence[IntentInfo], matched: MatchedRows) -> Source:
+    def _begin(self, dataset: Dataset, declared: Sequence[IntentInfo], matched: MatchedRows) -> int:
         unknown = []
         for info in declared:
             if existing := self.before.find_intent(info.name):
-                self.labels.intent_ids[name_key(info.name)] = existing.id
+                self.labels.name_intents({name_key(info.name): existing.id})
             elif name_key(info.name) not in self.labels.intent_ids:
                 unknown.append(info)
         extends = sorted(matched.sources)
         source_id, intent_ids = self.staging.begin(dataset, extends, [intent_row(info) for info in unknown])
         self.staged_intents |= zip(intent_ids, unknown, strict=True)
-        self.labels.intent_ids |= zip((name_key(info.name) for info in unknown), intent_ids, strict=True)
-        return Source(
-            id=source_id,
-            name=dataset.name,
-            format=dataset.format,
-            kind=dataset.kind,
-            imported_at=0,
-            extends=tuple(extends),
-        )
+        self.labels.name_intents({name_key(info.name): id_ for info, id_ in zip(unknown, intent_ids, strict=True)})
+        return source_id
 
     def _publish_intents(self, action: Action) -> None:
         state = self.workspace.state()
@@ -215,15 +245,14 @@ class _Import:
             if intent_id not in state.intents and intent_id not in self.staged_intents:
                 raise ConflictError(f"The intent {key!r} was merged or deleted while this import ran. Run it again.")
 
-    def _sheet_rows(self, dataset: Dataset) -> MatchedRows:
-        """A sheet's texts are masked, so its ids alone say which utterances it labels."""
-        ids = [record.id or 0 for record in dataset.records]
-        corpus = self.workspace.corpus()
-        sources = set(corpus.source_ids[corpus.rows(ids)].tolist())
-        return MatchedRows(known=dict(enumerate(ids)), sources=sources, by_id=set(range(len(ids))))
+
+def check_not_empty(datasets: Sequence[Dataset]) -> None:
+    if not any(dataset.records or dataset.intents or dataset.value_lists for dataset in datasets):
+        names = ", ".join(dataset.name for dataset in datasets) or "The input"
+        raise InputError(f"{names} holds no utterances. Check that it is the right file, and the right column.")
 
 
-def _usable(dataset: Dataset, project_id: str) -> Dataset:
+def usable(dataset: Dataset, project_id: str) -> Dataset:
     """Without the rows that say nothing or come twice under one id."""
     if dataset.sheet_of not in (None, project_id):
         raise InputError(f"{dataset.name} is a sheet from another project. Import it into the project that made it.")
@@ -233,14 +262,18 @@ def _usable(dataset: Dataset, project_id: str) -> Dataset:
         if len(record.text) > MAX_UTTERANCE_LENGTH:
             raise InputError(f"{where}: the text is over {MAX_UTTERANCE_LENGTH:,} characters. Split it into turns.")
         if "\0" in record.text:
-            raise InputError(f"{where}: the text holds a NUL character. Remove it, or name the file's --encoding.")
+            raise InputError(
+                f"{where}: the text holds a NUL character. Remove it, or name the file's encoding.",
+                options=["encoding"],
+            )
         if not record.text.strip() and not dataset.sheet_of:
             skipped["empty text"] += 1
         elif record.external_id and (first := seen.setdefault(record.external_id, record)) is not record:
             if first.text != record.text:
                 raise InputError(
                     f"{where}: the id {record.external_id!r} is on row {first.row} too, with another text. "
-                    "Give --id-column a column that differs for each utterance."
+                    "Choose a column of ids that differs for each utterance.",
+                    options=["id_column"],
                 )
             skipped["repeated id"] += 1
         else:
