@@ -71,7 +71,7 @@ def test_the_samples_truth_is_only_what_was_read(project):
     project.sample.answer(10, mark=Mark.OUT_OF_SCOPE)
     project.labels.add(bulk(1), "close")
     truths = {record.id: (record.intents, record.mark) for record in answered_records(project.workspace)}
-    assert truths == {1: (("pay",), Mark.COMPLETE), 10: ((), Mark.OUT_OF_SCOPE)}
+    assert truths == {1: (("pay",), None), 10: ((), Mark.OUT_OF_SCOPE)}
 
 
 def alpha_by_definition(items):

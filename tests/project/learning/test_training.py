@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from intentry import Detector, Project
-from intentry.core.errors import ConflictError, NotFoundError, TooFewExamplesError
+from intentry.core.errors import ConflictError, NotFoundError, StorageError, TooFewExamplesError
 from intentry.core.progress import Reporter, reporting_to
 from intentry.core.records import Dataset, Mark, Record
 from intentry.model.default.method import DefaultMethod
@@ -209,6 +209,17 @@ def test_the_output_is_checked_before_any_training(project, trainings):
     add(project, requests(5))
     with pytest.raises(ConflictError, match="left alone"):
         train(project, project.location.path)
+    assert trainings == []
+
+
+def test_a_read_only_project_shows_its_mistakes_and_refuses_training_at_once(project, trainings, monkeypatch):
+    add(project, [*requests(8), slip := Record("pay my bill for my sister", ("book_flight",))])
+    project.workspace.corpus()
+    monkeypatch.setattr(project.workspace.store.database, "writable", False)
+    project.suggestions.refresh("none")
+    assert [mistake.text for mistake in project.runs.mistakes()] == [slip.text]
+    with pytest.raises(StorageError, match="read-only"):
+        train(project)
     assert trainings == []
 
 

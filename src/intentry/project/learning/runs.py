@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 
 from intentry.core.errors import NotFoundError, StorageError
-from intentry.core.files import replacing
+from intentry.core.files import cache_beside, replacing
 from intentry.core.records import name_key
 from intentry.model.detector import Detector
 from intentry.model.evaluation.comparison import AnswerComparison, Verdict
@@ -219,7 +219,10 @@ class Runs:
         """A model that 0.1.0 left in the cache moves into the project when it is first needed."""
         if (files := self._models.read(entry.summary.id)) or entry.model is None:
             return files
-        files = _files_in(self._workspace.own_cache / f"models/{entry.model:012x}")
+        workspace, name = self._workspace, f"models/{entry.model:012x}"
+        files = _files_in(workspace.own_cache / name)
+        if not files and (path := workspace.store.location.path):  # a read-only project has its cache elsewhere
+            files = _files_in(cache_beside(path) / workspace.id / name)
         if files:
             with suppress(StorageError):
                 self._models.write(entry.summary.id, files, keep=_MODELS_KEPT)

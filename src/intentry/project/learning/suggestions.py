@@ -78,8 +78,13 @@ def keep_review(workspace: Workspace, scored: Iterable[Scored], ids: Mapping[str
     scores = {
         record.id or 0: {ids[name]: score for name, score in found.items() if name in ids} for record, found in scored
     }
-    SuggestionTable(workspace.store.database).replace(DETECTOR, scores)
-    workspace.store.results.publish(_REVIEWED, {}, keep=1)
+    if workspace.store.database.writable:
+        SuggestionTable(workspace.store.database).replace(DETECTOR, scores)
+        workspace.store.results.publish(_REVIEWED, {}, keep=1)
+    else:  # a read-only project still shows them, for as long as it is open
+        in_memory = _stored(workspace, workspace.store.results.ids(_REVIEWED))
+        in_memory.clear()
+        in_memory.update(scores)
 
 
 def _scored(workspace: Workspace) -> list[Scored]:

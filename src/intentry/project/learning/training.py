@@ -53,6 +53,7 @@ def train(
     if output is not None:
         check_target(Path(output))
     make_method(method, options or {})
+    workspace.store.database.check_writable()
     threshold = _kept_strictness(workspace, output) if strictness is None else parse_strictness(strictness)
     state = workspace.state()
     examples = examples_of(workspace, encoder_for(method, encoder), unlabelled, level=level, seed=seed)
