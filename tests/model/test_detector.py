@@ -253,3 +253,10 @@ def test_a_fold_keeps_nothing_of_the_families_left_out():
 def test_an_unknown_setting_is_refused(settings, cause):
     with pytest.raises(InputError, match=cause):
         train(RECORDS, **settings)
+
+
+@pytest.mark.parametrize("shape", ["{story}{request}", "{request} {story}"])
+def test_a_request_is_found_in_a_long_story_that_alone_asks_for_nothing(detector, shape):
+    story = "Last weekend a cousin came over, and it rained all morning. Then the dog ran through the flour. " * 8
+    told, alone = detector.predict([shape.format(story=story, request="I want to pay my bill."), story])
+    assert (told.intents, alone.intents) == (("pay_bill",), ())

@@ -18,8 +18,12 @@ from intentry.model.default.representation import Representation
 from intentry.model.encoding import Batch
 from intentry.model.methods import Saved
 from intentry.model.ngrams import Ngrams, Tokens
+from intentry.text.encoders.windows import windows
 
 _MAX_DEPTH = 2  # halves are cut once more, which makes up to four requests
+# In bytes, which follow the number of words across scripts better than characters do.
+_LONG_TEXT = 320
+_LONGEST_PASSAGE = 160
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,9 +36,12 @@ class DefaultScorer:
     calibration: Calibration
     held_out_accuracy: float | None = None
     """A by-product of training, which the model's description records."""
+    reads_passages: bool = True
+    """False in a model of the first format."""
 
     def probabilities(self, batch: Batch) -> Floats:
-        return self._with_clauses(batch, self._scores(batch), _MAX_DEPTH)
+        found = self._with_clauses(batch, self._scores(batch), _MAX_DEPTH)
+        return self._with_passages(batch, found) if self.reads_passages else found
 
     def log_odds(self, batch: Batch) -> Floats:
         """Each intent weighed alone and uncut, so that a small change to a text makes a small change here."""
@@ -63,6 +70,16 @@ class DefaultScorer:
             found[rows] = joined(whole.take(rows), of_halves[0::2], of_halves[1::2])
         return found
 
+    def _with_passages(self, batch: Batch, found: Floats) -> Floats:
+        """A long story dilutes its request, so its passages are scored too. They add no intent to an accepted text."""
+        for row, utterance in enumerate(batch.processed):
+            if len(_as_bytes(utterance.cleaned)) > _LONG_TEXT:
+                passages = [window.text for window in windows(utterance.cleaned, _as_bytes, _LONGEST_PASSAGE)]
+                clearest = probabilities(self._scores(batch.batch_encoder.encode(passages))).max(axis=0)
+                accepted = found[row] >= 0.5
+                np.maximum(found[row], clearest, out=found[row], where=accepted if accepted.any() else True)
+        return found
+
     @cached_property
     def _kinship(self) -> Floats:
         return self.calibration.stretched(self.centres.T @ self.centres)
@@ -76,6 +93,7 @@ class DefaultScorer:
             "calibration": asdict(self.calibration),
             "words": ngrams.words,
             "characters": ngrams.characters,
+            "reads_passages": self.reads_passages,
         }
         arrays: dict[str, NDArray[Any]] = {
             "idf": ngrams.idf,
@@ -98,7 +116,12 @@ class DefaultScorer:
             Exemplars(arrays["codes"], _sparse("positive", saved), arrays["refused"], _sparse("spread", saved)),
             arrays["centres"],
             Calibration(**data["calibration"]),
+            reads_passages=data.get("reads_passages", False),
         )
+
+
+def _as_bytes(text: str) -> bytes:
+    return text.encode(errors="replace")
 
 
 def _sparse_parts(name: str, matrix: sparse.csr_array) -> dict[str, NDArray[Any]]:
