@@ -22,6 +22,7 @@ from intentry.cli.common import (
     suggest,
     tell,
 )
+from intentry.cli.read_options import CustomerOption, HeaderOption, SheetOption, SpeakerColumnOption
 from intentry.core.records import SourceKind
 from intentry.core.times import DateOrder
 from intentry.core.wording import counted
@@ -43,7 +44,7 @@ def import_(
     id_column: Annotated[
         str | None, typer.Option(help="A column of ids, so that overlapping files count once.")
     ] = None,
-    speaker_column: Annotated[str | None, typer.Option(help="The column that says who spoke.")] = None,
+    speaker_column: SpeakerColumnOption = None,
     conversation_column: Annotated[
         str | None, typer.Option(help="The column that says which call a row is from.")
     ] = None,
@@ -53,14 +54,12 @@ def import_(
     date_order: Annotated[
         DateOrder | None, typer.Option(help="How to read a date such as 03/04/2026.", show_default="by the column")
     ] = None,
-    customer: Annotated[str | None, typer.Option(help="Which speaker is the customer.")] = None,
+    customer: CustomerOption = None,
     opening_only: Annotated[
         bool, typer.Option("--opening-only", help="Keep each call's opening request alone.")
     ] = False,
-    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
-    header: Annotated[
-        bool | None, typer.Option(help="Whether a table has a row that names its columns.", show_default="detected")
-    ] = None,
+    sheet: SheetOption = None,
+    header: HeaderOption = None,
     labeller: Annotated[
         str | None, typer.Option(metavar="NAME", help="Who filled in a sheet, if copies of it went to several people.")
     ] = None,

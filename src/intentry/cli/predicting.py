@@ -24,6 +24,7 @@ from intentry.cli.common import (
     tell,
 )
 from intentry.cli.model_options import ModelArgument, MovedEncoderOption, StrictnessOption, load_model
+from intentry.cli.read_options import CustomerOption, HeaderOption, SheetOption, SpeakerColumnOption
 from intentry.cli.report_views import answer_words
 from intentry.core.errors import InputError
 from intentry.core.progress import step
@@ -51,6 +52,10 @@ def predict(
     strictness: StrictnessOption = None,
     encoder: MovedEncoderOption = None,
     text_column: TextColumnOption = None,
+    sheet: SheetOption = None,
+    header: HeaderOption = None,
+    speaker_column: SpeakerColumnOption = None,
+    customer: CustomerOption = None,
     format_: FormatOption = None,
     encoding: EncodingOption = None,
     scheduler: SchedulerOption = None,
@@ -66,7 +71,16 @@ def predict(
     if file is not None:
         from intentry.formats import ReadOptions, stream_texts
 
-        stream = stream_texts(file, ReadOptions(format=format_, encoding=encoding, text_column=text_column))
+        options = ReadOptions(
+            format=format_,
+            encoding=encoding,
+            text_column=text_column,
+            sheet=sheet,
+            header=header,
+            speaker_column=speaker_column,
+            customer=customer,
+        )
+        stream = stream_texts(file, options)
         bursts = _bursts(stream) if file == "-" and not scheduler and _is_live_input() else [stream]
     # A bar would garble a person's typing, or answers that may end up on the same terminal.
     into_a_file = file not in (None, "-") and sys.stdout.seekable() and not sys.stdout.isatty()

@@ -1,0 +1,12 @@
+"""Options that say how a file is read, for the commands that take a log."""
+
+from typing import Annotated
+
+import typer
+
+SheetOption = Annotated[str | None, typer.Option(help="The sheet of a workbook.")]
+HeaderOption = Annotated[
+    bool | None, typer.Option(help="Whether a table has a row that names its columns.", show_default="detected")
+]
+SpeakerColumnOption = Annotated[str | None, typer.Option(help="The column that says who spoke.")]
+CustomerOption = Annotated[str | None, typer.Option(help="Which speaker is the customer.")]
