@@ -1,5 +1,6 @@
 """Which rows of a file the project has already."""
 
+import json
 import random
 from datetime import datetime, timedelta
 from types import SimpleNamespace
@@ -110,3 +111,16 @@ def test_saying_the_order_of_dates_later_gives_the_rows_their_times(project, bri
     report = bring("date,text", [("03/04/2026", "pay")], date_order="day-first")
     assert report.summary == "Imported 0 utterances from log.csv, and times for 1 already here."
     assert project.workspace.store.utterances.details([1])[1].said_at == 1_775_174_400
+
+
+def test_times_that_spell_their_seconds_are_compared_to_the_second(bring):
+    for clock in ("00:00:00", "09:00:00", "09:00:30"):
+        assert bring("time,text", [(f"2026-03-01 {clock}", text) for text in PHRASES]).added == 9
+
+
+@pytest.mark.parametrize("has_times", [True, False])
+def test_a_chat_log_with_no_ids_may_grow_under_another_name(bring, has_times):
+    turns = [{"role": "user", "content": text} | {"time": str(at) if has_times else None} for at, text in log(3, 12)]
+    first, *others = [json.dumps({"messages": [turn]}) for turn in turns]
+    bring(first, zip(others[:8]), name="monday.jsonl")
+    assert bring(first, zip(others), name="tuesday.jsonl").added == 3

@@ -163,11 +163,12 @@ def _same_rows(earlier: Sequence[Record], records: Sequence[Record], name: str) 
     if records[0].external_id and (earlier[0].external_id or earlier[0].columns.keys() & _id_columns(records[0])):
         return {}  # their ids have said it
     old, new = ([_wording(row.text) for row in rows] for rows in (earlier, records))
-    # A transcript's conversation may only be its file's name, which a copy does not share.
-    is_renamed = old == new and all(
-        (row.conversation or "").partition(":")[0] == PurePosixPath(name).stem and not row.columns for row in records
+    # A file with no ids for its conversations names them after itself, and a copy has another name.
+    stem, call = PurePosixPath(name).stem, records[0].conversation or ""
+    is_made_up = call not in records[0].columns.values() and (
+        call.startswith(f"{stem}:") or (call == stem and old == new)
     )
-    if not is_renamed and (readings := list(_places(earlier, records))):
+    if readings := list(_places(earlier, records, with_calls=not is_made_up)):
         keyed = [(list(zip(was, old, strict=True)), list(zip(now, new, strict=True))) for was, now in readings]
         return max((_pair_up(earlier, records, *keys) for keys in keyed if _places_agree(*keys)), key=len, default={})
     has_labels = any(row.intents or row.refused or row.mark or row.suggested for row in records)
@@ -189,31 +190,37 @@ def _same_rows(earlier: Sequence[Record], records: Sequence[Record], name: str) 
     return None if 2 * shared > min(len(old), len(new)) > 2 else {}
 
 
-def _places(earlier: Sequence[Record], records: Sequence[Record]) -> Iterator[list[list[Hashable]]]:
+def _places(
+    earlier: Sequence[Record], records: Sequence[Record], *, with_calls: bool
+) -> Iterator[list[list[Hashable]]]:
     """Each file's times and conversations, as far as both have them: once, or twice if 03/04 could be either date."""
     files = (earlier, records)
-    cells = [[row.columns for row in rows] for rows in files]
-    has_times = [any(row.said_at for row in rows) for rows in files]
-    unread = [[] if read else times.time_columns(rows) for read, rows in zip(has_times, cells, strict=True)]
-    by_time = all(read or names for read, names in zip(has_times, unread, strict=True))
-    by_call = all(any(row.conversation for row in rows) for rows in files)
-    if not by_time and not by_call:
-        return
-    for order in times.DateOrder if by_time and any(unread) else [times.DateOrder.DAY_FIRST]:
-        said = [
-            [times.parse_time(cell, order) for cell in times.time_cells(columns, names)]
-            if names
-            else [row.said_at for row in rows]
-            for rows, columns, names in zip(files, cells, unread, strict=True)
-        ]
-        # A spreadsheet saves times without their seconds, or as dates alone.
-        unit = next(
-            (unit for unit in (times.DAY, 60) if any(all((at or 0) % unit == 0 for at in each) for each in said)), 1
-        )
+    by_call = with_calls and all(any(row.conversation for row in rows) for rows in files)
+    (old_readings, old_unit), (new_readings, new_unit) = map(_times, files)
+    unit = max(old_unit, new_unit)
+    if not (old_readings and new_readings):
+        if not by_call:
+            return
+        old_readings, new_readings = [[None] * len(earlier)], [[None] * len(records)]
+    for order in range(max(len(old_readings), len(new_readings))):
+        said = [readings[order % len(readings)] for readings in (old_readings, new_readings)]
         yield [
-            [(by_time and at and at // unit, by_call and row.conversation) for row, at in zip(rows, each, strict=True)]
+            [(at and at // unit, by_call and row.conversation) for row, at in zip(rows, each, strict=True)]
             for rows, each in zip(files, said, strict=True)
         ]
+
+
+def _times(rows: Sequence[Record]) -> tuple[list[list[float | None]], int]:
+    """Each way to read a file's times, and the seconds to which they are given: a spreadsheet may have cut them."""
+    columns = [row.columns for row in rows]
+    cells = times.time_cells(columns, times.time_columns(columns))
+    if any(row.said_at for row in rows):
+        readings = [[row.said_at for row in rows]]
+    else:
+        readings = [[times.parse_time(cell, order) for cell in cells] for order in times.DateOrder if any(cells)]
+    colons = max(cell.count(":") for cell in cells)
+    units = [times.DAY, 60][colons:]
+    return readings, next((unit for unit in units if not any((at or 0) % unit for each in readings for at in each)), 1)
 
 
 def _places_agree(old: Sequence[Key], new: Sequence[Key]) -> bool:
