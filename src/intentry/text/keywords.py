@@ -9,7 +9,7 @@ import regex
 from intentry.core.arrays import Bools
 from intentry.core.errors import InputError
 from intentry.text.features import FeatureSettings
-from intentry.text.folding import folded
+from intentry.text.normalisation.folding import folded
 from intentry.text.terms import Reducer, TermSettings
 
 _CLAUSE = regex.compile(r'(-?)(?:["“„]([^"“”]*)["“”]?|(\S+))')

@@ -12,13 +12,13 @@ import regex
 import Stemmer
 
 from intentry.text.features import FeatureSettings, ngrams
-from intentry.text.folding import folded
+from intentry.text.normalisation.folding import folded
 
 _OTHER_SCRIPT = regex.compile(r"[^\P{L}\p{Latin}]")
 
 
 def word_lists(language: str) -> dict[str, list[str]]:
-    lists = tomllib.loads((files("intentry.text") / "data" / "words.toml").read_text(encoding="utf-8"))
+    lists = tomllib.loads((files("intentry.text") / "words.toml").read_text(encoding="utf-8"))
     return dict(lists.get(language, {}))
 
 

@@ -10,8 +10,8 @@ import regex
 from intentry.text.entities.grammars.compiled import CompiledGrammar
 from intentry.text.entities.grammars.recogniser import Recogniser
 from intentry.text.entities.values import value_of
-from intentry.text.folding import fold
 from intentry.text.normalisation.edits import Rewritten
+from intentry.text.normalisation.folding import fold
 
 PhraseLists = Mapping[str, Mapping[str, str]]
 """Entity type -> normalised phrase, its tokens joined by spaces -> the value that it stands for."""

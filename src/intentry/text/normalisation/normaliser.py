@@ -8,10 +8,10 @@ from typing import NamedTuple
 import regex
 
 from intentry.core.errors import InputError
-from intentry.text.folding import fold, folded
 from intentry.text.normalisation.edits import Edit, Rewritten
+from intentry.text.normalisation.folding import fold, folded
+from intentry.text.normalisation.numbers import numbers_as_digits
 from intentry.text.normalisation.rule_set import Rule
-from intentry.text.numbers import numbers_as_digits
 from intentry.text.patterns import PATTERN_SECONDS, SourceError, compile_pattern
 from intentry.text.tokens import EMAIL
 

@@ -37,7 +37,7 @@ class Rule:
 
 @cache
 def built_in_rules() -> tuple[Rule, ...]:
-    data = tomllib.loads((files("intentry.text") / "data" / "rules.toml").read_text(encoding="utf-8"))
+    data = tomllib.loads((files("intentry.text.normalisation") / "rules.toml").read_text(encoding="utf-8"))
 
     def expanded(text: str) -> str:
         return regex.sub(r"%([A-Z_]+)%", lambda name: f"(?:{expanded(data['parts'][name[1]])})", text)

@@ -10,7 +10,7 @@ import regex
 from intentry.text.entities.grammars.compiled import CompiledGrammar
 from intentry.text.entities.grammars.compiler import compile_grammars
 from intentry.text.entities.grammars.syntax import ParsedGrammar, parse_grammar
-from intentry.text.folding import folded
+from intentry.text.normalisation.folding import folded
 from intentry.text.tokens import TOKEN_PATTERN
 
 BUILT_IN_TYPES = (
