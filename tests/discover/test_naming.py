@@ -4,6 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from intentry.discover.naming import Namer
+from intentry.text.preprocessor import Preprocessor
+from intentry.text.settings import TextSettings
 
 
 def describe(*groups, counts=None, language="en"):
@@ -43,6 +45,29 @@ def test_a_wording_that_is_said_often_weighs_more():
 def test_other_languages_get_names_too():
     assert describe(["quiero pagar mi factura", "pagar la factura"], language="es")[0].name == "pagar-factura"
     assert describe(["오늘 날씨 알려줘", "오늘 날씨 어때"], ["불 켜 줘"], language="ko")[0].name == "오늘-날씨"
+
+
+@pytest.mark.parametrize(
+    ("language", "name", "texts"),
+    [
+        ("zh", "天气", ["北京的天气怎么样", "明天的天气", "请问上海的天气", "我想知道这里的天气"]),
+        ("zh", "取消-订单", ["我要取消我的订单", "请帮我取消订单", "怎么取消订单？"]),
+        ("zh", "修改-收货-地址", ["怎么修改收货地址", "我想修改收货地址"]),
+        ("ja", "注文-キャンセル", ["注文をキャンセルしたいのですが", "注文のキャンセルをお願いします"]),
+        ("ja", "請求書-届かない", ["請求書が届かない", "先月の請求書が届かないのですが"]),
+        ("th", "ยกเลิก-บัตร", ["ฉันต้องการยกเลิกบัตร", "ช่วยยกเลิกบัตรหน่อย"]),
+    ],
+)
+def test_names_in_scripts_without_spaces_are_words(language, name, texts):
+    processed = Preprocessor.from_settings(TextSettings(language=language)).process_all(texts)
+    assert describe([" ".join(it.tokens) for it in processed], language=language)[0].name == name
+
+
+def test_groups_of_a_mixed_log_are_named_in_one_language_where_they_can_be():
+    paying = ["die rechnung bezahlen", "meine rechnung bezahlen", "rechnung bezahlen", "pay my bill", "pay the bill"]
+    german = ["die karte sperren", "bitte karte sperren"]
+    found = describe(paying, german, language=["de", "de", "de", "en", "en", "de", "de"])
+    assert [it.name for it in found] == ["pay-bill", "karte-sperren"]
 
 
 WORDS = st.sampled_from(["pay", "my", "bill", "not", "up", "<date>", "o'clock", "날씨"])

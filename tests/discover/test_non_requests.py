@@ -34,3 +34,8 @@ def test_only_turns_that_ask_for_nothing_are_proposed(text, expected):
 def test_other_languages_have_their_own_words_or_only_values():
     assert [kind("감사합니다", "ko"), kind("Muchas gracias", "es"), kind("hi", "fi")] == ["thanks", "thanks", None]
     assert kind("48213377", "fi") == "value"
+
+
+def test_each_turn_is_judged_in_its_own_language():
+    found = non_requests(["danke", "danke", "谢 谢", "thank you"], ["de", "en", "zh", "en"])
+    assert found == ["thanks", None, "thanks", "thanks"]

@@ -33,7 +33,10 @@ def list_grammars(location: ProjectArgument, json: JsonFlag = False) -> None:
         if json:
             print_json(rows)
         else:
-            body = ((row.name, on_or_off(row.on), origin(row.origin), row.kind) for row in rows)
+            body = (
+                (row.name, on_or_off(row.on), origin(row.origin), "values, apart" if row.values_apart else row.kind)
+                for row in rows
+            )
             print_table(["Entity", "State", "Origin", "Kind"], body)
         suggest("grammars", "show", project.location, rows[0].name)
 
@@ -94,6 +97,24 @@ def switch_off(location: ProjectArgument, names: Names, dry_run: DryRun = False)
     from intentry.project.rules.edits import with_entities_switched
 
     change(location, f"Switched off {', '.join(names)}", lambda d: with_entities_switched(d, names, False), dry_run)
+
+
+@grammars.command()
+def apart(location: ProjectArgument, names: Names, dry_run: DryRun = False) -> None:
+    """Let the values of these lists part families, as "open" and "close" should."""
+    from intentry.project.rules.edits import with_values_apart
+
+    summary = f"Kept the values of {', '.join(names)} apart"
+    change(location, summary, lambda draft: with_values_apart(draft, names, True), dry_run)
+
+
+@grammars.command()
+def alike(location: ProjectArgument, names: Names, dry_run: DryRun = False) -> None:
+    """Count the values of these lists as the same word, as "Paris" and "Rome" may be."""
+    from intentry.project.rules.edits import with_values_apart
+
+    summary = f"Counted the values of {', '.join(names)} alike"
+    change(location, summary, lambda draft: with_values_apart(draft, names, False), dry_run)
 
 
 @grammars.command()

@@ -65,9 +65,11 @@ def explain(
 @commands.command()
 def language(
     location: ProjectArgument,
-    code: Annotated[str | None, typer.Argument(help="Two letters, such as en or ko.", show_default=False)] = None,
+    code: Annotated[
+        str | None, typer.Argument(help="Such as ko; several, such as en,es; or auto.", show_default=False)
+    ] = None,
 ) -> None:
-    """Show the project's language, or change it. Families are regrouped, and every label stays."""
+    """Show the project's languages, or change them. Families are regrouped, and every label stays."""
     from intentry.project.feature_space import encoder_name
 
     with open_project(location) as project:
@@ -263,6 +265,7 @@ def _print_explanation(explanation: "Trace") -> None:
     result = explanation.result
     stages = [
         ("original", result.text),
+        ("language", result.language),
         *((f"  rule {fired.name}", fired.text) for fired in explanation.rules),
         ("normalised", result.normalised),
         *((f"  entity {e.type}", f"{e.text} = {e.value} (at {e.start}-{e.end})") for e in result.entities),

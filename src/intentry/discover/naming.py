@@ -1,5 +1,6 @@
 """Names and distinguishing phrases for groups of utterances."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -8,6 +9,7 @@ import numpy as np
 
 from intentry.core.arrays import Ints
 from intentry.discover.phrases import PhraseIndex
+from intentry.text.languages import Languages, one_each
 
 _MOST_READ = 250
 _CANDIDATES = 25
@@ -16,6 +18,7 @@ _PHRASES = 5
 _WORTH_BY_LENGTH = np.array([0, 1, 4.4, 5.9])
 _ONE_CALLERS_WORTH = 0.25
 _RARE = 0.05
+_ENOUGH_TO_NAME = 0.1  # of a group, in one language
 _SECOND_CHOICE = 0.2  # of the best score: below it, a taken name gets a number instead
 
 
@@ -32,12 +35,17 @@ class Description:
 class Namer:
     """Reads a log once, and then describes any groups of its texts against the rest.
 
-    Each text is its `Processed.tokens` joined by spaces, so no entity's value can reach a name. `counts` says how
-    often each was said.
+    Each text is its `Processed.tokens` joined by spaces, so no date or number can reach a name. `counts` says how
+    often each was said. In a log of several languages, all names are in one of them as far as the groups allow.
     """
 
-    def __init__(self, texts: Sequence[str], counts: Ints | None = None, language: str = "en") -> None:
-        self._index = PhraseIndex(texts, language)
+    def __init__(self, texts: Sequence[str], counts: Ints | None = None, languages: Languages = "en") -> None:
+        codes = one_each(languages, len(texts))
+        self._index = PhraseIndex(texts, codes)
+        # English comes first, as the language that most readers of a mixed log share. The commonest follow.
+        said = Counter(codes)
+        ranks = {code: rank for rank, code in enumerate(sorted(said, key=lambda code: (code != "en", -said[code])))}
+        self._language_ranks = np.array([ranks[code] for code in codes], np.int64)
         # A wording said a hundred times counts for more than one said once, but must not drown the rest.
         self._weights = np.ones(len(texts)) if counts is None else np.sqrt(counts)
         self._totals = self._index.totals(self._weights)
@@ -45,11 +53,17 @@ class Namer:
     def describe(self, groups: Iterable[Ints]) -> Iterator[Description]:
         """One description for each group of positions, lazily. Earlier groups get first pick of the names."""
         taken: set[str] = set()
-        for members in groups:
-            read = members
+        for group in groups:
+            read = members = self._in_one_language(group)
             if len(members) > _MOST_READ:
                 read = members[np.linspace(0, len(members) - 1, _MOST_READ).astype(int)]
             yield self._describe(read, self._weights[members].sum(), taken)
+
+    def _in_one_language(self, members: Ints) -> Ints:
+        ranks = self._language_ranks[members]
+        sizes = np.bincount(ranks)
+        enough = sizes >= min(max(2, _ENOUGH_TO_NAME * len(members)), sizes.max())
+        return members[np.flatnonzero(ranks == enough.argmax())]
 
     def _describe(self, members: Ints, weight: float, taken: set[str]) -> Description:
         """`members` may be a sample of a group whose whole `weight` is given."""

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from intentry.core.arrays import Bools, Ints
-from intentry.discover.vocabulary import vocabulary
-from intentry.text.features import FeatureSettings
-from intentry.text.terms import Reducer, TermSettings
+from intentry.discover.vocabulary import Vocabulary, vocabulary
+from intentry.discover.word_breaks import words_in
+from intentry.text.terms import stemmer
 
 # Which of the next keywords make a phrase. The last lets "change my mailing address" count as "change address".
 _SHAPES = ((0, 0, 0), (0, 1, 1), (0, 1, 2), (0, 2, 2))
@@ -31,19 +31,23 @@ class Wording:
 class PhraseIndex:
     """A phrase is one to three keywords in order, whatever their endings and the function words between them.
 
-    All texts lie end to end in one stream of word numbers, and a *spot* is one occurrence of a phrase in it.
+    All texts lie end to end in one stream of word numbers, and a *spot* is one occurrence of a phrase in it. Each
+    language has its own words and phrases.
     """
 
-    def __init__(self, texts: Sequence[str], language: str) -> None:
-        numbers: dict[str, int] = {}
-        rows = [[numbers.setdefault(word, len(numbers)) for word in text.split()[:_MOST_WORDS]] for text in texts]
-        self._vocabulary, self._words = vocabulary(language), list(numbers)
+    def __init__(self, texts: Sequence[str], languages: Sequence[str]) -> None:
+        numbers: dict[tuple[str, str], int] = {}
+        rows = [
+            [numbers.setdefault((word, code), len(numbers)) for word in words_in(text, code)[:_MOST_WORDS]]
+            for text, code in zip(texts, languages, strict=True)
+        ]
+        self._words, self._vocabularies = [word for word, _ in numbers], [vocabulary(code) for _, code in numbers]
         self.text_lengths: Ints = np.array([len(row) for row in rows], np.int64)
         self._text_starts = np.cumsum(self.text_lengths) - self.text_lengths
         self._text_of = np.repeat(np.arange(len(texts)), self.text_lengths)
         self._stream = np.array([word for row in rows for word in row], np.int64)
-        self._stem_of = _stem_numbers(self._words, language)[self._stream]
-        self._is_keyword = self._rated(self._vocabulary.is_keyword) > 0
+        self._stem_of = _stem_numbers(list(numbers))[self._stream]
+        self._is_keyword = self._rated(Vocabulary.is_keyword) > 0
 
         spots = self._find_spots()
         lengths = 1 + np.count_nonzero(np.diff(spots), axis=1)
@@ -83,9 +87,9 @@ class PhraseIndex:
         words = self._stream[self._text_starts[text] :][: min(self.text_lengths[text], 5)]
         return _hyphenated(self._words[word] for word in words.tolist())
 
-    def _rated(self, rate: Callable[[str], float]) -> NDArray[np.float32]:
+    def _rated(self, rate: Callable[[Vocabulary, str], float]) -> NDArray[np.float32]:
         """For each position in the stream, its word's rating."""
-        return np.array([rate(word) for word in self._words], np.float32)[self._stream]
+        return np.array(list(map(rate, self._vocabularies, self._words)), np.float32)[self._stream]
 
     def _find_spots(self) -> Ints:
         """Three positions in the stream for each; a shorter phrase repeats its last."""
@@ -95,17 +99,17 @@ class PhraseIndex:
         stems, distinct = self._stem_of[spots], np.diff(spots) > 0
         repeats = ((np.diff(stems) == 0) & distinct).any(axis=1) | ((stems[:, 0] == stems[:, 2]) & (first < last))
         # "card not working" is no case of "card working", nor "top up card" of "top card".
-        essential = np.cumsum(self._rated(self._vocabulary.is_essential) > 0)
+        essential = np.cumsum(self._rated(Vocabulary.is_essential) > 0)
         skips = (spots[:, 1] == last) & (essential[np.maximum(last - 1, first)] > essential[first])
         close = (self._text_of[first] == self._text_of[last]) & (last - first < _WIDEST)
         return np.compress(close & ~repeats & ~skips, spots, axis=0)
 
     def _fitness_of_spots(self) -> NDArray[np.float32]:
-        as_last = self._rated(self._vocabulary.as_last)
-        if self._vocabulary.function:
-            # "cancel automatic" breaks off in the middle of "cancel automatic payments".
-            as_last[:-1][self._is_keyword[1:] & (np.diff(self._text_of) == 0)] *= _BROKEN_OFF
-        return self._rated(self._vocabulary.as_first)[self._spots[:, 0]] * as_last[self._spots[:, -1]]
+        as_last = self._rated(Vocabulary.as_last)
+        # "cancel automatic" breaks off in the middle of "cancel automatic payments". Only function words show that.
+        runs_on = self._is_keyword & (self._rated(lambda known, _: bool(known.function)) > 0)
+        as_last[:-1][runs_on[1:] & (np.diff(self._text_of) == 0)] *= _BROKEN_OFF
+        return self._rated(Vocabulary.as_first)[self._spots[:, 0]] * as_last[self._spots[:, -1]]
 
     def _commonest_wording(self, phrase: int) -> Wording:
         spots = self._spots[self._spot_starts[phrase] : self._spot_starts[phrase + 1]]
@@ -114,8 +118,8 @@ class PhraseIndex:
         counts = Counter(spans)
         best = min(range(len(spans)), key=lambda at: (-counts[spans[at]], len(spans[at])))
         words = {spots[best][0] + offset: self._words[word] for offset, word in enumerate(spans[best])}
-        kept = {*spots[best]}
-        kept |= {at for at, word in words.items() if word in self._vocabulary.joiners and {at - 1, at + 1} <= kept}
+        kept, joiners = {*spots[best]}, self._vocabularies[spans[best][0]].joiners
+        kept |= {at for at, word in words.items() if word in joiners and {at - 1, at + 1} <= kept}
         return Wording(_hyphenated(words[at] for at in sorted(kept)), " ".join(words.values()))
 
 
@@ -123,7 +127,8 @@ def _hyphenated(words: Iterable[str]) -> str:
     return "-".join(word.strip("<>").replace("'", "") for word in words)
 
 
-def _stem_numbers(words: Sequence[str], language: str) -> Ints:
-    reducer = Reducer(TermSettings.of(FeatureSettings(noise_words=()), language))
-    numbers: dict[tuple[str, ...], int] = {}
-    return np.array([numbers.setdefault(reducer.reduce([word])[0], len(numbers)) for word in words], np.int64)
+def _stem_numbers(words: Sequence[tuple[str, str]]) -> Ints:
+    """For each word and its language, a number that the words with its stem share."""
+    stems = {code: stemmer(code) for code in {code for _, code in words}}
+    numbers: dict[tuple[str, str], int] = {}
+    return np.array([numbers.setdefault((stems[code](word), code), len(numbers)) for word, code in words], np.int64)

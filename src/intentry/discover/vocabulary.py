@@ -6,8 +6,14 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 
+import regex
+
 from intentry.text.features import FeatureSettings
+from intentry.text.languages import Languages, one_each
 from intentry.text.terms import Reducer, TermSettings
+
+# Japanese writes its grammar in hiragana, in too many forms to list. Those that deny something are kept.
+_GRAMMAR = regex.compile(r"(?!.*(?:ない|なく|なかっ|ません))\p{Hiragana}+")
 
 
 @dataclass(frozen=True)
@@ -24,7 +30,7 @@ class Vocabulary:
     courtesies: Mapping[str, list[str]] = field(default_factory=dict)
 
     def is_keyword(self, word: str) -> bool:
-        return word not in self.function and not is_entity(word)
+        return word not in self.function and not is_entity(word) and not _GRAMMAR.fullmatch(word)
 
     def is_essential(self, word: str) -> bool:
         """Whether a phrase that passed over it would say something else."""
@@ -46,14 +52,23 @@ def is_entity(token: str) -> bool:
     return token.startswith("<") and token.endswith(">")
 
 
-def content_terms(tokens: Iterable[Sequence[str]], settings: FeatureSettings, language: str) -> list[Sequence[str]]:
+def content_terms(
+    tokens: Iterable[Sequence[str]], settings: FeatureSettings, languages: Languages
+) -> list[Sequence[str]]:
     """The terms of each list of tokens, less function words, unless it has no others or the project lists its own.
 
     Families keep these words, since "can you call me" is not "can I call you". Clusters would gather round them.
     """
-    reduce = Reducer(TermSettings.of(settings, language)).reduce
-    dropped = vocabulary(language).function if settings.noise_words is None else frozenset()
-    return [reduce([token for token in row if token not in dropped])[0] or reduce(row)[0] for row in tokens]
+    rows = list(tokens)
+    codes = one_each(languages, len(rows))
+    reducers = {code: Reducer(TermSettings.of(settings, code)) for code in set(codes)}
+
+    def terms(row: Sequence[str], language: str) -> Sequence[str]:
+        dropped = vocabulary(language).function if settings.noise_words is None else frozenset()
+        reduce = reducers[language].reduce
+        return reduce([token for token in row if token not in dropped])[0] or reduce(row)[0]
+
+    return list(map(terms, rows, codes))
 
 
 @cache

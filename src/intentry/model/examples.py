@@ -17,7 +17,6 @@ from intentry.detect.labels import NO, UNLABELLED, YES, Labels
 from intentry.model.encoding import Batch, BatchEncoder
 from intentry.model.naming import Level, Naming, domains_of
 from intentry.text.encoders.loading import default_encoder, load_encoder
-from intentry.text.languages import detect_language
 from intentry.text.preprocessor import Preprocessor
 from intentry.text.settings import TextSettings
 
@@ -86,8 +85,8 @@ class Examples:
         labelled = set(texts)
         texts += _sampled([text for text in log if text not in labelled], seed)
 
-        settings = text_settings or TextSettings(language=detect_language([record.text for record in given]))
-        sentence_encoder = load_encoder(encoder or default_encoder(settings.language))
+        settings = text_settings or TextSettings.for_records(given)
+        sentence_encoder = load_encoder(encoder or default_encoder(settings.overall_language))
         batch = BatchEncoder(Preprocessor.from_settings(settings), sentence_encoder).encode_all(texts, cache)
         return cls(
             intents=intents,

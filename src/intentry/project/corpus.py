@@ -1,8 +1,10 @@
 """The utterances that show, and their families, as arrays in memory."""
 
+import sys
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property, partial
+from itertools import zip_longest
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from intentry.core.records import SourceKind
 from intentry.project.source import Source
 from intentry.store.utterances import Analysis, UtteranceTable
 from intentry.text.families import representative
+from intentry.text.languages import short_code
 from intentry.text.preprocessor import PARTITION_SIZE, Preprocessor
 from intentry.text.settings import TextSettings
 
@@ -29,14 +32,17 @@ class Corpus:
         settings: TextSettings,
         preprocessor: Preprocessor,
         rows: Sequence[tuple[int, int, str, Analysis | None]],
+        declared: Mapping[int, str],
     ) -> None:
-        """`rows` hold each utterance's id, its source's, its text, and its analysis if the store has one."""
+        """`rows` hold each utterance's id, its source's, its text, and its analysis if the store has one. `declared`
+        has the languages that files gave their utterances, by id."""
         self.settings, self.preprocessor = settings, preprocessor
         imports = [(source.id, source.imported_at) for source in sources]
         self.key = f"{short_hash(repr((imports, preprocessor.fingerprint, settings.representative))) % 2**64:016x}"
         """Differs whenever the utterances or their families might."""
         missing = {id_: text for id_, _, text, made in rows if made is None}
-        self._unsaved = dict(zip(missing, analyse(preprocessor, missing.values()), strict=True))
+        made_now = analyse(preprocessor, missing.values(), map(declared.get, missing))
+        self._unsaved = dict(zip(missing, made_now, strict=True))
         texts, analyses = [row[2] for row in rows], [made or self._unsaved[id_] for id_, _, _, made in rows]
         self.ids = np.array([row[0] for row in rows], np.int64)
         self.source_ids = np.array([row[1] for row in rows], np.int64)
@@ -51,6 +57,8 @@ class Corpus:
         self.terms = [made.terms for made in analyses]
         self.normalised = np.array([made.normalised for made in analyses], np.int64)
         """Hashes of the normalised texts."""
+        self.languages = [sys.intern(made.language or settings.language) for made in analyses]
+        """The one that each was read in."""
 
         hashes = np.array([made.family for made in analyses], np.int64)
         _, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
@@ -81,6 +89,13 @@ class Corpus:
                 chosen = list(counts)[representative(list(counts), list(counts.values()), self.settings.representative)]
                 rows[family] = members[wordings.index(chosen)]
         return rows
+
+    def languages_of(self, rows: Iterable[int]) -> list[str]:
+        return [self.languages[row] for row in rows]
+
+    def language_shares(self) -> dict[str, float]:
+        """Of the utterances, the commonest language first."""
+        return {code: count / len(self) for code, count in Counter(self.languages).most_common()}
 
     def members(self, family: int) -> Ints:
         """A family's rows, in import order."""
@@ -133,20 +148,33 @@ class Corpus:
 def load_corpus(
     table: UtteranceTable, sources: Collection[Source], settings: TextSettings, preprocessor: Preprocessor
 ) -> Corpus:
-    rows = table.analysed([source.id for source in sources], short_hash(preprocessor.fingerprint))
-    return Corpus(sources, settings, preprocessor, list(rows))
+    source_ids = [source.id for source in sources]
+    rows = list(table.analysed(source_ids, short_hash(preprocessor.fingerprint)))
+    needed = settings.other_languages and any(made is None for *_, made in rows)
+    return Corpus(sources, settings, preprocessor, rows, table.declared_languages(source_ids) if needed else {})
 
 
-def analyse(preprocessor: Preprocessor, texts: Iterable[str]) -> list[Analysis]:
-    return map_distinct(partial(_analysis, preprocessor), texts, PARTITION_SIZE, "Finding families")
+def analyse(preprocessor: Preprocessor, texts: Iterable[str], declared: Iterable[str | None] = ()) -> list[Analysis]:
+    """`declared` has the language that each text's file gives it, if any."""
+    choices = preprocessor.languages if len(preprocessor.languages) > 1 else ()
+    codes = (code if code in choices else None for code in map(short_code, declared))
+    rows, made = list(zip_longest(texts, codes)), dict[tuple[str, str | None], Analysis]()
+    for language in dict.fromkeys(code for _, code in rows):
+        same = [row for row in rows if row[1] == language]
+        work = partial(_analysis, preprocessor, language)
+        made |= zip(
+            same, map_distinct(work, (text for text, _ in same), PARTITION_SIZE, "Finding families"), strict=True
+        )
+    return [made[row] for row in rows]
 
 
-def _analysis(preprocessor: Preprocessor, text: str) -> Analysis:
-    processed = preprocessor.process(text)
+def _analysis(preprocessor: Preprocessor, language: str | None, text: str) -> Analysis:
+    processed = preprocessor.process(text, language)
     return Analysis(
         cleaned=None if processed.cleaned == text else processed.cleaned,
         normalised=short_hash(processed.normalised),
         tokens=" ".join(processed.tokens),
         terms=" ".join(processed.terms),
         family=short_hash(processed.family),
+        language=processed.language,
     )

@@ -59,11 +59,14 @@ class FeatureSpace:
         # A sentence encoder underrates function words, such as "why" and "how". Character n-grams overrate them.
         if self.encoder_name == NO_ENCODER:
             return meaning_and_words(self.family_vectors()[families], self._content_terms(rows))
+        if self.corpus.settings.other_languages:  # words would pull each intent apart by language
+            return meaning_and_words(self.family_vectors()[families], [()] * len(rows))
         return meaning_and_words(self.family_vectors()[families], [self.corpus.terms[row].split() for row in rows])
 
     def _content_terms(self, rows: Ints) -> list[Sequence[str]]:
-        settings = self.corpus.settings
-        return content_terms((self.corpus.tokens[row].split() for row in rows), settings.features, settings.language)
+        corpus = self.corpus
+        tokens = (corpus.tokens[row].split() for row in rows)
+        return content_terms(tokens, corpus.settings.features, corpus.languages_of(rows))
 
 
 def feature_space(workspace: Workspace, corpus: Corpus, encoder: str | None = None) -> FeatureSpace:
@@ -73,7 +76,9 @@ def feature_space(workspace: Workspace, corpus: Corpus, encoder: str | None = No
 
 def encoder_name(workspace: Workspace) -> str:
     """The one that was chosen for the project, or else its language's."""
-    return workspace.setting(_ENCODER_SETTING) or _default_encoder(workspace, workspace.text_settings().language)
+    return workspace.setting(_ENCODER_SETTING) or _default_encoder(
+        workspace, workspace.text_settings().overall_language
+    )
 
 
 def choose_encoder(workspace: Workspace, name: str) -> None:

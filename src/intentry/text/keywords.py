@@ -1,16 +1,15 @@
 """Keyword search: every word, stemmed; "a phrase" in quotes; -a word or -"a phrase" to exclude."""
 
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 import regex
 
 from intentry.core.arrays import Bools
 from intentry.core.errors import InputError
-from intentry.text.features import FeatureSettings
+from intentry.text.languages import Languages, one_each
 from intentry.text.normalisation.folding import folded
-from intentry.text.terms import Reducer, TermSettings
+from intentry.text.terms import stemmer
 
 _CLAUSE = regex.compile(r'(-?)(?:["“„]([^"“”]*)["“”]?|(\S+))')
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+(?:'\p{L}+)?|\p{So}")
@@ -20,29 +19,33 @@ _CHANGE_OF_SCRIPT = regex.compile(rf"(?<={_JOINED.pattern})(?=[a-z0-9])|(?<=[a-z
 
 
 class KeywordIndex:
-    """It reads texts as they were typed, so that a number, a date or a noise word can be found too."""
+    """It reads texts as they were typed, so that a number, a date or a noise word can be found too.
 
-    def __init__(self, texts: Sequence[str], language: str) -> None:
-        self._language = language
-        reducer = Reducer(TermSettings.of(FeatureSettings(noise_words=()), language))
-        self._stem = cache(lambda word: reducer.reduce([word])[0][0])
-        self._lines = [f" {self._stems(text)} " for text in texts]
+    A query has no language of its own: against each text, it is read in that text's.
+    """
+
+    def __init__(self, texts: Sequence[str], languages: Languages) -> None:
+        codes = one_each(languages, len(texts))
+        self._stemmers = {code: stemmer(code) for code in set(codes)}
+        self._lines = [f" {self._stems(text, code)} " for text, code in zip(texts, codes, strict=True)]
+        self._rows = {code: [row for row, it in enumerate(codes) if it == code] for code in self._stemmers}
 
     def matches(self, query: str) -> Bools:
-        clauses = [(not minus, self._stems(phrase or word)) for minus, phrase, word in _CLAUSE.findall(query)]
-        if not (clauses := [(wanted, stems) for wanted, stems in clauses if stems]):
+        clauses = [(not minus, phrase or word) for minus, phrase, word in _CLAUSE.findall(query)]
+        if not (clauses := [(wanted, words) for wanted, words in clauses if _WORD.search(folded(words, "en"))]):
             raise InputError('There is no word to search for. Try something like: refund "credit card" -online')
-        rows: Sequence[int] = range(len(self._lines))
-        for wanted, stems in clauses:
-            needle = _boundary(stems[0]) + stems + _boundary(stems[-1])
-            rows = [row for row in rows if (needle in self._lines[row]) == wanted]
         found = np.zeros(len(self._lines), bool)
-        found[rows] = True
+        for language, rows in self._rows.items():
+            for wanted, words in clauses:
+                stems = self._stems(words, language)
+                needle = _boundary(stems[0]) + stems + _boundary(stems[-1])
+                rows = [row for row in rows if (needle in self._lines[row]) == wanted]
+            found[rows] = True
         return found
 
-    def _stems(self, text: str) -> str:
-        words = _WORD.findall(folded(text, self._language).replace("’", "'"))
-        stems = " ".join(map(self._stem, words))
+    def _stems(self, text: str, language: str) -> str:
+        words = _WORD.findall(folded(text, language).replace("’", "'"))
+        stems = " ".join(map(self._stemmers[language], words))
         return stems if stems.isascii() else _CHANGE_OF_SCRIPT.sub(" ", stems)
 
 

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import permutations
 
 import pytest
 
@@ -6,7 +7,8 @@ from intentry.core.errors import ConflictError, InputError, NotFoundError
 from intentry.core.records import Dataset, Record
 from intentry.project.project import Project
 from intentry.project.rules import edits
-from intentry.project.rules.drafts import EntityRow, RuleRow
+from intentry.project.rules.drafts import EntityRow, RuleRow, draft_of, settings_of
+from intentry.project.rules.merging import merged
 from intentry.text.settings import TextSettings
 
 LOG = {
@@ -123,3 +125,104 @@ def test_accepting_a_proposal_makes_a_value_list(project):
     project.rules.accept("city", project.rules.proposed_values(proposal.name, without=["Austin"]))
     assert project.workspace.text_settings().value_lists == {"city": {"boston": [], "denver": []}}
     assert (project.workspace.corpus().family_count, labels(project)) == (6, LOG)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text"),
+    [
+        ("i'd like to", "I’d like to"),
+        ("I’d like to", "i'd like to"),
+        ("acct|a/c", "A/C"),
+        ("acct\na/c\n", "a/c"),
+        ("Straße", "STRASSE"),
+        ("[']?(?P<größe>xl)", "XL"),
+    ],
+)
+def test_a_mapping_fires_however_it_was_typed(project, pattern, text):
+    draft = edits.with_rule(project.rules.draft(), RuleRow(name="mine", pattern=pattern, replacement="fired"))
+    assert project.rules.explain(text, draft).result.normalised == "fired"
+
+
+@pytest.mark.parametrize(
+    ("field", "row"),
+    [
+        ("pattern", RuleRow(name="r", pattern="(a", replacement=r"\2")),
+        ("replacement", RuleRow(name="r", pattern="(a)", replacement=r"\2")),
+        ("name", RuleRow(name="my rule", pattern="a")),
+        ("name", RuleRow(name="fillers", pattern="a")),
+        ("name", EntityRow(name="", kind="values", text="a")),
+        ("name", EntityRow(name="date", kind="grammar", text="<d> ::= a")),
+        ("text", EntityRow(name="date", kind="values", text="")),
+        ("text", EntityRow(name="g", kind="grammar", text="<g> ::= <h>")),
+    ],
+)
+def test_a_mistake_names_its_row_and_field(project, field, row):
+    draft, rows = project.rules.draft(), "rules" if isinstance(row, RuleRow) else "entities"
+    problems = project.rules.check(replace(draft, **{rows: (row, *getattr(draft, rows))}))
+    assert [(problem.row, problem.field) for problem in problems] == [(0, field)]
+
+
+def test_a_wrong_language_is_a_mistake_in_its_own_field(project):
+    problems = project.rules.check(replace(project.rules.draft(), language="en, German"))
+    assert [(problem.part, problem.field) for problem in problems] == [("settings", "language")]
+
+
+def rule(name, replacement=""):
+    return RuleRow(name=name, pattern=name, replacement=replacement)
+
+
+EDITS = {
+    "add": lambda draft: edits.with_rule(draft, rule("acct", "account")),
+    "move": lambda draft: edits.with_rule_moved(draft, "pin", "markup"),
+    "switch": lambda draft: edits.with_rules_switched(draft, ["want-to"], False),
+    "synonyms": lambda draft: edits.with_synonyms(draft, "bill", ["invoice"]),
+    "list": lambda draft: edits.with_values(draft, "city", ["Boston"]),
+    "features": lambda draft: replace(draft, features=replace(draft.features, noise_words=("my",))),
+    "language": lambda draft: replace(draft, language="de"),
+}
+
+
+def reading(draft):
+    settings = settings_of(draft, TextSettings())
+    return replace(settings, order=()), [it.name for it in settings.all_rules() if it.built_in]
+
+
+@pytest.mark.parametrize(("undone", "mine"), permutations(EDITS, 2))
+def test_merging_after_an_undo_gives_what_editing_afresh_would(undone, mine):
+    before = draft_of(TextSettings())
+    begun = draft_of(settings_of(EDITS[undone](before), TextSettings()))
+    if undone == "language" and mine == "switch":
+        begun = before  # an English rule is off already in German
+    found = merged(EDITS[mine](begun), before)
+    assert (reading(found.draft), found.overwrites) == (reading(EDITS[mine](before)), ())
+
+
+def test_a_draft_is_saved_after_an_earlier_change_is_undone(project):
+    rules = project.rules
+    earlier = rules.save(edits.with_rule(rules.draft(), rule("fine", "bill")))
+    draft = edits.with_rule(rules.draft(), rule("invoice", "bill"))
+    project.history.undo(earlier.event)
+    rules.save(rules.merge(draft).draft)
+    settings = project.workspace.text_settings()
+    assert ([it.name for it in settings.rules], settings.order) == (["invoice"], ())
+
+
+def test_a_merge_keeps_other_peoples_changes_and_names_what_it_overwrites(project):
+    rules = project.rules
+    draft = replace(rules.draft(), synonyms="bill, invoice")
+    rules.save(edits.with_rule(replace(rules.draft(), synonyms="bill, fine"), rule("leave")))
+    found = rules.merge(draft)
+    assert (found.overwrites, found.draft.synonyms, found.draft.rules[0].name) == (
+        ("synonyms",),
+        draft.synonyms,
+        "leave",
+    )
+
+
+def test_the_values_of_a_list_can_be_kept_apart_and_stay_so_when_it_grows(project):
+    rules = project.rules
+    rules.accept("city", ["boston", "denver"])
+    assert project.workspace.corpus().family_count == 6
+    rules.save(edits.with_values_apart(rules.draft(), ["city"], True))
+    rules.accept("city", ["austin"])
+    assert project.workspace.corpus().family_count == 7

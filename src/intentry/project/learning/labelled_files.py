@@ -12,7 +12,6 @@ from intentry.formats import ReadOptions, preview, read, stream_texts
 from intentry.model.detector import Detector
 from intentry.model.examples import Examples
 from intentry.model.naming import Level
-from intentry.text.languages import check_language, detect_language
 from intentry.text.settings import TextSettings
 
 _SQLITE_OPENING = b"SQLite format 3\0"
@@ -57,12 +56,8 @@ def records_to_test_on(path: Path, options: ReadOptions, *detectors: Detector) -
 def examples_in(paths: Iterable[str], options: ReadOptions, language: str | None, **settings: Any) -> Examples:
     """With the value lists that came with the files. `settings` are the other arguments of `Examples.of`."""
     datasets = [dataset for path in paths for dataset in read(path, options)]
-    records = _records(datasets)
-    code = check_language(language) if language else detect_language([record.text for record in records])
-    text_settings = TextSettings(language=code)
-    for dataset in datasets:
-        text_settings = text_settings.with_value_lists(dataset.value_lists)
-    return Examples.of(records, text_settings=text_settings, cache=cache_folder(), **settings)
+    text_settings = TextSettings().for_files(datasets, language=language)
+    return Examples.of(_records(datasets), text_settings=text_settings, cache=cache_folder(), **settings)
 
 
 def _records(datasets: Sequence[Dataset]) -> list[Record]:

@@ -3,25 +3,19 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 from intentry.core.errors import InputError
 from intentry.text.entities.grammars.sources import BUILT_IN_TYPES, library
-from intentry.text.entities.grammars.syntax import parse_grammar
 from intentry.text.entities.value_lists import parse_value_list, value_list_text
 from intentry.text.features import FeatureSettings
-from intentry.text.normalisation.normaliser import Normaliser
 from intentry.text.normalisation.rule_set import Rule, built_in_rules
-from intentry.text.patterns import SourceError
-from intentry.text.preprocessor import Preprocessor
 from intentry.text.recipe import built_in_grammars
 from intentry.text.settings import OwnRule, TextSettings, ValueList, check_name
 
 Origin = Literal["built_in", "own", "synonyms"]
-DraftPart = Literal["rule", "entity", "synonyms", "settings"]
 SYNONYMS = "synonyms"
 
 
@@ -49,8 +43,11 @@ class EntityRow:
     """BNF, JSGF or SRGS ABNF; or a value on each line, with its synonyms after commas."""
     on: bool = True
     origin: Origin = "own"
+    values_apart: bool = False
+    """For a value list: utterances that name different values are different families."""
 
 
+Row = TypeVar("Row", RuleRow, EntityRow)
 _Rows = Sequence[RuleRow | EntityRow]
 
 
@@ -59,6 +56,7 @@ class Draft:
     version: str
     """Of the saved settings that it started from, so that saving it cannot overwrite someone else's change."""
     language: str
+    """A code, or several with commas between, the main one first."""
     rules: tuple[RuleRow, ...]
     """In the order in which they run."""
     synonyms: str = ""
@@ -66,18 +64,22 @@ class Draft:
     entities: tuple[EntityRow, ...] = ()
     features: FeatureSettings = field(default_factory=FeatureSettings)
     representative: Literal["central", "random"] = "central"
+    base: dict[str, str] = field(default_factory=dict, repr=False)
+    """A digest of each part as it was saved, which tells the draft's own edits from changes made elsewhere."""
 
 
-@dataclass(frozen=True)
-class Problem:
-    part: DraftPart
-    name: str
-    """Of the rule, grammar or value list; empty for the other parts."""
-    line: int | None
-    column: int | None
-    cause: str
-    message: str
-    """All of the above in one sentence."""
+def key_of(row: RuleRow | EntityRow) -> str:
+    kind = "rule" if isinstance(row, RuleRow) else "list" if row.kind == "values" else "grammar"
+    return f"the {kind} {row.name}"
+
+
+def plain_parts(draft: Draft) -> dict[str, Any]:
+    """Those that are not rows."""
+    return {name: getattr(draft, name) for name in ("language", "synonyms", "representative")} | vars(draft.features)
+
+
+def digest(part: object) -> str | None:
+    return None if part is None else hashlib.sha256(repr(part).encode()).hexdigest()[:12]
 
 
 def version_of(settings: TextSettings) -> str:
@@ -95,15 +97,17 @@ def draft_of(settings: TextSettings) -> Draft:
         )
         for rule in settings.all_rules()
     ]
-    return Draft(
+    draft = Draft(
         version=version_of(settings),
-        language=settings.language,
+        language=",".join(settings.languages),
         rules=tuple(rules),
         synonyms=value_list_text(settings.synonyms),
         entities=tuple(_entity_rows(settings)),
         features=settings.features,
         representative=settings.representative,
     )
+    parts = {key_of(row): row for rows in (draft.rules, draft.entities) for row in rows} | plain_parts(draft)
+    return replace(draft, base={key: made for key, part in parts.items() if (made := digest(part))})
 
 
 def settings_of(draft: Draft, saved: TextSettings) -> TextSettings:
@@ -112,24 +116,27 @@ def settings_of(draft: Draft, saved: TextSettings) -> TextSettings:
     for (_, name), times in Counter(names).items():
         if times > 1:
             raise InputError(f"The name {name!r} is used {times} times. Give each a name of its own.")
-    own_entities = [row for row in draft.entities if not _is_built_in(row)]
+    own_entities = [row for row in draft.entities if not is_built_in(row)]
+    lists = [row for row in own_entities if row.kind == "values"]
     settings = TextSettings(
         language=draft.language,
-        rules=tuple(filter(None, map(_own_rule, draft.rules))),
+        rules=tuple(filter(None, map(own_rule, draft.rules))),
         synonyms=_values(SYNONYMS, draft.synonyms, saved.synonyms) if draft.synonyms.strip() else {},
         grammars={row.name: row.text for row in own_entities if row.kind == "grammar"},
-        value_lists={
-            row.name: _values(row.name, row.text, saved.value_lists.get(row.name))
-            for row in own_entities
-            if row.kind == "values"
+        value_lists={row.name: _values(row.name, row.text, saved.value_lists.get(row.name)) for row in lists},
+        # A list from before this setting has no entry until it is edited, so importing its bot again can give it one.
+        values_apart={
+            row.name: row.values_apart
+            for row in lists
+            if row.values_apart or row.name in saved.values_apart or row.name not in saved.value_lists
         },
         features=draft.features,
         representative=draft.representative,
     )
     usual = [rule.name for rule in settings.all_rules()]
     order = tuple(row.name for row in draft.rules if row.name in usual)
-    # The rows' switches were shown for the saved language. Judged by a new one, English rules would count as asked for.
-    unswitched = draft_of(replace(settings, language=saved.language))
+    # The rows' switches were shown for the saved languages. Judged by new ones, English rules would count as asked for.
+    unswitched = draft_of(settings.with_languages(",".join(saved.languages)))
     shown = draft_of(saved)
     return replace(
         settings,
@@ -139,50 +146,15 @@ def settings_of(draft: Draft, saved: TextSettings) -> TextSettings:
     )
 
 
-def problems_in(draft: Draft, saved: TextSettings) -> list[Problem]:
-    """The first mistake in each part."""
-
-    def check_rule(row: RuleRow) -> None:
-        if own := _own_rule(row):
-            Normaliser([Rule(**vars(own))], "en")
-
-    def check_entity(row: EntityRow) -> None:
-        (parse_grammar if row.kind == "grammar" else parse_value_list)(check_name(row.name), row.text)
-
-    problems = [_problem("rule", row.name, partial(check_rule, row)) for row in draft.rules]
-    problems += [
-        _problem("entity", row.name, partial(check_entity, row)) for row in draft.entities if not _is_built_in(row)
-    ]
-    if draft.synonyms.strip():
-        problems.append(_problem("synonyms", "", lambda: parse_value_list(SYNONYMS, draft.synonyms)))
-    if not any(problems):  # what remains involves several parts, such as a reference from one grammar to another
-        whole = _problem("settings", "", lambda: Preprocessor.from_settings(settings_of(draft, saved)))
-        problems.append(whole)
-    return [problem for problem in problems if problem]
-
-
-def _problem(part: DraftPart, name: str, check: Callable[[], object]) -> Problem | None:
-    try:
-        check()
-    except SourceError as error:
-        if part == "settings":
-            part, name = "entity", error.source
-        return Problem(part, name, error.line, error.column, error.cause, str(error))
-    except InputError as error:
-        return Problem(part, name, None, None, str(error), str(error))
-    return None
-
-
 def _own(rule: Rule | RuleRow) -> OwnRule:
     return OwnRule(rule.name, rule.pattern, rule.replacement, rule.whole_words, rule.cleans)
 
 
-def _own_rule(row: RuleRow) -> OwnRule | None:
+def own_rule(row: RuleRow) -> OwnRule | None:
     """None for a row that stands for a built-in rule or for synonyms."""
-    built_in = next((rule for rule in built_in_rules() if rule.name == row.name), None)
-    if row.origin == "synonyms" or (built_in and _own(built_in) == _own(row)):
+    if row.origin == "synonyms" or is_built_in(row):
         return None
-    if built_in and built_in.action != "replace":
+    if any(rule.name == row.name and rule.action != "replace" for rule in built_in_rules()):
         raise InputError(
             f"The rule {row.name!r} works out its own replacement, so it can only be moved or switched off."
         )
@@ -191,9 +163,11 @@ def _own_rule(row: RuleRow) -> OwnRule | None:
 
 
 def _entity_rows(settings: TextSettings) -> Iterator[EntityRow]:
-    switches, folders = settings.entity_switches, built_in_grammars(replace(settings, entity_switches={}))
+    switches, shown_for = settings.entity_switches, "en" if "en" in settings.languages else settings.language
+    folders = built_in_grammars(replace(settings, entity_switches={}), shown_for)
     for name, values in sorted(settings.value_lists.items()):
-        yield EntityRow(name=name, kind="values", text=value_list_text(values), on=switches.get(name, True))
+        text, apart = value_list_text(values), settings.values_apart.get(name, False)
+        yield EntityRow(name=name, kind="values", text=text, on=switches.get(name, True), values_apart=apart)
     for name, text in sorted(settings.grammars.items()):
         yield EntityRow(name=name, kind="grammar", text=text, on=switches.get(name, True))
     for name in BUILT_IN_TYPES:
@@ -204,7 +178,10 @@ def _entity_rows(settings: TextSettings) -> Iterator[EntityRow]:
             )
 
 
-def _is_built_in(row: EntityRow) -> bool:
+def is_built_in(row: RuleRow | EntityRow) -> bool:
+    """And not edited."""
+    if isinstance(row, RuleRow):
+        return any(rule.name == row.name and _own(rule) == _own(row) for rule in built_in_rules())
     return row.kind == "grammar" and row.text in (library("en").get(row.name), library("any").get(row.name))
 
 

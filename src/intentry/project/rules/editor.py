@@ -7,19 +7,22 @@ from intentry.core.errors import ConflictError, InputError, NotFoundError
 from intentry.core.records import MAX_UTTERANCE_LENGTH
 from intentry.core.wording import counted
 from intentry.project.memory import remembered
-from intentry.project.rules.drafts import Draft, Problem, draft_of, problems_in, settings_of, version_of
+from intentry.project.rules.drafts import Draft, draft_of, settings_of, version_of
 from intentry.project.rules.edits import with_values
 from intentry.project.rules.effects import Effect, effect_of
+from intentry.project.rules.merging import Merged, merged
+from intentry.project.rules.problems import Problem, problems_in
 from intentry.project.workspace import TEXT_SETTING, Workspace
 from intentry.store.actions import Outcome
 from intentry.text.entities.proposals import Proposal, propose_entities
+from intentry.text.languages import find_languages
 from intentry.text.preprocessor import Preprocessor, Trace
 from intentry.text.settings import TextSettings
 from intentry.text.terms import TermSettings
 
 
 class Rules:
-    """Get a `draft`, change it (see `rule_edits`), `preview` it and `save` it."""
+    """Get a `draft`, change it (see `intentry.project.rules.edits`), `preview` it and `save` it."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -27,6 +30,10 @@ class Rules:
     def draft(self) -> Draft:
         """The language, rules, synonyms, grammars, value lists and feature settings as they are saved."""
         return draft_of(self._workspace.text_settings())
+
+    def merge(self, draft: Draft) -> Merged:
+        """A draft's edits on top of the settings as they are now, for one that was begun before they last changed."""
+        return merged(draft, self.draft())
 
     def noise_words(self) -> list[str]:
         """Those in force: the project's own, or else the language's."""
@@ -69,16 +76,22 @@ class Rules:
             return action.done(f"{summary}: {change}.")
 
     def set_language(self, language: str) -> Outcome:
+        """Give one code, several with commas between, or "auto" to detect them as a first import would."""
+        if language.strip().lower() == "auto":
+            corpus = self._workspace.corpus()
+            declared = self._workspace.store.utterances.declared_languages(self._workspace.state().sources)
+            language = ",".join(find_languages(zip(corpus.texts, map(declared.get, corpus.ids.tolist()), strict=True)))
         draft = replace(self.draft(), language=language)
-        return self.save(draft, f"Set the language to {self._settings(draft).language}")
+        return self.save(draft, f"Set the language to {', '.join(self._settings(draft).languages)}")
 
     def proposals(self, limit: int = 20) -> list[Proposal]:
         """Possible entity types: words that fill the same slot in many families, without changing their label."""
         corpus, labels = self._workspace.corpus(), self._workspace.state().labels
-        rows = corpus.representatives.tolist()
+        language = next(iter(corpus.language_shares()), corpus.settings.language)
+        rows = [row for row in corpus.representatives.tolist() if corpus.languages[row] == language]
         return propose_entities(
             [tuple(corpus.tokens[row].split()) for row in rows],
-            self._workspace.text_settings().language,
+            language,
             [labels.of(utterance_id).intents for utterance_id in corpus.ids[rows].tolist()],
             limit=max(0, limit),
         )

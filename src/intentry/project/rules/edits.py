@@ -4,16 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal
 
 from intentry.core.errors import ConflictError, InputError, NotFoundError
 from intentry.formats.files import File, Opener
-from intentry.project.rules.drafts import SYNONYMS, Draft, EntityRow, RuleRow
+from intentry.project.rules.drafts import SYNONYMS, Draft, EntityRow, Row, RuleRow
 from intentry.text.entities.value_lists import parse_value_list, value_list_text
 from intentry.text.normalisation.rule_set import synonym_rule
 from intentry.text.settings import ValueList, as_name
-
-Row = TypeVar("Row", RuleRow, EntityRow)
 
 _GRAMMAR_SUFFIXES = (".bnf", ".ebnf", ".gram", ".jsgf", ".abnf", ".grxml", ".xml")
 
@@ -90,7 +88,9 @@ def with_entities(draft: Draft, entities: Sequence[EntityRow], *, overwrite: boo
         for row in draft.entities
         if (row.name, row.kind) not in replaced and (row.origin == "built_in" or row.name not in names)
     ]
-    return replace(draft, entities=(*entities, *kept))
+    apart = {row.name for row in draft.entities if row.values_apart}
+    added = [replace(row, values_apart=True) if row.name in apart and row.kind == "values" else row for row in entities]
+    return replace(draft, entities=(*added, *kept))
 
 
 def without_entity(draft: Draft, name: str) -> Draft:
@@ -102,6 +102,14 @@ def without_entity(draft: Draft, name: str) -> Draft:
 def with_entities_switched(draft: Draft, names: Sequence[str], on: bool) -> Draft:
     chosen = {entity_named(draft, name).name for name in names}
     return replace(draft, entities=tuple(replace(row, on=on) if row.name in chosen else row for row in draft.entities))
+
+
+def with_values_apart(draft: Draft, names: Sequence[str], apart: bool) -> Draft:
+    lists = [row for row in draft.entities if row.kind == "values"]
+    chosen = [_named(lists, name, "value list") for name in names]
+    return replace(
+        draft, entities=tuple(replace(it, values_apart=apart) if it in chosen else it for it in draft.entities)
+    )
 
 
 def with_values(draft: Draft, name: str, values: Sequence[str]) -> Draft:

@@ -2,12 +2,18 @@
 
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 from typing import Any, Literal, Self
 
 import regex
+
+from intentry.text.normalisation.folding import folded
+
+_APOSTROPHES = "'’‘ʼ`"
+_LITERAL = regex.compile(r"\\.|\[\^?\]?(?:\\.|\[:\w+:\]|[^\]])*\]|\(\?P?<\w+>|(['`]|[^\x00-\x7f])", regex.DOTALL)
+_VERBOSE = regex.compile(r"\(\?[a-z]*x")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +54,23 @@ def built_in_rules() -> tuple[Rule, ...]:
         )
         for name, rule in data["rules"].items()
     )
+
+
+def as_folded(rule: Rule, language: str) -> Rule:
+    """A person's rule, so that it matches what they meant: either apostrophe, "Straße" once it has become "strasse",
+    and each line of the pattern as an alternative, since no text has a line break by then."""
+
+    def spellings(found: regex.Match[str]) -> str:
+        if (typed := found[1]) is None:
+            return found[0]
+        if typed in _APOSTROPHES:
+            return f"[{_APOSTROPHES}]"
+        new = folded(f"|{typed}|", language)[1:-1]
+        return typed if new == typed.lower() else f"(?:{typed}|{regex.escape(new)})"
+
+    lines = [line.strip() for line in rule.pattern.split("\n") if line.strip()]
+    pattern = "|".join(lines) if "\n" in rule.pattern and not _VERBOSE.search(rule.pattern) else rule.pattern
+    return replace(rule, pattern=_LITERAL.sub(spellings, pattern))
 
 
 def synonym_rule(word: str, synonyms: Sequence[str]) -> Rule:
