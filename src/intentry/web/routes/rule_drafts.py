@@ -2,8 +2,10 @@ from fastapi import APIRouter
 from pydantic import TypeAdapter
 
 from intentry.core.errors import NotFoundError
-from intentry.project.rules.drafts import Draft, Problem
+from intentry.project.rules.drafts import Draft
 from intentry.project.rules.effects import Effect
+from intentry.project.rules.merging import Merged
+from intentry.project.rules.problems import Problem
 from intentry.store.actions import Outcome
 from intentry.text.entities.proposals import Proposal
 from intentry.text.preprocessor import Trace
@@ -25,6 +27,12 @@ def rules(project: Reader) -> Draft:
 def save_rules(project: Writer, draft: Sent[Draft]) -> Outcome:
     """Regroup the families under the draft. No label moves."""
     return project.rules.save(draft)
+
+
+@router.post("/rules/merge")
+def merge_rules(project: Reader, draft: Sent[Draft]) -> Merged:
+    """The draft's edits on top of the rules as they are now. Nothing is saved."""
+    return project.rules.merge(draft)
 
 
 @router.post("/rules/check")

@@ -8,10 +8,9 @@ import { useData } from "../../lib/data.js";
 import { number } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { isRunning, startJob, useJob } from "../../lib/jobs.js";
-import { save } from "../../lib/saves.js";
 
 /** What a draft would do to the families, and the button that saves it. */
-export function EffectDialog({ draft, onSaved }) {
+export function EffectDialog({ draft, onSave }) {
   const [startedId, setStartedId] = useState(null);
   const latest = useJob("rules.preview");
   const job = latest?.id === startedId ? latest : null;
@@ -22,18 +21,23 @@ export function EffectDialog({ draft, onSaved }) {
       startJob("rules/preview", { draft }).then((started) => setStartedId(started?.id));
   }, [isOtherRunning]);
 
-  function saveDraft() {
-    save("rules", { draft }, { what: "Save the rules" }).done.then((outcome) => outcome && onSaved());
-  }
   return html`
     <${FormDialog}
       wide
       title="What would change"
       submit="Save the rules"
       ready=${Boolean(answer.data)}
-      onSubmit=${saveDraft}
+      onSubmit=${onSave}
       footer="Families are regrouped. No label moves."
     >
+      ${
+        draft.overwrites?.length > 0 &&
+        html`
+          <${Notice} tone="warning">
+            Saving replaces what was changed elsewhere since you began: ${draft.overwrites.join(", ")}.
+          <//>
+        `
+      }
       ${isRunning(latest) && html`<${JobProgress} job=${latest} />`}
       ${job?.error && html`<${Notice} tone="danger">${job.error}<//>`}
       ${

@@ -1,6 +1,6 @@
 import { Button } from "../../components/button.js";
 import { Dialog, closeDialog, openDialog } from "../../components/dialog.js";
-import { TextField } from "../../components/fields.js";
+import { CheckField } from "../../components/fields.js";
 import { Table } from "../../components/layout.js";
 import { Menu } from "../../components/picker.js";
 import { Empty, Loaded } from "../../components/states.js";
@@ -8,16 +8,17 @@ import { useData } from "../../lib/data.js";
 import { number } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { CodeField } from "./code-field.js";
-import { RowEditor, RowList, useRows } from "./rows.js";
+import { NameField, RowEditor, RowList, useRows } from "./rows.js";
 
 const KINDS = {
   values: { label: "Values", hint: "A value on each line, with its synonyms after commas." },
   grammar: { label: "Grammar", hint: "BNF, JSGF or SRGS ABNF." },
 };
 const ABOUT = "Utterances that differ only in such an entity are one family.";
+const ABOUT_APART = "Utterances that name different values are different families.";
 
 export function EntityEditor({ draft, change, problems }) {
-  const list = useRows(draft.entities, (entities) => change({ entities }));
+  const list = useRows(draft.entities, (entities) => change({ entities }), problems);
   const entity = list.current;
   const addValues = (name, values) => list.add(name, { kind: "values", text: values.join("\n") });
   const items = [
@@ -26,22 +27,29 @@ export function EntityEditor({ draft, change, problems }) {
     ["find", "One that the log suggests…", () => openDialog(Proposals, { onAdd: addValues })],
   ];
   return html`
-    <${RowList} label="Entities" list=${list} problems=${problems}>
+    <${RowList} label="Entities" list=${list}>
       <${Button} icon="plus" onClick=${() => openDialog(Menu, { title: "New entity", items })}>New entity<//>
     <//>
     ${
       entity
         ? html`
-            <${RowEditor} list=${list} about=${ABOUT}>
+            <${RowEditor} list=${list} about=${entity.values_apart ? ABOUT_APART : ABOUT}>
+              <${NameField} list=${list} />
               ${
-                entity.origin === "own" &&
-                html` <${TextField} label="Name" value=${entity.name} onChange=${(name) => list.edit({ name })} /> `
+                entity.kind === "values" &&
+                html`
+                  <${CheckField}
+                    label="Its values tell requests apart, as “open” and “close” do"
+                    value=${Boolean(entity.values_apart)}
+                    onChange=${(values_apart) => list.edit({ values_apart })}
+                  />
+                `
               }
               <${CodeField}
                 rows="16"
                 wrap="off"
                 ...${KINDS[entity.kind]}
-                problem=${problems.find(({ name }) => name === entity.name)}
+                problem=${list.problemIn("text")}
                 value=${entity.text}
                 onChange=${(text) => list.edit({ text })}
               />

@@ -1,13 +1,13 @@
 import { Button } from "../../components/button.js";
-import { CheckField, TextField } from "../../components/fields.js";
+import { CheckField } from "../../components/fields.js";
 import { html } from "../../lib/html.js";
 import { CodeField } from "./code-field.js";
-import { RowEditor, RowList, useRows } from "./rows.js";
+import { NameField, RowEditor, RowList, useRows } from "./rows.js";
 
 const BLANK = { pattern: "", replacement: "", whole_words: true, cleans: false, description: "" };
 
 export function MappingEditor({ draft, change, problems }) {
-  const list = useRows(draft.rules, (rules) => change({ rules }));
+  const list = useRows(draft.rules, (rules) => change({ rules }), problems);
   const rule = list.current;
   const field = (name) => ({ value: rule[name], onChange: (value) => list.edit({ [name]: value }) });
   const order = html`
@@ -21,7 +21,7 @@ export function MappingEditor({ draft, change, problems }) {
     />
   `;
   return html`
-    <${RowList} label="Mappings, in the order that they run" list=${list} problems=${problems}>
+    <${RowList} label="Mappings, in the order that they run" list=${list}>
       <${Button} icon="plus" onClick=${() => list.add("my_rule", BLANK)}>New mapping<//>
     <//>
     <${RowEditor} list=${list} tools=${order} about=${rule.description || "Rewrites text before families are formed."}>
@@ -29,16 +29,17 @@ export function MappingEditor({ draft, change, problems }) {
         rule.origin === "synonyms"
           ? html`<p>This one is made from your <a href="/rules?part=synonyms">synonyms</a>.</p>`
           : html`
-              ${rule.origin === "own" && html`<${TextField} label="Name" ...${field("name")} />`}
+              <${NameField} list=${list} />
               <${CodeField}
                 label="Find"
                 rows="5"
-                problem=${problems.find(({ name }) => name === rule.name)}
+                problem=${list.problemIn("pattern")}
                 ...${field("pattern")}
-                hint="Words, or a regular expression such as acct|a/c. Case is ignored."
+                hint="Words, or a regular expression such as acct|a/c. Each line is an alternative. Case is ignored."
               />
               <${CodeField}
                 label="Replace with"
+                problem=${list.problemIn("replacement")}
                 hint="Empty removes it. \\1 is the first group."
                 ...${field("replacement")}
               />

@@ -5,10 +5,10 @@ import { TextField } from "../../components/fields.js";
 import { Screen } from "../../components/layout.js";
 import { Loaded, Notice } from "../../components/states.js";
 import { Entities } from "../../components/utterance.js";
-import { session } from "../../lib/api.js";
 import { useData, useSettled } from "../../lib/data.js";
 import { html } from "../../lib/html.js";
 import { link, useQuery } from "../../lib/router.js";
+import { useDraft } from "./draft.js";
 import { EffectDialog } from "./effect.js";
 import { EntityEditor } from "./entities.js";
 import { MappingEditor } from "./mappings.js";
@@ -24,7 +24,7 @@ const PARTS = {
 export function Rules() {
   const query = useQuery();
   const saved = useData("rules");
-  const [edited, setEdited] = useUnsavedDraft();
+  const { edited, keep, catchUp, saveDraft, isSaving } = useDraft(saved.data);
   const draft = edited ?? saved.data;
   const settled = useSettled(edited, 300);
   const checked = useData(edited && settled && "rules/check", { body: { draft: settled }, once: true });
@@ -33,36 +33,30 @@ export function Rules() {
   const part = query.part in PARTS ? query.part : "rule";
 
   const tabs = tabsOf(PARTS, part, (name) => link("/rules", { part: name }));
-  const review = () => openDialog(EffectDialog, { draft, onSaved: () => setEdited(null) });
+  async function review() {
+    const current = await catchUp();
+    if (current) openDialog(EffectDialog, { draft: current, onSave: () => saveDraft(current) });
+  }
   const tools = html`
     <${Tabs} label="Kinds of rule" tabs=${tabs} />
     <span class="grow" />
-    ${edited && html`<${Button} kind="quiet" onClick=${() => setEdited(null)}>Discard changes<//>`}
-    <${Button} kind="primary" command="saveRules" disabled=${!edited || !isSound} onClick=${review}>Preview and save<//>
+    ${edited && html`<${Button} kind="quiet" onClick=${() => keep(null)}>Discard changes<//>`}
+    <${Button} kind="primary" command="saveRules" disabled=${!edited || !isSound || isSaving} onClick=${review}>
+      Preview and save
+    <//>
   `;
   const draw = () => html`
     <${PARTS[part].Editor}
       draft=${draft}
-      change=${(changes) => setEdited({ ...draft, ...changes })}
+      change=${(changes) => keep({ ...draft, ...changes })}
       problems=${problems.filter((problem) => problem.part === part)}
     />
-    <${Trial} draft=${edited} isSound=${isSound} problem=${problems[0]} />
+    <${Trial} draft=${edited} isMixed=${draft.language.includes(",")} isSound=${isSound} problem=${problems[0]} />
   `;
   return html`<${Screen} title="Rules" tools=${tools}><${Loaded} answer=${saved}>${draw}<//><//>`;
 }
 
-/** The edits that are not saved yet. They outlast a visit to another screen, and a reload. */
-function useUnsavedDraft() {
-  const key = `intentry:rules:${session.value.scope}`;
-  const [draft, setDraft] = useState(() => JSON.parse(sessionStorage.getItem(key)));
-  function keep(changed) {
-    sessionStorage.setItem(key, JSON.stringify(changed));
-    setDraft(changed);
-  }
-  return [draft, keep];
-}
-
-function Trial({ draft, isSound, problem }) {
+function Trial({ draft, isMixed, isSound, problem }) {
   const [typed, setTyped] = useState("uh I'd like to pay forty two dollars on march third");
   const text = useSettled(typed);
   const answer = useData(isSound && "rules/try", { body: { text, draft } });
@@ -73,9 +67,10 @@ function Trial({ draft, isSound, problem }) {
     </div>`;
   const draw = ({ rules, result }) => html`
     <dl class="stack stages">
+      ${isMixed && stage("Language", result.language)}
       ${rules.map((rule) => stage(`After ${rule.name}`, rule.text))} ${stage("Normalised", result.normalised)}
       ${stage("With entities", result.tokens.join(" "))}
-      ${stage("Features, which decide its family", result.terms.join(" "))}
+      ${stage("Features", result.terms.join(" "))} ${stage("Family", result.family)}
     </dl>
     <${Entities} entities=${result.entities} />
   `;
@@ -89,7 +84,7 @@ function Trial({ draft, isSound, problem }) {
           <${Notice} tone="warning">
             <p>
               This waits for <a href=${link("/rules", { part: problem.part, name: problem.name })}>a mistake</a> to be
-              fixed.
+              fixed. ${!problem.field && problem.message}
             </p>
           <//>
         `

@@ -53,8 +53,8 @@ export function SettingsEditor({ draft, change, problems }) {
       <div class="columns">
         <${TextField}
           label="Language"
-          hint="A code such as en, de or ko."
-          error=${problems[0]?.cause}
+          hint="A code such as ko, or several such as en,es."
+          error=${problems.find(({ field }) => field === "language")?.cause}
           ...${setting("language")}
         />
         <${SelectField} label="A family is shown by" choices=${REPRESENTATIVES} ...${setting("representative")} />
@@ -67,7 +67,7 @@ export function SettingsEditor({ draft, change, problems }) {
       <${TextField}
         label="Noise words"
         rows="4"
-        hint="Words to pass over, parted by spaces. Empty means the language's own list."
+        hint="Words to pass over, parted by spaces or commas. Empty means the language's own list."
         value=${draft.features.noise_words?.join(" ") ?? ""}
         onChange=${(text) => setFeature("noise_words", text ? text.split(/\s/) : null)}
       />
