@@ -67,9 +67,8 @@ function Trial({ draft, isMixed, isSound, problem }) {
     </div>`;
   const draw = ({ rules, result }) => html`
     <dl class="stack stages">
-      ${isMixed && stage("Language", result.language)}
-      ${rules.map((rule) => stage(`After ${rule.name}`, rule.text))} ${stage("Normalised", result.normalised)}
-      ${stage("With entities", result.tokens.join(" "))}
+      ${isMixed && stage("Language", result.language)} ${rules.map((rule) => stage(`After ${rule.name}`, rule.text))}
+      ${stage("Normalised", result.normalised)} ${stage("With entities", result.tokens.join(" "))}
       ${stage("Features", result.terms.join(" "))} ${stage("Family", result.family)}
     </dl>
     <${Entities} entities=${result.entities} />
