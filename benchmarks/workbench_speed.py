@@ -13,7 +13,7 @@ import numpy as np
 from playwright.sync_api import Page
 
 from benchmarks.browser import VIEWPORT, chromium, workbench
-from benchmarks.harness import pool, publish, table
+from benchmarks.harness import intentry, pool, publish, table
 from intentry import Project
 from intentry.project.selection import Selection
 
@@ -21,6 +21,7 @@ FULL_SIZE = 100_000
 INTENTS = 20
 QUIET_ROUNDS = 40
 LONGEST_PHASE_SECONDS = 45
+AFTER_IMPORT_TARGET = 500
 TARGETS = {"Key to paint": 50, "Save": 200, "Search by words": 200, "Search by meaning": 200, "Page of results": 200}
 
 # A message posted from an animation frame arrives once that frame has been painted.
@@ -110,6 +111,35 @@ def measure(path: Path, lines: list[str], later_lines: list[str]) -> dict[str, d
     return phases
 
 
+def waits_after_imports(folder: Path, lines: list[str], later_lines: list[str]) -> dict[str, float]:
+    """Milliseconds for the Overview's counts, at each moment when a new log has to be read."""
+    path, waits = folder / "growing.intentry", {}
+    (first := folder / "first.txt").write_text("\n".join(lines), encoding="utf-8")
+
+    def ask(client: httpx.Client) -> float:
+        start = time.perf_counter()
+        client.get("/api/stats").raise_for_status()
+        return 1000 * (time.perf_counter() - start)
+
+    intentry("import", path, first, "--language", "en")
+    with workbench("open", path) as url, httpx.Client(base_url=url, timeout=300) as client:
+        waits["The first, once `open` has given its address"] = ask(client)
+        upload = client.post("/api/uploads?name=later.txt", content="\n".join(later_lines)).json()
+        client.post("/api/import", json={"uploads": [upload["id"]], "options": {}}).raise_for_status()
+        meanwhile = []
+        while (job := client.get("/api/jobs").json()[0])["state"] == "running":
+            meanwhile.append(ask(client))
+            time.sleep(0.1)
+        if job["state"] != "done":
+            raise RuntimeError(f"The import failed: {job['error']}")
+        waits["The slowest during an import in the workbench"] = max(meanwhile)
+        waits["The first after it"] = ask(client)
+    with workbench("open", path := folder / "empty.intentry") as url, httpx.Client(base_url=url, timeout=300) as client:
+        intentry("import", path, first, "--language", "en")
+        waits["The first after `intentry import` beside an open workbench"] = ask(client)
+    return waits
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lines", type=int, default=FULL_SIZE, help="any other size is printed but not published")
@@ -118,6 +148,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         build(path := Path(folder, "pool.intentry"), lines[:size])
         phases = measure(path, lines[:size], lines[size:])
+        waits = waits_after_imports(Path(folder), lines[:size], lines[size:])
 
     def cell(times: list[float]) -> str:
         return f"{np.percentile(times, 95):.0f} (worst {max(times):.0f} of {len(times)})"
@@ -126,16 +157,21 @@ def main() -> None:
         [name, f"under {target}", *(cell(times[name]) for times in phases.values())] for name, target in TARGETS.items()
     ]
     figures = table(["Milliseconds, 95th percentile", "Target", *phases], rows)
+    after_imports = table(
+        ["A request for the Overview", "Target", "Milliseconds"],
+        [[name, f"under {AFTER_IMPORT_TARGET}", round(wait)] for name, wait in waits.items()],
+    )
     if size != FULL_SIZE:
-        print(figures)
+        print(figures, after_imports, sep="\n\n")
         return
     method = f"""\
 `intentry open` on the first {size:,} lines of `pool`, clustered, with the {INTENTS} largest clusters made intents.
 Keys are pressed in headless Chromium on the same machine, on the Label and Explore screens, and timed from the key's
 event to the end of the next frame. The rest is timed over HTTP: a search or a page is its list of ids and then its
 first 50 rows. One round comes first and is not counted, since it loads the encoder and builds the word index.
-The import adds the next {size:,} lines. Each job is followed until it ends, or for {LONGEST_PHASE_SECONDS} seconds."""
-    publish(__file__, "The workbench's speed", method, figures)
+The import adds the next {size:,} lines. Each job is followed until it ends, or for {LONGEST_PHASE_SECONDS} seconds.
+The second table is for new projects of the same lines, with no clusters."""
+    publish(__file__, "The workbench's speed", method, figures, after_imports)
 
 
 if __name__ == "__main__":

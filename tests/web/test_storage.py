@@ -9,6 +9,7 @@ from fastapi.testclient import TestClient
 
 from intentry import Project
 from intentry.core.errors import StorageError
+from intentry.project import workspace
 from intentry.project.labelling.leases import LEASE_SECONDS
 from intentry.store import people
 from intentry.store.jobs import JobState
@@ -103,14 +104,23 @@ def test_an_import_from_a_terminal_is_read_before_anyone_asks(tmp_path, monkeypa
         assert sizes.get(timeout=60) == len(CALLS) + 1
 
 
-def test_an_import_counts_as_running_until_the_workbench_has_read_it(tmp_path, monkeypatch):
-    states = []
+@pytest.mark.parametrize("first", [True, False], ids=["the first", "a later one"])
+def test_the_workbench_reads_its_own_import_once_and_before_it_shows(location, tmp_path, monkeypatch, first):
+    (more := tmp_path / "more.txt").write_text("요금을 내고 싶어요\n해지하고 싶어요\n")
+    (again := tmp_path / "again.txt").write_text(more.read_text())
+    with Project(location, create=True) as project, visit(project) as client:
+        if not first:
+            add(project, CALLS)
+        before, load, readings = project.stats().utterances, workspace.load_corpus, []
 
-    def read_overview(project):
-        states.extend(job.state for job in project.jobs.recent() if project.stats().utterances > len(CALLS))
+        def watched(*arguments):
+            if len(corpus := load(*arguments)) > before:
+                readings.append((len(corpus), client.get("/api/stats").json()["utterances"]))
+            return corpus
 
-    monkeypatch.setattr(read_ahead, "read_overview", read_overview)
-    (more := tmp_path / "more.txt").write_text("settle up\n")
-    with project_with(tmp_path / "p") as project, visit(project):
-        assert project.jobs.wait(project.jobs.start("import_files", paths=more).id).state == JobState.DONE
-    assert set(states) == {JobState.RUNNING}
+        monkeypatch.setattr(workspace, "load_corpus", watched)
+        assert project.jobs.wait(project.jobs.start("import_files", paths=[more, again]).id).state == JobState.DONE
+        assert readings == [(before + 2, before)] and not project.workspace.memory.ahead
+        with Project(location) as afresh:
+            monkeypatch.undo()
+            assert project.stats() == afresh.stats() and project.search("해지") == afresh.search("해지")

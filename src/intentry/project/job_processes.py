@@ -6,17 +6,25 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypedDict
 
 from intentry.core.errors import StorageError
 from intentry.store.jobs import DEAD_AFTER_SECONDS, Job, JobState, JobTable
 
-UNRECORDED = "Unrecorded end: "  # a job that cannot write to its row prints this, and the values
+MESSAGE = "intentry: "  # before each line of JSON that a job prints for us, since its libraries may print too
 
 _DIED = "The job's process ended before it finished, perhaps for lack of memory. Nothing was changed; start it again."
 _STOPPING_SECONDS = 5
 _RETRY_SECONDS = 1
+
+
+class StagedImport(TypedDict):
+    """An import that is written, and still hidden."""
+
+    sources: list[int]
+    text_settings: dict[str, Any]
 
 
 @dataclass
@@ -32,6 +40,8 @@ class JobProcesses:
     def __init__(self, table: JobTable) -> None:
         self._table = table
         self._running: dict[int, _Process] = {}
+        self.before_import: Callable[[StagedImport], object] = lambda _: None
+        """A job's import stays hidden until this returns."""
         self.afterwards: Callable[[], object] = lambda: None
         """Called once a job's process has ended. The job counts as running until it returns."""
 
@@ -61,15 +71,24 @@ class JobProcesses:
     def _watch(self, job: int, order: dict[str, Any]) -> None:
         process = self._running[job]
         try:
-            # The order goes through a pipe, since it holds the address and anyone can read a command line.
-            output, _ = process.child.communicate(json.dumps(order))
-            if ending := output.partition(UNRECORDED)[2]:
-                process.ending = json.loads(ending)
-                process.ending["state"] = JobState(process.ending["state"])
+            with suppress(BrokenPipeError), process.child:
+                self._converse(process, order)
             self._record_end(job, process)
             self.afterwards()
         finally:
             del self._running[job]
+
+    def _converse(self, process: _Process, order: dict[str, Any]) -> None:
+        assert process.child.stdin and process.child.stdout
+        # The order goes through a pipe, since it holds the address and anyone can read a command line.
+        print(json.dumps(order), file=process.child.stdin, flush=True)
+        for line in process.child.stdout:
+            match json.loads(line.partition(MESSAGE)[2] or "null"):
+                case {"staged": staged}:
+                    self.before_import(staged)
+                    print(file=process.child.stdin, flush=True)
+                case {"unrecorded": ending}:
+                    process.ending = ending | {"state": JobState(ending["state"])}
 
     def _record_end(self, job: int, process: _Process) -> None:
         for _ in range(DEAD_AFTER_SECONDS // _RETRY_SECONDS):

@@ -1,4 +1,4 @@
-"""The process behind a background job. `Jobs.start` writes its order to standard input."""
+"""The process behind a background job. `JobProcesses` speaks with it through standard input and output."""
 
 import _thread
 import json
@@ -18,7 +18,7 @@ from pydantic_core import to_jsonable_python
 from intentry.core.errors import IntentryError, StorageError
 from intentry.core.progress import Reporter, reporting_to
 from intentry.core.signals import on_stop
-from intentry.project.job_processes import UNRECORDED
+from intentry.project.job_processes import MESSAGE, StagedImport
 from intentry.project.project import Project
 from intentry.store.jobs import JobState, JobTable
 
@@ -52,10 +52,21 @@ def run(order: dict[str, Any]) -> None:
     ending: dict[str, Any] = {}
     try:
         with Project(order["location"], author=order["author"], tool=order["tool"]) as project:
+            project.workspace.on_import = _wait_until_read
             ending = _work(project, order)
             project.workspace.store.jobs.update(order["job"], **ending)
     except StorageError as error:  # such as a full disk. Whoever started the job goes on trying to record its end
-        print(UNRECORDED + json.dumps(ending or {"state": JobState.FAILED, "error": str(error)}))
+        _send(unrecorded=ending or {"state": JobState.FAILED, "error": str(error)})
+
+
+def _wait_until_read(staged: StagedImport) -> None:
+    _send(staged=staged)
+    sys.stdin.readline()
+
+
+def _send(**message: Any) -> None:
+    with suppress(BrokenPipeError):  # a job may outlive the program that started it
+        print(MESSAGE + json.dumps(message), flush=True)
 
 
 def _work(project: Project, order: dict[str, Any]) -> dict[str, Any]:
@@ -106,4 +117,4 @@ if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(19)  # people's saves come first
     with suppress(KeyboardInterrupt):
-        run(json.load(sys.stdin))
+        run(json.loads(sys.stdin.readline()))

@@ -13,6 +13,8 @@ class Memory:
     def __init__(self) -> None:
         self.results: dict[object, tuple[object, Any]] = {}
         self.locks: dict[object, threading.RLock] = defaultdict(threading.RLock)
+        self.ahead: dict[object, tuple[object, Any]] = {}
+        """Results for arguments that are expected soon. Until then they push nothing out."""
 
 
 class _HasMemory(Protocol):
@@ -36,8 +38,10 @@ def remembered(
     def recall(owner: Owner, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         memory = owner.memory
         with memory.locks[compute]:
-            if compute not in memory.results or memory.results[compute][0] != (args, kwargs):
-                memory.results[compute] = (args, kwargs), compute(owner, *args, **kwargs)
+            call = (args, kwargs)
+            known = (found for results in (memory.results, memory.ahead) if (found := results.get(compute)))
+            latest = next((found for found in known if found[0] == call), None)
+            memory.results[compute] = latest or (call, compute(owner, *args, **kwargs))
             result: Result = memory.results[compute][1]
             return result
 

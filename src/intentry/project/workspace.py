@@ -3,8 +3,8 @@
 import copy
 import getpass
 import threading
-from collections.abc import Mapping
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -14,7 +14,7 @@ from intentry.core.errors import StorageError
 from intentry.core.files import cache_folder
 from intentry.core.hashes import short_hash
 from intentry.project.corpus import Corpus, load_corpus
-from intentry.project.job_processes import JobProcesses
+from intentry.project.job_processes import JobProcesses, StagedImport
 from intentry.project.memory import Memory, remembered
 from intentry.project.source import Source
 from intentry.project.state import State
@@ -44,8 +44,10 @@ class Workspace:
     def __init__(self, location: str | PathLike[str], *, create: bool, author: str | None, tool: str) -> None:
         self.store = Store(location, create=create)
         self.actor = Actor(author=author or getpass.getuser(), tool=tool)
-        self.memory, self._state = Memory(), _LatestState(self.store)
+        self.memory = Memory()
+        self._state: Callable[[], State] = _LatestState(self.store).current
         self.job_processes = JobProcesses(self.store.jobs)
+        self.on_import: Callable[[StagedImport], object] = lambda _: None
 
     def acting(self, **actor: Any) -> Self:
         """The same open project, writing as someone else. Takes the fields of `Actor`."""
@@ -83,7 +85,7 @@ class Workspace:
         return self.store.action(self.actor, kind)
 
     def state(self) -> State:
-        return self._state.current()
+        return self._state()
 
     def setting(self, key: str, default: Any = None) -> Any:
         return self.state().settings.get(key, default)
@@ -109,6 +111,22 @@ class Workspace:
             utterances.drop_analyses(keep=[short_hash(it.fingerprint) for it in (self.preprocessor(), tried)])
             corpus.save_analyses(utterances)
         return corpus
+
+    def announce_import(self, source_ids: Sequence[int], settings: TextSettings) -> None:
+        """These sources are about to show. A workbench that started the import gets the time to read them first."""
+        self.on_import(StagedImport(sources=list(source_ids), text_settings=settings.to_data()))
+
+    @contextmanager
+    def ahead_of(self, staged: StagedImport) -> Iterator[Self]:
+        """The project as it will be after an import. What is read from it is at hand here once the import shows."""
+        state = self.state().after(self.store.update_showing(staged["sources"]))
+        state = replace(state, settings={**state.settings, TEXT_SETTING: staged["text_settings"]})
+        view = copy.copy(self)
+        view._state, view.memory = lambda: state, Memory()
+        view.memory.results.update(self.memory.results)
+        yield view
+        self.memory.ahead = view.memory.results
+        view._state, view.memory = self._state, self.memory  # for any result that keeps the workspace that made it
 
     @remembered
     def _text_settings(self, data: Mapping[str, Any] | None) -> TextSettings:

@@ -1,5 +1,6 @@
 """An open project database, with one attribute for each group of tables."""
 
+from collections.abc import Collection
 from contextlib import AbstractContextManager
 from os import PathLike
 
@@ -17,7 +18,7 @@ from intentry.store.people import AccountTable, Leases
 from intentry.store.results import HeldOutTable, Results
 from intentry.store.staging import Staging, clear_dead_imports
 from intentry.store.utterances import UtteranceTable
-from intentry.store.work import Update, read_update
+from intentry.store.work import Update, read_update, update_showing
 
 PROJECT_ID = "project_id"
 
@@ -45,6 +46,9 @@ class Store:
 
     def update_since(self, revision: int | None) -> Update | None:
         return read_update(self.database, revision)
+
+    def update_showing(self, source_ids: Collection[int]) -> Update:
+        return update_showing(self.database, source_ids)
 
     def staging(self) -> Staging:
         clear_dead_imports(self.database)

@@ -1,10 +1,10 @@
 """Reading people's work as of one revision, whole or only what has changed."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Table, select
+from sqlalchemy import Connection, Table, exists, select
 
 from intentry.core.partitions import partitions
 from intentry.store import events
@@ -53,6 +53,14 @@ def read_labels(connection: Connection, utterance_ids: set[int]) -> Update:
     """These utterances' labels and marks as a transaction sees them, with what it has written itself."""
     said = (_shown(connection, table, utterance_ids) for table in (labels, marks))
     return Update(events.revision(connection), {}, utterance_ids, *said)
+
+
+def update_showing(database: Database, source_ids: Collection[int]) -> Update:
+    """What publishing these hidden sources will make of the sources. Their labels are left out."""
+    published = sources.c.id.in_(source_ids) & exists().where(utterances.c.source_id == sources.c.id)
+    with database.read() as connection:
+        rows = connection.execute(select(sources).where(~sources.c.hidden | published).order_by(sources.c.id))
+        return Update(events.revision(connection), {sources.name: [row._asdict() for row in rows]}, set(), [], [])
 
 
 def _shown(connection: Connection, table: Table, utterance_ids: set[int] | None) -> Sequence[Any]:

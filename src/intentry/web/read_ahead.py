@@ -1,10 +1,12 @@
-"""Reads a large log before anyone asks for it: at the start, and after each import or change of rules."""
+"""Reads a large log before anyone asks for it: at the start, and with each import or change of rules."""
 
+import copy
 import threading
 from contextlib import suppress
 from functools import partial
 
 from intentry.core.errors import IntentryError
+from intentry.project.job_processes import StagedImport
 from intentry.project.project import Project
 
 _POLL_SECONDS = 0.2
@@ -19,13 +21,20 @@ class ReadAhead:
         self._lock, self._stopped = threading.Lock(), threading.Event()
 
     def start(self) -> None:
-        self._project.workspace.job_processes.afterwards = partial(self._catch_up, after_job=True)
+        jobs = self._project.workspace.job_processes
+        jobs.before_import, jobs.afterwards = self._read_staged, partial(self._catch_up, after_job=True)
         threading.Thread(target=self._follow, daemon=True).start()
 
     def stop(self) -> None:
         self._stopped.set()
         if self._lock.acquire(timeout=1):  # the wait is for a query in flight, not for a whole log
             self._lock.release()
+
+    def _read_staged(self, staged: StagedImport) -> None:
+        """People go on working on the log as it was, and nobody waits when the import shows."""
+        future = copy.copy(self._project)
+        with suppress(IntentryError), self._project.workspace.ahead_of(staged) as future.workspace:
+            _read_all(future)
 
     def _follow(self) -> None:
         """A command in a terminal changes the project without telling us."""
@@ -34,14 +43,11 @@ class ReadAhead:
             self._catch_up()
 
     def _catch_up(self, *, after_job: bool = False) -> None:
+        workspace = self._project.workspace
         with self._lock, suppress(IntentryError):
-            if self._stopped.is_set():
-                return
-            key = self._project.workspace.corpus().key
-            if after_job or key != self._read:
-                read_overview(self._project)
-                self._project.search("a", limit=1)  # builds the index of words
-                self._read = key
+            if not self._stopped.is_set() and ((key := workspace.corpus().key) != self._read or after_job):
+                _read_all(self._project)
+                self._read, workspace.memory.ahead = key, {}
 
 
 def read_overview(project: Project) -> None:
@@ -50,3 +56,8 @@ def read_overview(project: Project) -> None:
     project.stats()
     if project.clusters.exist():
         project.clusters.list()
+
+
+def _read_all(project: Project) -> None:
+    read_overview(project)
+    project.search("a", limit=1)  # builds the index of words

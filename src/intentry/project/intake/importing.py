@@ -178,6 +178,7 @@ class _Import:
         )
 
     def publish(self, files: Sequence[ImportedFile]) -> tuple[Outcome, int, int]:
+        self.workspace.announce_import(self.staging.source_ids, self.settings)
         corpus = self.workspace.corpus()
         withdrawn = self.workspace.store.events.withdrawn() if self.labels.heard else set()
         with self.workspace.acting(seen=None).action("import") as action:
