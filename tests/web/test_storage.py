@@ -124,3 +124,14 @@ def test_the_workbench_reads_its_own_import_once_and_before_it_shows(location, t
         with Project(location) as afresh:
             monkeypatch.undo()
             assert project.stats() == afresh.stats() and project.search("해지") == afresh.search("해지")
+
+
+def test_an_import_into_a_clustered_project_leaves_nothing_to_encode(tmp_path, monkeypatch, encoder):
+    monkeypatch.setenv("INTENTRY_CACHE", str(tmp_path / "cache"))
+    (more := tmp_path / "more.txt").write_text("settle up with you\n")
+    with project_with(tmp_path / "p") as project, visit(project) as client:
+        cluster, encoded, encode = project.discover().clusters[0].id, [], type(encoder).encode
+        monkeypatch.setattr(type(encoder), "encode", lambda it, texts: encoded.extend(texts) or encode(it, texts))
+        assert project.jobs.wait(project.jobs.start("import_files", paths=more).id).state == JobState.DONE
+        assert client.get(f"/api/clusters/{cluster}").status_code == 200 and encoded == []
+        assert project.search("pay up", by_meaning=True).total == project.stats().families and encoded == ["pay up"]

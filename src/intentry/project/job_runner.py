@@ -9,6 +9,7 @@ import threading
 import time
 import traceback
 from contextlib import suppress
+from functools import partial
 from operator import attrgetter
 from typing import Any
 
@@ -16,11 +17,15 @@ from pydantic import ConfigDict, validate_call
 from pydantic_core import to_jsonable_python
 
 from intentry.core.errors import IntentryError, StorageError
-from intentry.core.progress import Reporter, reporting_to
+from intentry.core.progress import Reporter, reporting_to, step
 from intentry.core.signals import on_stop
+from intentry.project.exploring.clustering import Method, current_clustering
+from intentry.project.feature_space import encoder_name, feature_space
 from intentry.project.job_processes import MESSAGE, StagedImport
 from intentry.project.project import Project
+from intentry.project.workspace import Workspace
 from intentry.store.jobs import JobState, JobTable
+from intentry.text.encoders.loading import NO_ENCODER
 
 _BEAT_SECONDS = 0.4
 
@@ -52,16 +57,23 @@ def run(order: dict[str, Any]) -> None:
     ending: dict[str, Any] = {}
     try:
         with Project(order["location"], author=order["author"], tool=order["tool"]) as project:
-            project.workspace.on_import = _wait_until_read
+            project.workspace.on_import = partial(_get_ready, project.workspace)
             ending = _work(project, order)
             project.workspace.store.jobs.update(order["job"], **ending)
     except StorageError as error:  # such as a full disk. Whoever started the job goes on trying to record its end
         _send(unrecorded=ending or {"state": JobState.FAILED, "error": str(error)})
 
 
-def _wait_until_read(staged: StagedImport) -> None:
-    _send(staged=staged)
-    sys.stdin.readline()
+def _get_ready(workspace: Workspace, staged: StagedImport) -> None:
+    """Do now, with progress to show, what the first click after this import would otherwise wait for."""
+    clustering = current_clustering(workspace)
+    if clustering and clustering.discovery.method == Method.SEMANTIC:
+        with suppress(IntentryError), workspace.ahead_of(staged) as future:  # an import needs no encoder
+            if encoder_name(future) != NO_ENCODER:  # n-grams are not kept on disk, so they would not reach the server
+                feature_space(future, future.corpus()).family_vectors()
+    with step("Reading the new utterances"):
+        _send(staged=staged)
+        sys.stdin.readline()
 
 
 def _send(**message: Any) -> None:

@@ -35,6 +35,8 @@ class ReadAhead:
         future = copy.copy(self._project)
         with suppress(IntentryError), self._project.workspace.ahead_of(staged) as future.workspace:
             _read_all(future)
+            for cluster in future.clusters.list(limit=1).clusters if future.clusters.exist() else ():
+                future.clusters.get(cluster.id)  # loads the vectors, which the job has just made
 
     def _follow(self) -> None:
         """A command in a terminal changes the project without telling us."""
