@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from intentry.core.errors import ConflictError
+from intentry.core.errors import ConflictError, StorageError
 from intentry.formats import ReadOptions
 from intentry.store.jobs import DEAD_AFTER_SECONDS, JobState
 from tests.calls import CALLS, labelled, project_with
@@ -39,3 +39,19 @@ def test_a_silent_job_counts_as_dead_and_blocks_no_other(location):
         project.workspace.store.jobs.update(job, heartbeat=time.time() - DEAD_AFTER_SECONDS - 1)
         assert project.jobs.get(job).state == JobState.FAILED
         assert project.workspace.store.jobs.add("train", "first") == job + 1
+
+
+def test_an_end_that_cannot_be_recorded_still_shows_and_blocks_no_other(tmp_path, monkeypatch):
+    def full_disk(*_, **__):
+        raise StorageError("The disk may be full.")
+
+    with project_with(tmp_path / "p") as project:
+        monkeypatch.setattr(project.workspace.store.jobs, "update", full_disk)
+        job = project.jobs.start("stats")
+        project.workspace.job_processes.stop()
+        assert project.jobs.wait(job.id).state == JobState.CANCELLED
+        with pytest.raises(StorageError, match="disk"):
+            project.jobs.start("stats")
+        monkeypatch.undo()
+        assert project.jobs.start("stats").id == job.id + 1
+        project.workspace.job_processes.stop()

@@ -45,12 +45,17 @@ class JobProcesses:
         self.afterwards: Callable[[], object] = lambda: None
         """Called once a job's process has ended. The job counts as running until it returns."""
 
-    def start(self, job: int, order: dict[str, Any]) -> None:
+    def start(self, kind: str, author: str, order: dict[str, Any]) -> int:
+        for job, process in list(self._running.items()):
+            if process.unrecorded:  # its row would stand in the way, as if it still ran
+                self._table.update(job, **process.ending)
+        job = self._table.add(kind, author)
         command = [sys.executable, "-P", "-m", "intentry.project.job_runner"]
-        child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, errors="replace", text=True)
-        watcher = threading.Thread(target=self._watch, args=[job, order], daemon=True)
+        child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, errors="replace")
+        watcher = threading.Thread(target=self._watch, args=[job, order | {"job": job}], daemon=True)
         self._running[job] = _Process(child, watcher)
         watcher.start()
+        return job
 
     def jobs(self) -> list[Job]:
         """Newest first, with what is known here that their rows do not say."""

@@ -22,10 +22,9 @@ class Jobs:
             "arguments": to_jsonable_python(arguments),
             "author": actor.author,
             "tool": actor.tool,
+            "location": store.location.with_password(),
         }
-        job_id = store.jobs.add(use_case, actor.author)
-        self._workspace.job_processes.start(job_id, order | {"job": job_id, "location": store.location.with_password()})
-        return self.get(job_id)
+        return self.get(self._workspace.job_processes.start(use_case, actor.author, order))
 
     def recent(self) -> list[Job]:
         """Newest first."""
