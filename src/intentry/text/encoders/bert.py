@@ -74,6 +74,7 @@ class _Bert:
     def __init__(self, graph: _Graph, weights: Mapping[str, Floats], config: Mapping[str, Any], int8: bool) -> None:
         self._node, self._weights, self._config, self._int8 = graph, weights, config, int8
         self._width, self._heads = config["hidden_size"], config["num_attention_heads"]
+        self._zeros: dict[int, str] = {}
 
     def states(self, ids: str) -> str:
         node, shape = self._node, self._node("Shape", ids)
@@ -124,12 +125,13 @@ class _Bert:
         node = self._node
         if not self._int8:
             return node("MatMul", rows, weight.T)
+        zero, reach = (_GELU_ZERO, rows) if after_gelu else (128, node("Abs", rows))
+        scales = node("Div", node("ReduceMax", reach, [1], keepdims=0), np.float32(255 - zero))
         if after_gelu:
-            zero, reach, least = _GELU_ZERO, rows, np.float32(-_LOWEST_GELU / _GELU_ZERO)
-        else:
-            zero, reach, least = 128, node("Abs", rows), _TINY
-        scales = node("Max", node("Div", node("ReduceMax", reach, [1], keepdims=0), np.float32(255 - zero)), least)
-        steps = node("QuantizeLinear", rows, scales, node("Expand", np.uint8(zero), node("Shape", scales)), axis=0)
+            scales = node("Max", scales, np.float32(-_LOWEST_GELU / zero))
+        if zero not in self._zeros:
+            self._zeros[zero] = node("Expand", np.uint8(zero), node("Shape", scales))
+        steps = node("QuantizeLinear", rows, scales, self._zeros[zero], axis=0)
         weight_steps, weight_scales = _quantised(weight, _LARGEST_WEIGHT)
         row_scales = node("Unsqueeze", scales, [1])
         return node("MatMulIntegerToFloat", steps, weight_steps.T, row_scales, weight_scales[:, 0], np.uint8(zero))

@@ -85,6 +85,7 @@ class TorchNetwork:
 
 
 def sentence_transformers(name: str) -> Any:
+    os.environ.setdefault("USE_HUB_KERNELS", "0")  # or transformers may fetch compiled code while it loads a model
     return import_extra("sentence_transformers", extra="multilingual", needed_for=f"The encoder {name}")
 
 
