@@ -51,6 +51,7 @@ def discover(
     if method not in list(Method):
         raise InputError(f"There is no method {method!r}. Choose {' or '.join(Method)}.")
     check_granularity(clusters, threshold)
+    workspace.store.database.check_writable()
     corpus = workspace.corpus()
     if not len(corpus):
         raise TooFewExamplesError("The project has no utterances yet. Import a file, then discover again.")
