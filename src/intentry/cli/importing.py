@@ -67,7 +67,9 @@ def import_(
         SourceKind | None, typer.Option(help="Only traffic counts towards shares.", show_default="by format")
     ] = None,
     format_: FormatOption = None,
-    language: Annotated[str | None, typer.Option(help="A code such as en or ko.", show_default="detected")] = None,
+    language: Annotated[
+        str | None, typer.Option(help="Such as ko, or several, such as en,es.", show_default="detected")
+    ] = None,
     encoding: EncodingOption = None,
     scheduler: SchedulerOption = None,
     as_json: JsonFlag = False,
@@ -127,7 +129,7 @@ def _print_import(report: "ImportReport", *, first: bool) -> None:
     if report.inherited:
         tell(f"The inheriting is change {report.inherited.event}, which can be undone on its own.", "dim")
     if first:
-        say(f"Language: {report.language}. `intentry language` changes it.")
+        say(f"Language: {', '.join(report.languages) or report.language}. `intentry language` changes it.")
     acknowledge(report.outcome)
 
 

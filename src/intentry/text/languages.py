@@ -53,14 +53,6 @@ def check_languages(codes: str) -> list[str]:
     return list(dict.fromkeys(filter(None, map(short_code, given))))
 
 
-def check_language(code: str) -> str:
-    return ",".join(check_languages(code))
-
-
-def detect_language(texts: Sequence[str]) -> str:
-    return ",".join(find_languages((text, None) for text in texts))
-
-
 @lru_cache(maxsize=1_000)
 def short_code(code: str | None) -> str | None:
     """For example, "pt" for "pt-BR". None for what is no code."""

@@ -127,8 +127,7 @@ class _Comparer:
         groups = [group for group in groups if is_new(self._shift("", self._rows_of(families[group])))]
 
         rows = corpus.representatives[families]
-        language = self._workspace.text_settings().language
-        namer = Namer([corpus.tokens[row] for row in rows], corpus.sizes[families], language)
+        namer = Namer([corpus.tokens[row] for row in rows], corpus.sizes[families], corpus.languages_of(rows))
         found = []
         for group, described in zip(groups, namer.describe(groups), strict=True):
             name = self._hide.name(described.name, [corpus.texts[row] for row in rows[group]])

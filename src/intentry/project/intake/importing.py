@@ -21,7 +21,7 @@ from intentry.project.workspace import TEXT_SETTING, Workspace
 from intentry.store.actions import Action, Outcome, Row
 from intentry.store.suggestions import SuggestionTable
 from intentry.store.utterances import ROWS_PER_WRITE
-from intentry.text.languages import check_language, detect_language
+from intentry.text.languages import describe_mix
 from intentry.text.preprocessor import Preprocessor
 from intentry.text.settings import TextSettings
 
@@ -53,6 +53,9 @@ class ImportReport:
     overruled: int
     """Known rows whose label in the file was not applied, because someone here has decided otherwise."""
     language: str
+    """The project's main one."""
+    languages: dict[str, float]
+    """Each language's share of the project's utterances."""
     inherited: Outcome | None
     """The step, undone on its own, in which new members took their families' labels."""
     suggested: int = 0
@@ -92,7 +95,8 @@ def import_datasets(
     label loses the imported ones that it no longer has."""
     datasets = [usable(dataset, workspace.id) for dataset in datasets]
     check_not_empty(datasets)
-    run = _Import(workspace, _settings(workspace, datasets, language), correcting)
+    settings = workspace.text_settings().for_files(datasets, language=language, earlier_rows=len(workspace.corpus()))
+    run = _Import(workspace, settings, correcting)
     try:
         files = [run.stage(dataset) for dataset in datasets]
         outcome, relabelled, overruled = run.publish(files)
@@ -109,6 +113,8 @@ def import_datasets(
             f"Corrected {counted(run.labels.corrections, 'answer')} that the same sheet gave before. If someone else "
             "filled in this copy, undo the import and import it again with the labeller's name."
         )
+    if len(shares := workspace.corpus().language_shares()) > 1:
+        run.remarks.append(f"The log is mixed: {describe_mix(shares)}. Each utterance is read in its own language.")
     inherited = inherit_labels(workspace, run.staging.source_ids)
     return ImportReport(
         outcome=outcome,
@@ -116,7 +122,8 @@ def import_datasets(
         new_intents=[info.name for info in run.staged_intents.values()],
         relabelled=relabelled,
         overruled=overruled,
-        language=run.settings.language,
+        language=settings.language,
+        languages=shares,
         inherited=inherited,
         suggested=run.suggested,
         remarks=run.remarks + ([inherited.summary] if inherited else []),
@@ -144,7 +151,7 @@ class _Import:
     def stage(self, dataset: Dataset) -> ImportedFile:
         matched = self.known.match(dataset)
         new = matched.new_records(dataset)
-        analyses = analyse(self.preprocessor, [record.text for record in new])
+        analyses = analyse(self.preprocessor, [it.text for it in new], [it.language for it in new])
         declared = self._wanted_intents(dataset, new)
         source_id = self._begin(dataset, declared, matched)
 
@@ -279,18 +286,6 @@ def usable(dataset: Dataset, project_id: str) -> Dataset:
             skipped["repeated id"] += 1
         else:
             records.append(record)
+    if dataset.language:  # a bot's locale is kept with each of its phrases
+        records = [record if record.language else replace(record, language=dataset.language) for record in records]
     return replace(dataset, records=records, skipped=skipped)
-
-
-def _settings(workspace: Workspace, datasets: Sequence[Dataset], language: str | None) -> TextSettings:
-    settings = workspace.text_settings()
-    if language:
-        settings = replace(settings, language=check_language(language))
-    elif not workspace.state().sources and settings.language == TextSettings().language:
-        texts = [record.text for dataset in datasets for record in dataset.records]
-        declared = datasets[0].language  # surer than detection on a bot's few phrases
-        settings = replace(settings, language=check_language(declared) if declared else detect_language(texts))
-    for dataset in datasets:
-        if dataset.value_lists:
-            settings = settings.with_value_lists(dataset.value_lists)
-    return settings
