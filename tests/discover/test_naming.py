@@ -60,7 +60,9 @@ def test_other_languages_get_names_too():
 )
 def test_names_in_scripts_without_spaces_are_words(language, name, texts):
     processed = Preprocessor.from_settings(TextSettings(language=language)).process_all(texts)
-    assert describe([" ".join(it.tokens) for it in processed], language=language)[0].name == name
+    [found] = describe([" ".join(it.tokens) for it in processed], language=language)
+    assert found.name == name
+    assert all(phrase in "\n".join(texts) for phrase in found.phrases)
 
 
 def test_groups_of_a_mixed_log_are_named_in_one_language_where_they_can_be():

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from intentry.core.arrays import Bools, Ints
 from intentry.discover.vocabulary import Vocabulary, vocabulary
-from intentry.discover.word_breaks import words_in
+from intentry.discover.word_breaks import as_written, words_in
 from intentry.text.terms import stemmer
 
 # Which of the next keywords make a phrase. The last lets "change my mailing address" count as "change address".
@@ -120,7 +120,7 @@ class PhraseIndex:
         words = {spots[best][0] + offset: self._words[word] for offset, word in enumerate(spans[best])}
         kept, joiners = {*spots[best]}, self._vocabularies[spans[best][0]].joiners
         kept |= {at for at, word in words.items() if word in joiners and {at - 1, at + 1} <= kept}
-        return Wording(_hyphenated(words[at] for at in sorted(kept)), " ".join(words.values()))
+        return Wording(_hyphenated(words[at] for at in sorted(kept)), as_written(words.values()))
 
 
 def _hyphenated(words: Iterable[str]) -> str:

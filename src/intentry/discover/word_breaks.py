@@ -1,11 +1,14 @@
 """Words, for scripts that are written without spaces. Their tokens are characters, which would make poor names."""
 
+from collections.abc import Iterable
+
 import regex
 
 from intentry.discover.vocabulary import vocabulary
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _RUN = regex.compile(rf"{_UNSPACED}(?: ?{_UNSPACED}|\p{{M}})*")
+_NEEDLESS_SPACE = regex.compile(rf"(?<={_UNSPACED}\p{{M}}*) (?={_UNSPACED})")
 _CHARACTER = regex.compile(r"\p{Han}")
 _HAN_WORD = regex.compile(r"\p{Han}+")
 _KANA = regex.compile(r"\p{Hiragana}+")
@@ -27,6 +30,10 @@ def words_in(text: str, language: str) -> list[str]:
         return " ".join(words)
 
     return (text if text.isascii() else _RUN.sub(spaced, text)).split()
+
+
+def as_written(words: Iterable[str]) -> str:
+    return _NEEDLESS_SPACE.sub("", " ".join(words))
 
 
 def _continues(word: str, piece: str, language: str) -> bool:
