@@ -29,6 +29,8 @@ def records_of(workspace: Workspace, ids: Iterable[int] | None = None, *, detail
             "mark": _stated_mark(label, state),
             "domain": intents[0].domain if intents else None,
         }
+        if corpus.settings.other_languages:  # a file's own tag may have a region, so it is kept
+            known["language"] = (details and imported[utterance_id].language) or corpus.languages[row]
         records.append(replace(imported[utterance_id], **known) if details else Record(corpus.texts[row], **known))
     return records
 

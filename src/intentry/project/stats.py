@@ -31,6 +31,8 @@ class CountedSource(Source):
 class Stats:
     name: str
     language: str
+    languages: dict[str, float]
+    """Each language's share of the utterances."""
     utterances: int
     families: int
     redundancy: float
@@ -60,6 +62,7 @@ def stats(workspace: Workspace) -> Stats:
     return Stats(
         name=workspace.name,
         language=workspace.text_settings().language,
+        languages=corpus.language_shares(),
         utterances=len(corpus),
         families=corpus.family_count,
         redundancy=1 - corpus.family_count / len(corpus) if len(corpus) else 0.0,
