@@ -35,6 +35,7 @@ class Candidate:
     text: str
     tokens: str
     family: int
+    language: str = "en"
     count: int = 1
     intents: tuple[str, ...] = ()
     refused: tuple[str, ...] = ()
@@ -67,10 +68,8 @@ class EntryWriter:
         self._members = [self._purest(self._with[intent.name]) for intent in self._intents]
         self._affinity = affinities(vectors, self._members)
 
-    def entries(
-        self, examples: int, language: str, labelled: Mapping[str, int], shares: Mapping[str, float]
-    ) -> tuple[Entry, ...]:
-        phrases = self._phrases(language)
+    def entries(self, examples: int, labelled: Mapping[str, int], shares: Mapping[str, float]) -> tuple[Entry, ...]:
+        phrases = self._phrases()
         has_domains = any(intent.domain for intent in self._intents)
         close = close_groups(self._affinity, self._members)
         entries = []
@@ -101,7 +100,7 @@ class EntryWriter:
         rows = [row for row, candidate in enumerate(self._candidates) if candidate.out_of_scope]
         return tuple(map(self._shown, self._choose(self._distinct(rows), count)))
 
-    def _phrases(self, language: str) -> dict[int, tuple[str, ...]]:
+    def _phrases(self) -> dict[int, tuple[str, ...]]:
         """Drawn only from utterances that need no mask, since a few words out of context cannot be masked."""
         plain = [row for row, it in enumerate(self._candidates) if self._hide(it.text) == it.text]
         groups = {group: np.flatnonzero(np.isin(plain, rows)) for group, rows in enumerate(self._members)}
@@ -109,7 +108,7 @@ class EntryWriter:
         if not groups:
             return {}
         texts = [self._candidates[row] for row in plain]
-        namer = Namer([it.tokens for it in texts], np.array([it.count for it in texts]), language)
+        namer = Namer([it.tokens for it in texts], np.array([it.count for it in texts]), [it.language for it in texts])
 
         return {
             group: _readable(found.phrases, [texts[place] for place in places])
@@ -215,7 +214,9 @@ class EntryWriter:
 def _readable(phrases: Iterable[str], members: Sequence[Candidate]) -> tuple[str, ...]:
     """Those that more than one member says, as people write them."""
     written = "\n".join(member.text for member in members).lower()
-    shared = (phrase for phrase in phrases if sum(it.count for it in members if phrase in it.tokens) > 1)
+    # Without spaces, since a Chinese phrase has none and its tokens are characters.
+    said = [(member.tokens.replace(" ", ""), member.count) for member in members]
+    shared = (it for it in phrases if sum(count for tokens, count in said if it.replace(" ", "") in tokens) > 1)
     spaced = (_as_spaced(phrase, written) for phrase in shared)
     return tuple(phrase.translate(_SQUARE_BRACKETS) for phrase in spaced if not _starts_mid_word(phrase, written))
 
@@ -228,7 +229,7 @@ def _starts_mid_word(phrase: str, written: str) -> bool:
 
 
 def _as_spaced(phrase: str, written: str) -> str:
-    """Rejoin the tokens that people mostly write as one word: "메일 을" is "메일을", and Chinese has no spaces."""
+    """Rejoin the tokens that people mostly write as one word: "메일 을" is "메일을"."""
     tokens = phrase.split()
     spaced = tokens[0]
     for left, right in pairwise(tokens):

@@ -90,7 +90,6 @@ def compose_guide(
         unlabelled_traffic=int((traffic & ~decided).sum()),
         entries=writer.entries(
             examples,
-            language,
             labelled={intent.name: intent.utterances for intent in intents},
             shares={intent.name: intent.share for intent in intents} if (traffic & decided).any() else {},
         ),
@@ -125,6 +124,7 @@ def _candidates(corpus: Corpus, state: State) -> tuple[list[int], list[Candidate
                 text=corpus.texts[row],
                 tokens=corpus.tokens[row],
                 family=int(corpus.family_of[row]),
+                language=corpus.languages[row],
                 count=counts[row],
                 intents=tuple(sorted(has)),
                 refused=tuple(sorted({*(names[id_] for id_ in label.refused), *pins} - has)),
