@@ -79,7 +79,7 @@ utterances = Table(
     Column("external_id", Text),
     Column("said_at", Double, index=True),  # seconds since 1970; a time with no zone is taken as UTC
     Column("language", Text),
-    Column("entities", JSON(none_as_null=True)),  # [type, start, end, value, role, group] for each one that its file annotated
+    Column("entities", JSON(none_as_null=True)),  # as its file annotated them: [type, start, end, value, role, group]
 )
 
 # People's work. These tables, and publishing a source, change only through an `Action`.
