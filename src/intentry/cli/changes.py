@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from intentry.cli.common import JsonFlag, ProjectArgument, open_project, print_json, print_table, say, suggest
+from intentry.cli.common import JsonFlag, ProjectArgument, acknowledge, open_project, print_json, print_table, suggest
 
 commands = typer.Typer()
 
@@ -49,7 +49,7 @@ def undo(
     location: ProjectArgument,
     change: Annotated[int | None, typer.Argument(help="A number from `history`.", show_default="your latest")] = None,
 ) -> None:
-    """Take back a change, be it an import, a label or a rule. Undoing an undo does it again."""
+    """Take back a change, be it an import, a label, a rule or a merge of clusters. Undoing an undo does it again."""
     with open_project(location) as project:
-        say(project.history.undo(change).summary)
+        acknowledge(project.history.undo(change))
     suggest("history", project.location)

@@ -11,6 +11,7 @@ from intentry.cli.common import (
     JsonFlag,
     ProjectArgument,
     SchedulerOption,
+    acknowledge,
     open_project,
     print_json,
     print_table,
@@ -86,11 +87,12 @@ def clusters(
 ) -> None:
     """List the clusters by size. --clusters or --threshold first changes their granularity, at once."""
     with open_project(location) as project:
-        if count is None and threshold is None:
-            overview = project.clusters.list(limit=limit or None)
-        else:
-            overview = project.clusters.recut(count, threshold=threshold, limit=limit or None)
+        is_recut = count is not None or threshold is not None
+        outcome = project.clusters.reshaping.recut(count, threshold=threshold) if is_recut else None
+        overview = project.clusters.list(limit=limit or None)
     (print_json if as_json else _print_overview)(overview)
+    if outcome and not as_json:
+        acknowledge(outcome)
     if overview.stale or not overview.clusters:
         suggest("discover", project.location, why="since the utterances or rules have changed")
     else:
@@ -122,9 +124,10 @@ def merge_clusters(
 ) -> None:
     """Make one cluster of several."""
     with open_project(location) as project:
-        merged = project.clusters.merge(cluster_ids)
-    _print_clusters([merged])
-    suggest("cluster", project.location, merged.id)
+        outcome = project.clusters.reshaping.merge(cluster_ids)
+    _print_clusters(outcome.clusters)
+    acknowledge(outcome)
+    suggest("cluster", project.location, outcome.clusters[0].id)
 
 
 @commands.command("split-cluster")
@@ -135,9 +138,10 @@ def split_cluster(
 ) -> None:
     """Split a cluster further."""
     with open_project(location) as project:
-        made = project.clusters.split(cluster_id, parts)
-    _print_clusters(made)
-    suggest("cluster", project.location, made[0].id)
+        outcome = project.clusters.reshaping.split(cluster_id, parts)
+    _print_clusters(outcome.clusters)
+    acknowledge(outcome)
+    suggest("cluster", project.location, outcome.clusters[0].id)
 
 
 @commands.command()
@@ -153,7 +157,7 @@ def ignore(
     with open_project(location) as project:
         if accept:
             outcome = project.clusters.ignore(kinds)
-            print_json(outcome) if as_json else say(outcome.summary)
+            print_json(outcome) if as_json else acknowledge(outcome)
             suggest("discover", project.location)
             return
         proposals = project.clusters.non_requests()

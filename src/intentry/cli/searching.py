@@ -36,7 +36,7 @@ def search(
     unlabelled: Unlabelled = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Find the families that have all of some words, in any of their forms."""
+    """Find the utterances that have all of some words, in any of their forms. A row is a family's matches."""
     from intentry.project.filters import Filter
 
     if unknown := [word for word in words if word.startswith("--")]:

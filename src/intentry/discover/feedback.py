@@ -1,11 +1,12 @@
 """Relevance feedback: an SVM learns from a few marks which of the other utterances are wanted."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 
-from intentry.core.arrays import Floats
+from intentry.core.arrays import Bools, Floats, Ints
 from intentry.core.errors import NotFittedError, TooFewExamplesError
 from intentry.core.neighbours import nearest
 
@@ -20,6 +21,9 @@ _NEAR, _SAME = 0.5, 0.999  # cosines
 _HOPS = 5
 _FAINT = 0.05
 _OWN_SHARE = 0.2
+_REACH = 0.4  # of the way from the log's centre to the accepted rows, so it holds whatever the encoder's cosines
+_NEXT_UP = 30
+_SMOOTHING = 3
 # Log-odds of relevance from a row's score and the accepted rows' typical score; see docs/labelling.md.
 _PER_SCORE, _PER_TYPICAL, _BIAS = 5.0, -2.9, 0.95
 
@@ -43,10 +47,8 @@ class RelevanceRanker:
             )
         accepted = _padded(accepted, rejected, log)
         random = np.random.default_rng(self.seed)
-        accepted, rejected, background = (
-            rows[np.sort(random.choice(len(rows), min(len(rows), most), replace=False))]
-            for rows, most in ((accepted, _MOST_MARKS), (rejected, _MOST_MARKS), (log, _BACKGROUND))
-        )
+        accepted, rejected = (_sample(rows, _MOST_MARKS, random) for rows in (accepted, rejected))
+        background = _sample(log, _BACKGROUND, random)
         # What is marked is no longer background, and the origin is there for a log that holds nothing else.
         background = background[(background @ accepted.T).max(axis=1) < _SAME]
         rows = np.vstack([accepted, rejected, background, np.zeros_like(accepted[:1])])
@@ -84,6 +86,38 @@ def _padded(accepted: Floats, rejected: Floats, log: Floats) -> Floats:
     rival = (log[near] @ rejected.T).max(axis=1, initial=_NEAR)
     near = near[(closeness[near] > rival) & (closeness[near] < _SAME)]
     return np.vstack([accepted, log[near[: _FEWEST_ACCEPTED - len(accepted)]]])
+
+
+def _sample(rows: Floats, most: int, random: np.random.Generator) -> Floats:
+    return rows[np.sort(random.choice(len(rows), min(len(rows), most), replace=False))]
+
+
+def still_to_find(accepted: Floats, rejected: Floats, log: Floats, relevance: Floats, unmarked: Ints) -> int:
+    """About how many wanted utterances remain, where each row of the log stands for so many `unmarked` ones.
+
+    Relevance alone gives too few for a large intent, most of which lies among the ranker's faint negatives. All that
+    is within reach of the yeses, and that no no has fenced off, gives too many. The estimate lies between the two.
+    """
+    if not unmarked.any():
+        return 0
+    random = np.random.default_rng(0)
+    accepted, rejected = (_sample(rows, _MOST_MARKS, random) for rows in (accepted, rejected))
+
+    def nearer_a_yes(rows: Ints) -> Bools:
+        no = nearest(log[rows], rejected, 1).similarities[:, 0] if len(rejected) else -1
+        nearer: Bools = nearest(log[rows], accepted, 1).similarities[:, 0] > no
+        return nearer
+
+    centre = log.mean(axis=0)
+    direction = accepted.mean(axis=0) - centre
+    along, of_accepted = (rows @ direction - centre @ direction for rows in (log, accepted))
+    typical = np.median(of_accepted) if len(accepted) > _FEWEST_ACCEPTED else np.sort(along)[-_NEIGHBOURS:][0]
+    open_rows = np.flatnonzero(unmarked)
+    within = open_rows[along[open_rows] > _REACH * typical]
+    next_up = open_rows[np.argsort(-relevance[open_rows], kind="stable")[:_NEXT_UP]]
+    most = unmarked[within[nearer_a_yes(within)]].sum() * nearer_a_yes(next_up).mean() if len(within) else 0
+    fewest = expected_relevant(np.repeat(relevance, unmarked))
+    return max(fewest, round(math.sqrt((fewest + _SMOOTHING) * (most + _SMOOTHING)) - _SMOOTHING))
 
 
 def expected_relevant(relevance: Floats) -> int:

@@ -42,8 +42,7 @@ class Filter:
             rows &= _with_value(workspace, corpus, self.column)
         if self.cluster is not None:
             counts = cluster_counts(workspace)
-            members = counts.clustering.corpus.family_ids[counts.members(self.cluster)]
-            rows &= np.isin(corpus.family_of, corpus.families(members.tolist()))
+            rows &= corpus.mask(counts.clustering.corpus.ids[counts.rows(self.cluster)])
         return rows
 
 

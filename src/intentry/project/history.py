@@ -1,18 +1,21 @@
 """Who changed what, and undo."""
 
 from intentry.core.errors import ConflictError, NotAllowedError, NotFoundError
-from intentry.core.records import Mark
 from intentry.core.wording import counted
 from intentry.project.corpus import Corpus
+from intentry.project.exploring.clustering import CUT_SETTING, is_of_current_discovery
 from intentry.project.labelling.intents import refuse_twin_names
+from intentry.project.opinion_history import TABLES, OpinionHistory
 from intentry.project.opinions import Opinion, Origin
 from intentry.project.state import State
 from intentry.project.workspace import Workspace
 from intentry.store.actions import Action, Key, Outcome, Row, RowChange, key_of
 from intentry.store.events import Event, is_imported_again, is_in_use
+from intentry.store.work import read_labels
 
 _UNDO = "undo"
 _REMOVALS = ("delete intent", "merge intents")
+_OPEN_TO_LABELLERS = ("answer", "note")
 
 
 class History:
@@ -24,41 +27,67 @@ class History:
         return self._workspace.store.events.page(limit=limit, before=before, author=author)
 
     def undo(self, event: int | None = None) -> Outcome:
-        """Append the inverse of an event (by default one's own latest), skipping the rows that have changed since.
-        Undoing an undo does it again."""
-        workspace, corpus = self._workspace, self._workspace.corpus()
+        """Take back a change (by default one's own latest), leaving what later changes have altered or said again.
+        Undoing an undo makes the change again. `changed` and `skipped` count utterances."""
+        workspace, corpus, log = self._workspace, self._workspace.corpus(), self._workspace.store.events
         with workspace.acting(seen=None).action(_UNDO) as action:
-            target, state = self._target(event), workspace.state()
-            changes = workspace.store.events.changes(target.id)
+            target, state, chains = self._target(event), workspace.state(), log.undo_chains()
+            origin, last = (self._event(id_) for id_ in (chains.origin(target.id), chains.latest(target.id)))
+            redoing = chains.is_undo(last.id)
+            opinions = OpinionHistory(action, log, chains, origin.id if redoing else last.id)
+            self._check_permission(origin, opinions.authors | {(last if redoing else origin).author})
+            changes = {table: rows for table, rows in log.changes(last.id).items() if table not in TABLES}
             total = sum(map(len, changes.values()))
-            warning = _check_sources(action, corpus, state, changes)
-            intents = changes.pop("intents", [])
-            restored = {table: _restorable(action, table, rows) for table, rows in changes.items()}
-            _keep_opinions_whole(state, changes, restored)
-            for table, rows in restored.items():
-                action.write(table, rows)
-            origin, redoing = self._origin(target)
-            if origin.kind not in _REMOVALS:
-                # Hiding a new intent would take with it the labels that it has been given since.
-                intents = [it for it in intents if not (_hides(it) and is_in_use(action, _row(it)["id"]))]
-            action.write("intents", restored.setdefault("intents", _restorable(action, "intents", intents)))
-            refuse_twin_names(action)
-            if not (changed := sum(map(len, restored.values()))):
+            warning = _check_sources(action, corpus, state, changes) + self._on_old_clusters(changes)
+
+            opinions.redo() if redoing else opinions.undo()
+            has_effect = opinions.write()
+            restored = _restore(action, changes, keep_used_intents=origin.kind not in _REMOVALS)
+            if not (has_effect or restored):
                 raise ConflictError(f"Change {target.id} has been changed again since. Undo the later ones first.")
-            kept = f" Kept {counted(total - changed, 'row')} changed or used since." if changed < total else ""
-            summary = f"{'Redid' if redoing else 'Undid'}: {origin.summary}{kept}{warning}"
-            return action.done(summary, changed=changed, skipped=total - changed, undoes=target.id)
+
+            summary, changed = f"{'Redid' if redoing else 'Undid'}: {origin.summary}", origin.changed
+            if "sources" not in changes and (opinions.utterance_ids or "intents" in changes):
+                changed = _relabelled(action, state, opinions.utterance_ids)
+            if changed != origin.changed:
+                summary += f" That changes the labels of {counted(changed, 'utterance')}."
+            if opinions.kept:
+                summary += f" Kept {counted(len(opinions.kept), 'utterance')} as labelled since."
+            elif restored < total:
+                summary += " Kept what has been changed or used since."
+            skipped = len(opinions.kept) or total - restored
+            return action.done(summary + warning, changed=changed, skipped=skipped, undoes=last.id)
 
     def _target(self, event: int | None) -> Event:
-        actor = self._workspace.actor
-        target = self._latest() if event is None else self._workspace.store.events.get(event)
+        target = self._latest() if event is None else self._event(event)
         if target is None:
-            raise NotFoundError("There is nothing to undo." if event is None else f"There is no change {event}.")
-        if not actor.editor and target.author != actor.author:
-            raise NotAllowedError(f"That change is {target.author}'s. Only an editor can undo it.")
+            raise NotFoundError("There is nothing to undo.")
         if target.undone:
             raise ConflictError(f"Change {target.id} is already undone.")
         return target
+
+    def _event(self, event: int) -> Event:
+        if (found := self._workspace.store.events.get(event)) is None:
+            raise NotFoundError(f"There is no change {event}.")
+        return found
+
+    def _check_permission(self, origin: Event, authors: set[str]) -> None:
+        """What counts is what they may do now, whatever their role was then."""
+        actor = self._workspace.actor
+        if actor.editor:
+            return
+        if others := (authors | {origin.author}) - {actor.author}:
+            raise NotAllowedError(f"That change involves {min(others)}'s work. Only an editor can undo it.")
+        if origin.kind not in _OPEN_TO_LABELLERS:
+            raise NotAllowedError("Only an editor can make such a change, so only an editor can undo or redo it.")
+
+    def _on_old_clusters(self, changes: dict[str, list[RowChange]]) -> str:
+        cuts = [
+            row["value"] for pair in changes.get("settings", []) for row in pair if row and row["key"] == CUT_SETTING
+        ]
+        if not cuts or any(is_of_current_discovery(self._workspace, cut) for cut in cuts):
+            return ""
+        return " The log has been clustered again since, so the clusters stay as they are."
 
     def _latest(self) -> Event | None:
         before = None
@@ -68,12 +97,28 @@ class History:
             before = page[-1].id
         return None
 
-    def _origin(self, event: Event) -> tuple[Event, bool]:
-        """The change at the bottom of a chain of undos, and whether undoing `event` makes that change again."""
-        redoing = False
-        while undone := event.undoes and self._workspace.store.events.get(event.undoes):
-            event, redoing = undone, not redoing
-        return event, redoing
+
+def _restore(action: Action, changes: dict[str, list[RowChange]], *, keep_used_intents: bool) -> int:
+    """Put back the earlier rows of these tables. Returns how many."""
+    restored = 0
+    # Intents come last, so that the labels of an import that is being undone no longer count as a use.
+    for table, rows in sorted(changes.items(), key=lambda item: item[0] == "intents"):
+        if table == "intents" and keep_used_intents:
+            # Hiding a new intent would take with it the labels that it has been given since.
+            rows = [it for it in rows if not (_hides(it) and is_in_use(action, _row(it)["id"]))]
+        action.write(table, earlier := _restorable(action, table, rows))
+        restored += len(earlier)
+    refuse_twin_names(action)
+    return restored
+
+
+def _relabelled(action: Action, state: State, utterance_ids: set[int]) -> int:
+    """How many utterances have another label after what the action has written."""
+    before = state.labels
+    shown = frozenset(row["id"] for row in action.rows("intents", hidden=False))
+    after = before.after(read_labels(action.connection, utterance_ids), shown)
+    touched = utterance_ids if after.shown == before.shown else before.effective.keys() | utterance_ids
+    return sum(before.of(id_).shown != after.of(id_).shown for id_ in touched)
 
 
 def _check_sources(action: Action, corpus: Corpus, state: State, changes: dict[str, list[RowChange]]) -> str:
@@ -116,30 +161,6 @@ def _restorable(action: Action, table: str, changes: list[RowChange]) -> dict[Ke
         elif now == after:
             restored[key] = before
     return restored
-
-
-def _keep_opinions_whole(
-    state: State, changes: dict[str, list[RowChange]], restored: dict[str, dict[Key, Row | None]]
-) -> None:
-    """Undo all of a person's change to an utterance or none, or they might get a label that they never gave."""
-    labels, marks = restored.get("labels", {}), restored.get("marks", {})
-    keys = [
-        (key_of(table, _row(it)), restored[table]) for table in ("labels", "marks") for it in changes.get(table, [])
-    ]
-    blocked = {(key[0], key[-1]) for key, rows in keys if key not in rows}
-
-    def now(utterance_id: int, author: str) -> Opinion:
-        return dict(state.labels.opinions.get(utterance_id, ())).get(author, Opinion())
-
-    for (id_, _, author), row in labels.items():
-        if row and row["yes"] and (id_, author) not in marks and now(id_, author).dismisses:
-            blocked.add((id_, author))
-    for (id_, author), row in marks.items():
-        if row and row["mark"] != Mark.COMPLETE and any((id_, it, author) not in labels for it in now(id_, author).yes):
-            blocked.add((id_, author))
-    for key, rows in keys:
-        if (key[0], key[-1]) in blocked:
-            rows.pop(key, None)
 
 
 def _hides(change: RowChange) -> bool:

@@ -12,15 +12,20 @@ from intentry.project.state import State
 
 @dataclass(frozen=True, kw_only=True)
 class Selection:
-    """Whole families, each given by any member's id, and single utterances."""
+    """Families, each given by any member's id, and single utterances."""
 
     families: Sequence[int] = ()
     utterances: Sequence[int] = ()
+    only: Sequence[int] = ()
+    """Narrows `families`: one with members in this list stands for just those. A `Page` has it for its filter."""
     read: bool = False
     """Whether the person read each one. Otherwise it is a bulk action, which gives way to earlier decisions."""
 
     def ids(self, corpus: Corpus) -> list[int]:
-        rows = np.union1d(corpus.rows_in(corpus.families(self.families)), corpus.rows(self.utterances))
+        families, only = corpus.families(self.families), corpus.rows(self.only)
+        whole = corpus.rows_in(np.setdiff1d(families, corpus.family_of[only]))
+        parts = only[np.isin(corpus.family_of[only], families)]
+        rows = np.unique(np.concatenate([whole, parts, corpus.rows(self.utterances)]))
         ids: list[int] = corpus.ids[rows].tolist()
         return ids
 
@@ -29,8 +34,9 @@ class Selection:
         have their own answer in the traffic sample."""
         if not self.read:
             return {Origin.BULK: self.ids(corpus)}
-        seen = {*self.families, *self.utterances}
+        ids = self.ids(corpus)
+        seen = {*self.families, *self.utterances}.intersection(ids)
         return {
             Origin.READ: sorted(seen),
-            Origin.INHERITED: [id_ for id_ in self.ids(corpus) if id_ not in seen and not state.sample.get(id_)],
+            Origin.INHERITED: [id_ for id_ in ids if id_ not in seen and not state.sample.get(id_)],
         }

@@ -1,12 +1,14 @@
 """Reading the events back."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from typing import TypeAlias
 
 from sqlalchemy import ColumnElement, Connection, exists, func, select
 
-from intentry.store.actions import Action, RowChange
+from intentry.core.partitions import partitions
+from intentry.store.actions import IDS_PER_QUERY, Action, RowChange
 from intentry.store.database import Database
 from intentry.store.schema import changes, events, labels, marks, sources, utterances
 
@@ -26,6 +28,49 @@ class Event:
     summary: str
     undoes: int | None
     undone: bool
+    changed: int = 0
+    """As in its `Outcome`."""
+
+
+class UndoChains:
+    """A change, its undo, the undo of that, and so on. The change itself and each redo *apply* it."""
+
+    def __init__(self, undos: Iterable[tuple[int, int]]) -> None:
+        """`undos` are each undo's id and its target's, oldest first."""
+        self._origins: dict[int, int] = {}
+        self._applications: dict[int, list[int]] = {}
+        self._undos: set[int] = set()
+        self._latest: dict[int, int] = {}
+        for event, target in undos:
+            origin = self._origins[event] = self.origin(target)
+            applications = self._applications.setdefault(origin, [origin])
+            self._latest[origin] = event
+            if self.is_undo(target):
+                applications.append(event)
+            else:
+                self._undos.add(event)
+
+    def origin(self, event: int) -> int:
+        return self._origins.get(event, event)
+
+    def latest(self, event: int) -> int:
+        """The newest event of its chain."""
+        return self._latest.get(self.origin(event), event)
+
+    def is_undo(self, event: int) -> bool:
+        """As opposed to a change or a redo."""
+        return event in self._undos
+
+    def stands(self, event: int) -> bool:
+        """Whether it applies a change that is in force."""
+        return not self.is_undo(event) and not self.is_undo(self.latest(event))
+
+    def withdrawn(self, undoing: int) -> list[int]:
+        """The events that applied the changes that are undone, and the one that is about to be."""
+        chains = (
+            events for origin, events in self._applications.items() if origin == undoing or not self.stands(origin)
+        )
+        return [event for events in chains for event in events]
 
 
 class EventLog:
@@ -52,6 +97,24 @@ class EventLog:
             found = connection.execute(select(changes.c.table_name, changes.c.rows).filter_by(event_id=event_id))
             return {row.table_name: row.rows for row in found}
 
+    def changes_in(
+        self, tables: Collection[str], *, since: int = 0, among: Collection[int] | None = None
+    ) -> Iterator[tuple[int, dict[str, list[RowChange]]]]:
+        """Each event's changes to these tables, for the events after `since` or else those `among` the ids."""
+        query = select(changes).where(changes.c.table_name.in_(tables)).order_by(changes.c.event_id)
+        conditions: list[ColumnElement[bool]] = [changes.c.event_id > since]
+        if among is not None:
+            conditions = [changes.c.event_id.in_(some) for some in partitions(among, IDS_PER_QUERY)]
+        with self._database.read() as connection:
+            for condition in conditions:
+                for event, found in groupby(connection.execute(query.where(condition)), lambda row: row.event_id):
+                    yield event, {row.table_name: row.rows for row in found}
+
+    def undo_chains(self) -> UndoChains:
+        undos = select(events.c.id, events.c.undoes).where(events.c.undoes.is_not(None)).order_by(events.c.id)
+        with self._database.read() as connection:
+            return UndoChains(connection.execute(undos))
+
     def withdrawn(self) -> Withdrawn:
         """The yeses and marks that people have taken back, as (utterance, intent or mark)."""
         query = select(events.c.kind, changes.c.rows).join_from(events, changes)
@@ -77,7 +140,7 @@ class EventLog:
             found = connection.execute(
                 select(events).where(changed_something, *conditions).order_by(events.c.id.desc()).limit(limit)
             ).all()
-            undone = _undone(connection, since=found[-1].id) if found else set()
+        chains = self.undo_chains()
         return [
             Event(
                 id=row.id,
@@ -87,7 +150,8 @@ class EventLog:
                 kind=row.kind,
                 summary=row.outcome["summary"],
                 undoes=row.undoes,
-                undone=row.id in undone,
+                undone=chains.is_undo(row.id) != chains.is_undo(chains.latest(row.id)),
+                changed=row.outcome["changed"],
             )
             for row in found
         ]
@@ -116,17 +180,8 @@ def is_in_use(action: Action, intent_id: int) -> bool:
 
 
 def is_imported_again(action: Action, source_id: int) -> bool:
-    """Whether later sources that show hold every text of this one."""
-    later = select(utterances.c.text).join_from(utterances, sources).where(sources.c.id > source_id, ~sources.c.hidden)
-    unique = select(utterances.c.text).filter_by(source_id=source_id).except_(later)
+    """Whether later sources that show hold every row of this one."""
+    rows = select(utterances.c.text, utterances.c.said_at, utterances.c.conversation)
+    later = rows.join_from(utterances, sources).where(sources.c.id > source_id, ~sources.c.hidden)
+    unique = rows.filter_by(source_id=source_id).except_(later)
     return action.connection.execute(unique.limit(1)).first() is None
-
-
-def _undone(connection: Connection, since: int) -> set[int]:
-    """An event is undone while an undo of it stands, and an undo can be undone in its turn."""
-    undos = select(events.c.id, events.c.undoes).where(events.c.undoes >= since).order_by(events.c.id.desc())
-    undone: set[int] = set()
-    for undo, target in connection.execute(undos):
-        if undo not in undone:
-            undone.add(target)
-    return undone

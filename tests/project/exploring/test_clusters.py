@@ -277,3 +277,40 @@ def test_mistakes_are_refused_with_their_cause(empty):
     ]:
         with pytest.raises(error, match=cause):
             attempt()
+
+
+def test_splits_merges_and_the_granularity_are_changes_that_undo(project):
+    views = [project.clusters.list()]
+    parts = project.clusters.split(named(project, "pay-bill").id)
+    views.append(project.clusters.list())
+    project.clusters.merge([parts[0].id, named(project, "book-flight").id])
+    views.append(project.clusters.list())
+    assert project.clusters.recut(2).total == 2
+    recut, merge, split = project.history.events(limit=3)
+    assert recut.summary == "Set the granularity to 2 clusters, and discarded the merges and splits."
+    assert merge.summary.startswith("Merged the clusters ")
+    assert split.summary == "Split the cluster pay-bill (24 utterances) into 2."
+    for view in reversed(views):
+        undo = project.history.undo()
+        assert project.clusters.list() == view
+    project.history.undo(undo.event)
+    assert project.clusters.list() == views[1]
+
+
+def test_undoing_a_split_of_clusters_that_are_gone_says_so(project):
+    project.clusters.split(named(project, "pay-bill").id)
+    found = project.discover(clusters=2)
+    assert "clustered again since" in project.history.undo().summary
+    assert project.clusters.list() == found
+
+
+def test_a_cut_that_the_first_release_stored_shows_and_is_what_undo_goes_back_to(project):
+    project.clusters.split(named(project, "pay-bill").id)
+    stored, view = dict(project.workspace.setting("cut")), project.clusters.list()
+    project.history.undo()
+    project.workspace.store.results.publish("cut", stored)
+    with Project(project.location.path) as reopened:
+        assert reopened.clusters.list() == view
+        reopened.clusters.recut(1)
+        reopened.history.undo()
+        assert reopened.clusters.list() == view

@@ -74,7 +74,7 @@ class ClusterCounts:
         shown = corpus.per_family(rows) > 0
         self.of_families: Ints = np.where(shown, clustering.of_families, NO_CLUSTER)
         self.unclustered = int(np.count_nonzero(shown & (self.of_families == NO_CLUSTER)))
-        of_rows = np.where(rows, self.of_families[corpus.family_of], NO_CLUSTER)
+        of_rows = self._of_rows = np.where(rows, self.of_families[corpus.family_of], NO_CLUSTER)
         slots = int(clustering.leaf_clusters.max()) + 1
 
         def tally(counted: Bools) -> Ints:
@@ -99,6 +99,12 @@ class ClusterCounts:
         """A cluster's families."""
         self._check(cluster)
         return np.flatnonzero(self.of_families == cluster)
+
+    def rows(self, cluster: int) -> Bools:
+        """The rows that its size counts: not the ignored members of its families, nor those of other sources."""
+        self._check(cluster)
+        rows: Bools = self._of_rows == cluster
+        return rows
 
     def cluster(self, cluster: int) -> Cluster:
         self._check(cluster)

@@ -2,10 +2,11 @@
 
 import base64
 import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +19,14 @@ from intentry.project.workspace import Workspace
 
 NO_CLUSTER = 0
 
-_DISCOVERY, _CUT = "discovery", "cut"
+CUT_SETTING = "cut"
+
+_DISCOVERY = "discovery"
+_CUT_RESULT = "cut"  # where version 0.1.0 kept the cut, outside the history
 _KEPT = 2  # so that a reader who has just learnt the newest id still finds it
+
+Cut: TypeAlias = Mapping[str, Any]
+"""A discovery's id, with either a `count` of clusters or, after a merge or a split, each leaf's cluster."""
 
 
 class Method(StrEnum):
@@ -83,27 +90,33 @@ def save_discovery(workspace: Workspace, discovery: Discovery) -> None:
     workspace.store.results.publish(_DISCOVERY, payload, keep=_KEPT)
 
 
-def save_cut(workspace: Workspace, clustering: Clustering, leaf_clusters: Ints, *, edited: bool) -> None:
-    payload = {"discovery": clustering.discovery_id, "clusters": _pack(leaf_clusters), "edited": edited}
-    workspace.store.results.publish(_CUT, payload, keep=_KEPT)
+def plain_cut(clustering: Clustering, count: int) -> Cut:
+    return {"discovery": clustering.discovery_id, "count": count, "edited": False}
+
+
+def edited_cut(clustering: Clustering, leaf_clusters: Ints) -> Cut:
+    return {"discovery": clustering.discovery_id, "clusters": _pack(leaf_clusters), "edited": True}
+
+
+def is_of_current_discovery(workspace: Workspace, cut: Cut) -> bool:
+    return cut["discovery"] in workspace.store.results.ids(_DISCOVERY)[:1]
 
 
 def current_clustering(workspace: Workspace) -> Clustering | None:
-    results = workspace.store.results
-    if not (discoveries := results.ids(_DISCOVERY)):
+    if not (discoveries := workspace.store.results.ids(_DISCOVERY)):
         return None
-    return _clustering(workspace, workspace.corpus(), discoveries[0], results.ids(_CUT))
+    return _clustering(workspace, workspace.corpus(), discoveries[0], workspace.setting(CUT_SETTING))
 
 
 @remembered
-def _clustering(workspace: Workspace, corpus: Corpus, newest_discovery: int, _cuts: list[int]) -> Clustering:
+def _clustering(workspace: Workspace, corpus: Corpus, newest_discovery: int, cut: Cut | None) -> Clustering:
     discovery_id, discovery = _read_discovery(workspace, newest_discovery)
-    cut = workspace.store.results.latest(_CUT)
-    if cut and cut.payload["discovery"] == discovery_id:
-        clusters, edited = _unpack(cut.payload["clusters"]), cut.payload["edited"]
-    else:
-        clusters, edited = discovery.tree.nodes(discovery.chosen_count), False
-    return Clustering(discovery_id, discovery, corpus, _leaves(workspace, discovery, corpus), clusters, edited)
+    if cut is None and (stored := workspace.store.results.latest(_CUT_RESULT)):
+        cut = stored.payload
+    if cut is None or cut["discovery"] != discovery_id:
+        cut = {"count": discovery.chosen_count, "edited": False}
+    clusters = _unpack(cut["clusters"]) if "clusters" in cut else discovery.tree.nodes(cut["count"])
+    return Clustering(discovery_id, discovery, corpus, _leaves(workspace, discovery, corpus), clusters, cut["edited"])
 
 
 @remembered

@@ -7,14 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from intentry.core.arrays import Ints
-from intentry.core.errors import InputError
 from intentry.discover.non_requests import NonRequest
 from intentry.project.corpus import Corpus
 from intentry.project.exploring import cluster_map, ignoring
-from intentry.project.exploring.cluster_counts import Cluster, ClusterCounts, cluster_counts
-from intentry.project.exploring.clustering import NO_CLUSTER, Method, current_clustering, save_cut
+from intentry.project.exploring.cluster_counts import Cluster, cluster_counts
+from intentry.project.exploring.clustering import NO_CLUSTER, Method, current_clustering
 from intentry.project.exploring.nearest_clusters import NearestClusters, Neighbour
-from intentry.project.utterances import Family, Page, describe, page_of
+from intentry.project.exploring.reshaping import Reshaping
+from intentry.project.exploring.reshaping import check_granularity as check_granularity
+from intentry.project.utterances import Family, Page, describe_among, page_of
 from intentry.project.workspace import Workspace
 from intentry.store.actions import Outcome
 
@@ -39,7 +40,7 @@ class Overview:
     purity: float | None
     """Of the labelled utterances, the share that have their cluster's main intent."""
     edited: bool
-    """Clusters have been merged or split, which the next `recut` forgets."""
+    """Clusters have been merged or split, which the next `recut` discards."""
     stale: bool
     """Utterances or rules have changed since the discovery."""
     unclustered: int
@@ -56,20 +57,15 @@ class ClusterDetail:
     nearest_intents: list[Neighbour]
 
 
-def check_granularity(count: int | None, threshold: float | None) -> None:
-    if count is not None and threshold is not None:
-        raise InputError("A number of clusters and a threshold both set the granularity. Give only one of them.")
-    if count is not None and count < 1:
-        raise InputError(f"There cannot be {count} clusters. Ask for 1 or more.")
-    if threshold is not None and not 0 <= threshold <= 1:
-        raise InputError(f"A threshold is a distance from 0 to 1, not {threshold}. A lower one gives more clusters.")
-
-
 class Clusters:
-    """A cluster's id means the same members at every granularity, until the next `discover`."""
+    """A cluster's id means the same members at every granularity, until the next `discover`.
+
+    `recut`, `merge` and `split` are changes that undo. Through `project.clusters.reshaping` they return an `Outcome`.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        self.reshaping = Reshaping(workspace)
 
     def exist(self) -> bool:
         """Whether `discover` has run."""
@@ -101,10 +97,11 @@ class Clusters:
         around, corpus = NearestClusters(self._workspace, found), found.clustering.corpus
         ranked = around.typical_first(cluster)
         typical, rest = np.split(ranked, [min(members, (len(ranked) + 1) // 2)])
+        rows = found.rows(cluster)
         return ClusterDetail(
             cluster=found.cluster(cluster),
-            typical=describe(self._workspace, corpus, typical),
-            doubtful=describe(self._workspace, corpus, rest[::-1][:members]),
+            typical=describe_among(self._workspace, corpus, typical, rows),
+            doubtful=describe_among(self._workspace, corpus, rest[::-1][:members], rows),
             nearest_clusters=around.nearest_clusters(cluster, neighbours),
             nearest_intents=around.nearest_intents(cluster, neighbours),
         )
@@ -113,7 +110,9 @@ class Clusters:
         """A cluster's families, the most typical first."""
         found = cluster_counts(self._workspace)
         ranked = NearestClusters(self._workspace, found).typical_first(cluster)[:: -1 if doubtful_first else 1]
-        return page_of(self._workspace, found.clustering.corpus, ranked, offset=offset, limit=limit)
+        return page_of(
+            self._workspace, found.clustering.corpus, ranked, found.rows(cluster), offset=offset, limit=limit
+        )
 
     def family_ids(self, cluster: int) -> builtins.list[int]:
         """All of a cluster's families, in import order, as a `Selection` takes them."""
@@ -143,39 +142,16 @@ class Clusters:
         return dict(zip(corpus.ids[rows].tolist(), clusters[rows].tolist(), strict=True))
 
     def recut(self, count: int | None = None, *, threshold: float | None = None, limit: int | None = 100) -> Overview:
-        """Change the granularity, forgetting merges and splits. With neither argument, go back to `discover`'s."""
-        check_granularity(count, threshold)
-        clustering = cluster_counts(self._workspace).clustering
-        tree = clustering.discovery.tree
-        count = count or (clustering.discovery.chosen_count if threshold is None else tree.count_at(threshold))
-        save_cut(self._workspace, clustering, tree.nodes(min(count, tree.leaves)), edited=False)
+        """Change the granularity, discarding merges and splits. With neither argument, go back to `discover`'s."""
+        self.reshaping.recut(count, threshold=threshold)
         return self.list(limit=limit)
 
     def merge(self, clusters: Collection[int]) -> Cluster:
-        found = cluster_counts(self._workspace)
-        for cluster in clusters:
-            found.members(cluster)
-        if len(set(clusters)) < 2:
-            raise InputError("A merge needs two or more different clusters.")
-        leaves = np.flatnonzero(np.isin(found.clustering.leaf_clusters, [*clusters]))
-        return self._regroup(found, leaves, np.zeros(len(leaves), np.int64))[0]
+        return self.reshaping.merge(clusters).clusters[0]
 
     def split(self, cluster: int, parts: int = 2) -> builtins.list[Cluster]:
         """Part a cluster where the merge tree joined it last. Returns the parts, largest first."""
-        if parts < 2:
-            raise InputError(f"A cluster splits into 2 or more parts, not {parts}.")
-        found = cluster_counts(self._workspace)
-        branch = found.clustering.discovery.tree.over(places := found.clustering.leaf_of[found.members(cluster)])
-        if branch.leaves == 1:
-            raise InputError(
-                f"Cluster {cluster} cannot be split: its members are one family, or too alike to tell apart. "
-                "Label the ones that differ on their own."
-            )
-        # Leaves that hold only ignored families go with the part beside them.
-        leaves = np.flatnonzero(found.clustering.leaf_clusters == cluster)
-        order = np.argsort(places, kind="stable")
-        beside = order[np.searchsorted(places[order], leaves).clip(max=len(places) - 1)]
-        return self._regroup(found, leaves, branch.cut(min(parts, branch.leaves))[beside])
+        return self.reshaping.split(cluster, parts).clusters
 
     def non_requests(self) -> builtins.list[ignoring.IgnoreProposal]:
         """Undecided turns that ask for nothing, by kind. It needs no discovery."""
@@ -197,12 +173,3 @@ class Clusters:
     def lasso(self, polygon: Sequence[tuple[float, float]]) -> builtins.list[int]:
         """The ids of all the families inside an outline on the map, whether or not they are among its points."""
         return cluster_map.lasso(self._workspace, polygon)
-
-    def _regroup(self, found: ClusterCounts, leaves: Ints, parts: Ints) -> builtins.list[Cluster]:
-        clustering = found.clustering
-        leaf_clusters = clustering.leaf_clusters.copy()
-        unused = max(2 * clustering.discovery.tree.leaves, int(leaf_clusters.max()) + 1)
-        leaf_clusters[leaves] = unused + parts
-        save_cut(self._workspace, clustering, leaf_clusters, edited=True)
-        after = cluster_counts(self._workspace)
-        return [after.cluster(id_) for id_ in after.ids[after.ids >= unused].tolist()]

@@ -6,35 +6,38 @@ from typing import Literal
 
 import numpy as np
 
-from intentry.core.arrays import Floats, Ints
-from intentry.discover.feedback import RelevanceRanker, expected_relevant
+from intentry.core.arrays import Bools, Floats, Ints
+from intentry.discover.feedback import RelevanceRanker, still_to_find
 from intentry.project.corpus import Corpus
 from intentry.project.feature_space import feature_space
 from intentry.project.filters import Filter
-from intentry.project.labelling.labels import Labels
-from intentry.project.selection import Selection
-from intentry.project.utterances import Family, describe
+from intentry.project.labelling.labels import Labels, bars_bulk_yes
+from intentry.project.utterances import Family, Page, describe_among, page_of
 from intentry.project.workspace import Workspace
 from intentry.store.actions import Outcome
+
+_TWO_ROUNDS = 20
 
 Order = Literal["relevant", "uncertain"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Query:
-    """What is wanted and what is not. Whatever it names, or the intent already has a yes or no for, is not offered."""
+    """What is wanted and what is not. What it marks, or the intent already has a yes or no for, is not offered."""
 
     intent: int | str | None = None
     yes: Sequence[int] = ()
     """Families, by any member's id, as is `no`."""
     no: Sequence[int] = ()
     like: Sequence[str] = ()
-    """Typed sentences, as is `unlike`."""
+    """Typed sentences, as is `unlike`. One that the log holds is no mark on it: it is offered first."""
     unlike: Sequence[str] = ()
     cluster: int | None = None
     """A hint like a typed sentence: its members guide the ranking, and are still offered."""
     skipped: Sequence[int] = ()
     where: Filter | None = None
+    last_round: Sequence[int] = ()
+    """The families that were marked last. While most of them are in `yes`, `remaining` is never small."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,10 +45,28 @@ class Round:
     families: list[Family]
     """Each one's `score` is its relevance, from 0 to 1."""
     above: int
-    """Unmarked families at or over the threshold, or all of them if there is none."""
+    """The families that `accept_above` would label: of all that are unmarked, if there is no threshold."""
     utterances_above: int
     remaining: int
     """About how many wanted utterances are still unmarked."""
+    keep_going: bool = False
+    """The last round was mostly yeses, so `remaining` may be far too low."""
+
+
+@dataclass(frozen=True)
+class _Ranking:
+    corpus: Corpus
+    accepted: Floats
+    rejected: Floats
+    relevance: Floats
+    """Of every family."""
+    unmarked: Bools
+    acceptable: Bools
+    """The unmarked rows, less those that a bulk action passes over."""
+
+    def best_first(self, rows: Bools, threshold: float = 0) -> Ints:
+        families = np.flatnonzero((self.corpus.per_family(rows) > 0) & (self.relevance >= threshold))
+        return families[np.argsort(-self.relevance[families], kind="stable")]
 
 
 class Feedback:
@@ -56,38 +77,47 @@ class Feedback:
         self, query: Query, *, order: Order = "relevant", threshold: float | None = None, limit: int | None = 10
     ) -> Round:
         """Rank what is unmarked: the most relevant first, cut at any threshold, or those nearest the threshold."""
-        corpus = self._workspace.corpus()
-        ranked, relevance = self._rank(corpus, query)
-        above = ranked[relevance[ranked] >= (threshold or 0)]
-        offered = above
-        shown_by = corpus.shown_among(query.where.rows(self._workspace, corpus)) if query.where else None
+        ranking = self._rank(query)
+        corpus, relevance = ranking.corpus, ranking.relevance
         if order == "uncertain":
-            offered = ranked[np.argsort(np.abs(relevance[ranked] - (threshold or 0.5)), kind="stable")]
+            offered = ranking.best_first(ranking.unmarked)
+            offered = offered[np.argsort(np.abs(relevance[offered] - (threshold or 0.5)), kind="stable")]
+        else:
+            offered = ranking.best_first(ranking.unmarked, threshold or 0)
+        above, counts = ranking.best_first(ranking.acceptable, threshold or 0), corpus.per_family(ranking.acceptable)
+        vectors = feature_space(self._workspace, corpus).family_vectors()
+        remaining = still_to_find(ranking.accepted, ranking.rejected, vectors, relevance, counts)
+        yeses = len(set(query.last_round) & set(query.yes)) / max(1, len(query.last_round))
+        if keep_going := yeses > 0.5:
+            remaining = max(remaining, min(round(yeses * _TWO_ROUNDS), int(counts.sum())))
         return Round(
-            families=describe(self._workspace, corpus, offered[:limit], relevance, shown_by),
+            families=describe_among(self._workspace, corpus, offered[:limit], ranking.unmarked, relevance),
             above=len(above),
-            utterances_above=int(corpus.sizes[above].sum()),
-            remaining=expected_relevant(np.repeat(relevance[ranked], corpus.sizes[ranked])),
+            utterances_above=int(counts[above].sum()),
+            remaining=remaining,
+            keep_going=keep_going,
         )
 
     def above(self, query: Query, threshold: float) -> list[int]:
         """The ids of the unmarked families at or over the threshold, most relevant first."""
-        corpus = self._workspace.corpus()
-        ranked, relevance = self._rank(corpus, query)
-        ids: list[int] = corpus.ids[corpus.representatives[ranked[relevance[ranked] >= threshold]]].tolist()
-        return ids
+        return self.page_above(query, threshold).ids
+
+    def page_above(self, query: Query, threshold: float, *, limit: int | None = 0) -> Page:
+        """The same, with the `selection` of just the utterances that `accept_above` would label."""
+        ranking = self._rank(query)
+        above, rows = ranking.best_first(ranking.acceptable, threshold), ranking.acceptable
+        return page_of(self._workspace, ranking.corpus, above, rows, ranking.relevance, offset=0, limit=limit)
 
     def accept_above(self, query: Query, threshold: float, intent: int | str) -> Outcome:
         """Label everything at or over the threshold, in bulk."""
-        return Labels(self._workspace).add(Selection(families=self.above(query, threshold)), intent)
+        return Labels(self._workspace).add(self.page_above(query, threshold).selection, intent)
 
-    def _rank(self, corpus: Corpus, query: Query) -> tuple[Ints, Floats]:
-        workspace, state = self._workspace, self._workspace.state()
-        yes, no = corpus.families(query.yes), corpus.families(query.no)
-        if query.intent is not None:
-            intent = state.intent(query.intent).id
-            yes = np.union1d(yes, corpus.family_of[corpus.rows_present(state.labels.having(intent))])
-            no = np.union1d(no, corpus.family_of[corpus.rows_present(state.labels.refusing(intent))])
+    def _rank(self, query: Query) -> _Ranking:
+        workspace, corpus, state = self._workspace, self._workspace.corpus(), self._workspace.state()
+        intent = 0 if query.intent is None else state.intent(query.intent).id
+        having, refusing = corpus.mask(state.labels.having(intent)), corpus.mask(state.labels.refusing(intent))
+        yes = np.union1d(corpus.families(query.yes), corpus.family_of[having])
+        no = np.union1d(corpus.families(query.no), corpus.family_of[refusing])
         hinted = yes[:0]
         if query.cluster is not None:
             hinted = np.setdiff1d(corpus.family_of[Filter(cluster=query.cluster).rows(workspace, corpus)], no)
@@ -96,18 +126,22 @@ class Feedback:
         accepted = np.vstack([vectors[np.union1d(yes, hinted)], space.text_vectors(query.like)])
         rejected = np.vstack([vectors[np.setdiff1d(no, yes)], space.text_vectors(query.unlike)])
         relevance = RelevanceRanker().fit(accepted, rejected, vectors).relevance(vectors)
+        relevance[corpus.families(_saying(corpus, query.like))] = 1
 
-        unmarked = corpus.per_family((query.where or Filter()).rows(workspace, corpus)) > 0
-        unmarked[np.concatenate([yes, no, corpus.families(query.skipped), self._typed(corpus, query)])] = False
-        families = np.flatnonzero(unmarked)
-        return families[np.argsort(-relevance[families], kind="stable")], relevance
+        marked = corpus.families([*query.yes, *query.no, *query.skipped, *_saying(corpus, query.unlike)])
+        unmarked = (query.where or Filter()).rows(workspace, corpus) & ~having & ~refusing
+        unmarked[corpus.rows_in(marked)] = False
+        acceptable = unmarked.copy()
+        for label, ids in state.labels.by_label.items():
+            if bars_bulk_yes(label, intent):
+                acceptable[corpus.rows_present(ids)] = False
+        return _Ranking(corpus, accepted, rejected, relevance, unmarked, acceptable)
 
-    def _typed(self, corpus: Corpus, query: Query) -> Ints:
-        """A sentence copied from the log is a mark on it."""
-        typed = {text.strip() for text in (*query.like, *query.unlike)}
-        return corpus.family_of[
-            [row for row, text in enumerate(corpus.texts if typed else ()) if text.strip() in typed]
-        ]
+
+def _saying(corpus: Corpus, sentences: Sequence[str]) -> list[int]:
+    """The ids of the utterances that are these very sentences."""
+    typed = {text.strip() for text in sentences}
+    return [int(corpus.ids[row]) for row, text in enumerate(corpus.texts if typed else ()) if text.strip() in typed]
 
 
 def similar(
@@ -119,10 +153,7 @@ def similar(
     threshold: float | None = None,
     limit: int | None = 20,
 ) -> list[Family]:
-    """One round of relevance feedback from typed sentences, best first."""
+    """One round of relevance feedback from typed sentences, best first. The sentences themselves are left out."""
     like, unlike = ([texts] if isinstance(texts, str) else texts for texts in (like, unlike))
-    return (
-        Feedback(workspace)
-        .round(Query(like=like, unlike=unlike, where=where), threshold=threshold, limit=limit)
-        .families
-    )
+    query = Query(like=like, unlike=unlike, skipped=_saying(workspace.corpus(), like), where=where)
+    return Feedback(workspace).round(query, threshold=threshold, limit=limit).families

@@ -22,7 +22,7 @@ def search(
     offset: int = 0,
     limit: int | None = 50,
 ) -> Page:
-    """The families with all the words (stemmed; "a phrase"; -excluded), those that say least besides first.
+    """The utterances with all the words (stemmed; "a phrase"; -excluded), by family. Shorter matches come first.
     `by_meaning` ranks every family by its cosine with the words instead, and cuts only at a `threshold`."""
     corpus = workspace.corpus()
     rows = (where or Filter()).rows(workspace, corpus)
@@ -33,14 +33,13 @@ def search(
         scores = space.family_vectors() @ space.text_vectors([words])[0]
         families = np.flatnonzero((corpus.per_family(rows) > 0) & (scores >= (-2 if threshold is None else threshold)))
         ranked = families[np.argsort(-scores[families], kind="stable")]
-        return page_of(workspace, corpus, ranked, scores, offset=offset, limit=limit, shown_by=corpus.shown_among(rows))
+        return page_of(workspace, corpus, ranked, rows, scores, offset=offset, limit=limit)
 
     rows &= _keyword_index(workspace, corpus).matches(words)
     families = np.unique(corpus.family_of[rows])
-    shown_by = corpus.shown_among(rows)  # a search for "12345" should not answer with the member that says "54321"
-    lengths = [corpus.terms[row].count(" ") for row in shown_by[families].tolist()]
-    ranked = families[np.lexsort((-corpus.sizes[families], lengths))]
-    return page_of(workspace, corpus, ranked, offset=offset, limit=limit, shown_by=shown_by)
+    lengths = [corpus.terms[row].count(" ") for row in corpus.shown_among(rows)[families].tolist()]
+    ranked = families[np.lexsort((-corpus.per_family(rows)[families], lengths))]
+    return page_of(workspace, corpus, ranked, rows, offset=offset, limit=limit)
 
 
 @remembered

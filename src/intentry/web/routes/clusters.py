@@ -10,8 +10,10 @@ from intentry.project.exploring.clustering import Method
 from intentry.project.exploring.clusters import Overview
 from intentry.project.exploring.ignoring import IgnoreProposal
 from intentry.project.exploring.nearest_clusters import Neighbour
+from intentry.project.exploring.reshaping import Reshaped
 from intentry.project.filters import Filter
-from intentry.web.parameters import Id, Limit, Offset, Reader, Sent
+from intentry.store.actions import Outcome
+from intentry.web.parameters import Id, Limit, Offset, Reader, Sent, Writer
 from intentry.web.routes.jobs import JobStatus
 
 router = APIRouter(prefix="/api", tags=["Clusters"])
@@ -22,6 +24,8 @@ class ClusterView:
     cluster: Cluster
     ids: list[int]
     """Its families."""
+    parts: dict[int, list[int]]
+    """As in a listing."""
     nearest_clusters: list[Neighbour]
     nearest_intents: list[Neighbour]
 
@@ -57,24 +61,24 @@ def cluster(project: Reader, cluster: Id, unlabelled: bool = False) -> ClusterVi
         page = project.utterances.browse(Filter(cluster=cluster, unlabelled=True), limit=0)
     else:
         page = project.clusters.members(cluster, limit=0)
-    return ClusterView(detail.cluster, page.ids, detail.nearest_clusters, detail.nearest_intents)
+    return ClusterView(detail.cluster, page.ids, page.parts, detail.nearest_clusters, detail.nearest_intents)
 
 
 @router.post("/clusters/recut")
-def recut(project: Reader, count: Sent[Id | None] = None) -> Overview:
-    """Change the granularity, forgetting merges and splits. Null goes back to the one that discovery chose."""
-    return project.clusters.recut(count)
+def recut(project: Writer, count: Sent[Id | None] = None) -> Outcome:
+    """Change the granularity, discarding merges and splits. Null goes back to the one that discovery chose."""
+    return project.clusters.reshaping.recut(count)
 
 
 @router.post("/clusters/merge")
-def merge_clusters(project: Reader, clusters: Sent[list[Id]]) -> Cluster:
-    return project.clusters.merge(clusters)
+def merge_clusters(project: Writer, clusters: Sent[list[Id]]) -> Reshaped:
+    return project.clusters.reshaping.merge(clusters)
 
 
 @router.post("/clusters/{cluster}/split")
-def split_cluster(project: Reader, cluster: Id) -> list[Cluster]:
-    """Its two parts, the larger first."""
-    return project.clusters.split(cluster)
+def split_cluster(project: Writer, cluster: Id) -> Reshaped:
+    """Into two parts."""
+    return project.clusters.reshaping.split(cluster)
 
 
 @router.get("/non-requests")

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Self
 
@@ -11,7 +12,7 @@ from intentry.web.parameters import Id, Limit, Offset, Reader, Sent, Words
 
 router = APIRouter(prefix="/api", tags=["Utterances"])
 
-_MOST_FAMILIES_AT_ONCE = 2000
+SomeIds = Annotated[list[Id], Body(embed=True, max_length=2000)]
 
 
 @dataclass(frozen=True)
@@ -20,10 +21,13 @@ class Listing:
 
     ids: list[int]
     utterances: int
+    """How many match."""
+    parts: dict[int, list[int]]
+    """For a family that matches only in part, the members that do. Send them as `only`."""
 
     @classmethod
     def of(cls, page: Page) -> Self:
-        return cls(page.ids, page.utterances)
+        return cls(page.ids, page.utterances, page.parts)
 
 
 @router.get("/listing")
@@ -37,7 +41,7 @@ def listing(
     unlabelled: bool = False,
     conflicts: bool = False,
 ) -> Listing:
-    """The families that pass every filter: the best matches first if there are `words`, and otherwise the largest."""
+    """What passes every filter: the best matches first if there are `words`, and otherwise the largest families."""
     where = Filter(intent=intent, mark=mark, source=source, unlabelled=unlabelled, conflicts=conflicts)
     if words.strip():
         return Listing.of(project.search(words, where=where, by_meaning=by_meaning, limit=0))
@@ -45,16 +49,20 @@ def listing(
 
 
 @router.post("/families")
-def families(
-    project: Reader, ids: Annotated[list[Id], Body(embed=True, max_length=_MOST_FAMILIES_AT_ONCE)]
-) -> list[Family]:
-    """The families of these utterances, in the same order."""
-    return project.utterances.families(ids)
+def families(project: Reader, ids: SomeIds, only: Sent[Sequence[Id]] = ()) -> list[Family]:
+    """The families of these utterances, in the same order. One with members in `only` stands for just those."""
+    return project.utterances.families(ids, only=only)
+
+
+@router.post("/utterances")
+def utterances(project: Reader, ids: SomeIds) -> list[Utterance]:
+    """These utterances, each alone."""
+    return project.utterances.get(ids)
 
 
 @router.post("/families/preview")
 def preview_selection(project: Reader, selection: Sent[Selection]) -> Preview:
-    """How much a bulk action would touch, and its most doubtful members."""
+    """How much a selection holds, and its most doubtful members."""
     return project.utterances.preview(selection, doubtful=8)
 
 

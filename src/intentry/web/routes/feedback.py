@@ -4,6 +4,7 @@ from fastapi import APIRouter, Body
 
 from intentry.project.exploring.feedback import Order, Query, Round
 from intentry.web.parameters import Reader, Sent
+from intentry.web.routes.families import Listing
 
 router = APIRouter(prefix="/api", tags=["Find more"])
 
@@ -21,6 +22,6 @@ def feedback_round(
 
 
 @router.post("/feedback/above")
-def above_threshold(project: Reader, query: Sent[Query], threshold: Sent[float]) -> list[int]:
-    """The unmarked families at or over the threshold, most relevant first."""
-    return project.feedback.above(query, threshold)
+def above_threshold(project: Reader, query: Sent[Query], threshold: Sent[float]) -> Listing:
+    """What a bulk yes would label at or over the threshold, most relevant first."""
+    return Listing.of(project.feedback.page_above(query, threshold))

@@ -25,12 +25,16 @@ class JobStatus:
     error: str | None
     summary: str | None
     """What it changed, if it made an event."""
+    event: int | None
+    """What to pass to undo."""
 
     @classmethod
     def of(cls, job: Job) -> Self:
-        outcome = job.result.get("outcome") if isinstance(job.result, dict) else None
+        result = job.result if isinstance(job.result, dict) else {}
+        outcome = result.get("outcome") or {}
         shared = {name: value for name, value in vars(job).items() if name in cls.__annotations__}
-        return cls(**shared, summary=outcome["summary"] if outcome else None)
+        shared["notes"] = [*job.notes, *result.get("remarks", [])]
+        return cls(**shared, summary=outcome.get("summary"), event=outcome.get("event"))
 
 
 @router.get("/jobs")

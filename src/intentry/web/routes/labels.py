@@ -52,7 +52,7 @@ def settle(
 
 @router.post("/labels/answer")
 def answer(
-    project: Writer, family: Sent[Id], intents: Sent[Sequence[Id]] = (), mark: Sent[Mark | None] = None
+    project: Writer, family: Sent[Id], intents: Sent[Sequence[Id | str]] = (), mark: Sent[Mark | None] = None
 ) -> Outcome:
-    """Finish a family that one has read: these intents and no others, or this mark. Others' answers stay."""
+    """Finish a family that one has read, with intents (by id or name) or a mark. Others' answers stay."""
     return project.labels.answer(Selection(families=[family], read=True), intents, mark)

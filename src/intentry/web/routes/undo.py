@@ -16,5 +16,5 @@ def history(project: Reader, limit: Limit = 50, before: Id | None = None, author
 
 @router.post("/history/undo")
 def undo(project: Writer, event: Sent[Id]) -> Outcome:
-    """Append the inverse of an event, skipping what has changed since. Undoing an undo does it again."""
+    """Take back a change, leaving what later ones have altered or said again. Undoing an undo makes it again."""
     return project.history.undo(event)
