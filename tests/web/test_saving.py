@@ -96,3 +96,50 @@ def test_a_second_tab_asks_before_it_overwrites(visitor, project):
     button(second, "Save mine anyway").click()
     saved(second)
     assert project.intents.get(intent).description == "second"
+
+
+def test_answers_given_while_the_server_is_down_are_not_asked_for_again(visitor, server, project):
+    page, answered = open_queue(visitor), set()
+    server.stop()
+    for _ in range(8):
+        answered.add(page.locator(".said h2").text_content())
+        press(page, "o")
+    page.goto("about:blank")
+    server.start(project)
+    page.goto("/label")
+    for _ in range(2):
+        assert page.locator(".said h2").text_content() not in answered
+        press(page, "i")
+    expect(page.get_by_text("The queue is empty")).to_be_visible()
+    saved(page)
+    assert answers(project) == ["out of scope."] * 8 + ["ignored."] * 2
+
+
+def test_an_intent_that_is_made_offline_is_the_one_that_is_answered(visitor, project):
+    page = open_queue(visitor)
+    visitor.context.set_offline(True)
+    for _ in range(2):
+        press(page, "/")
+        page.keyboard.type("explain")
+        press(page, "Enter Enter")
+    expect(page.locator(".recent .chip")).to_have_text(["explain"] * 2)
+    visitor.context.set_offline(False)
+    saved(page)
+    assert answers(project) == ["explain."] * 2
+
+
+def test_enter_saves_after_coming_to_label_by_its_link(visitor, project):
+    page = visitor.open("/history")
+    page.get_by_role("link", name="Label", exact=True).press("Enter")
+    expect(page.locator(".said")).to_be_visible()
+    press(page, "1 Enter")
+    saved(page)
+    assert len(answers(project)) == 1
+
+
+def test_a_project_that_the_server_cannot_use_is_not_called_saved(visitor):
+    page = open_queue(visitor)
+    visitor.allow("503")
+    page.route("**/api/jobs", lambda route: route.fulfill(status=503, json={"detail": "The file has been moved."}))
+    expect(page.get_by_role("alert")).to_have_text("The file has been moved.")
+    expect(page.get_by_text("All changes saved")).to_have_count(0)

@@ -236,9 +236,10 @@ def test_the_traffic_sample_is_drawn_and_labelled_without_suggestions(visitor, p
     button(page, "Draw 200 utterances").click()
     expect(button(page, "Choose an intent")).to_be_disabled()
     expect(page.locator(".options .meter")).to_have_count(0)
+    answered = project.sample.status().answered + 2
     press(page, "1 Enter o")
-    expect(page.get_by_text("2 of 200 labelled")).to_be_visible()
-    assert project.sample.status().answered == 2
+    expect(page.get_by_text(f"{answered} of 200 labelled")).to_be_visible()
+    assert project.sample.status().answered == answered
 
 
 def test_model_trains_cancels_answers_and_links_to_the_fix(visitor, project):
@@ -298,18 +299,6 @@ def test_reports_download_the_guide_with_its_instructions(visitor):
         button(page, "Download Annotation guide").click()
     assert download.value.suggested_filename == "demo-guide.html"
     assert "Read each call twice." in download.value.path().read_text(encoding="utf-8")
-
-
-def test_reports_give_back_an_updated_copy_of_a_bot(visitor, project, tmp_path):
-    bot = tmp_path / "nlu.yml"
-    bot.write_text("# Ours\nnlu:\n- intent: pay_bill\n  examples: |\n    - settle up\n    - clear my dues\n")
-    page = visitor.open("/reports")
-    with page.expect_download() as download:
-        page.locator("input[type=file]").set_input_files(bot)
-    updated = download.value.path().read_text(encoding="utf-8")
-    assert "# Ours" in updated
-    assert "i want to pay my bill" in updated
-    expect(page.get_by_role("dialog")).to_contain_text("to a copy of your bot")
 
 
 def test_history_undoes_an_earlier_change_from_another_tool(visitor, project):

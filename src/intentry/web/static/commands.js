@@ -13,6 +13,7 @@ export const COMMANDS = Object.fromEntries([
     palette: { label: "Commands", keys: ["mod+k"], keyOnly: true },
     help: { label: "Keyboard help", keys: ["?"], icon: "help" },
     undo: { label: "Undo", keys: ["u", "mod+z"], icon: "undo" },
+    redo: { label: "Redo", keys: ["shift+u", "mod+shift+z", "mod+y"], icon: "redo" },
     search: { label: "Search", keys: ["/"], icon: "search" },
     theme: { label: "Switch between light and dark", icon: "theme" },
   }),

@@ -5,8 +5,9 @@ import { refresh } from "./lib/data.js";
 import { html } from "./lib/html.js";
 import { watchJobs } from "./lib/jobs.js";
 import { listenToKeys } from "./lib/keys.js";
+import { resumeSaves } from "./lib/outbox.js";
+import { listenToPresses } from "./lib/presses.js";
 import { followLinks } from "./lib/router.js";
-import { resumeSaves } from "./lib/saves.js";
 import { applyTheme } from "./lib/theme.js";
 import { App } from "./shell/app.js";
 
@@ -22,7 +23,7 @@ async function start() {
     return;
   }
   if (session.value.user) {
-    resumeSaves();
+    await resumeSaves(); // Or the first screen would show the project as it was before those changes.
     watchJobs();
     addEventListener("focus", refresh); // Another tab, or a command in the terminal, may have changed the project.
   }
@@ -30,6 +31,7 @@ async function start() {
 }
 
 applyTheme();
+listenToPresses();
 followLinks();
 listenToKeys();
 start();

@@ -3,7 +3,7 @@
 import { useState } from "preact/hooks";
 import { sum } from "../lib/collections.js";
 import { useData } from "../lib/data.js";
-import { families as countedFamilies, utterances } from "../lib/format.js";
+import { families as countedFamilies, number, utterances } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { useTicks } from "../lib/lists.js";
 import { MARK_NAMES } from "../lib/project.js";
@@ -13,16 +13,25 @@ import { FormDialog, openDialog } from "./dialog.js";
 import { FamilyRow } from "./family-row.js";
 import { TextField } from "./fields.js";
 import { IntentPicker, useNameProblem } from "./intent.js";
-import { Loaded } from "./states.js";
+import { Loaded, Notice } from "./states.js";
+
+const DRY_RUN = { "Intentry-Dry-Run": "true" };
+
+/** Some of a choice's families, as the server takes them: one that matches in part stands for just that part. */
+const selectionOf = (choice, families = choice.families) => ({
+  families,
+  only: families.flatMap((id) => choice.parts?.[id] ?? []),
+  read: !choice.isBulk,
+});
 
 /** Save a change to a list's choice: at once if its rows were ticked by hand, and after a look at them if not. */
 export function applyTo(choice, { path, body, what, verb, note }) {
   function apply(selection) {
-    const receipt = save(path, { ...body, selection }, { what });
-    choice.done?.(receipt);
+    const step = save(path, { ...body, selection }, { what });
+    choice.done?.(step, selection.families);
   }
-  if (choice.isBulk) openDialog(BulkDialog, { choice, title: what, verb, note, onConfirm: apply });
-  else apply({ families: choice.families, read: true });
+  if (choice.isBulk) openDialog(BulkDialog, { choice, path, body, title: what, verb, note, onConfirm: apply });
+  else if (choice.families.length) apply(selectionOf(choice));
 }
 
 export const addTo = (choice, intent) =>
@@ -87,15 +96,18 @@ export function NewIntentDialog({ choice, suggestedName = "", splitting, onCreat
   const [name, setName] = useState(suggestedName);
   const [description, setDescription] = useState("");
   const problem = useNameProblem(name);
+  const [anyFreeName] = useState(`New intent ${Date.now()}`);
+  const path = splitting ? `intents/${splitting.id}/split` : "intents";
   function create(selection) {
-    const path = splitting ? `intents/${splitting.id}/split` : "intents";
-    const receipt = save(path, { name, description, selection }, { what: `Make the intent ${name}` });
-    receipt.done.then((outcome) => outcome && onCreated?.(outcome.intent));
-    choice.done?.();
+    const step = save(path, { name, description, selection }, { what: `Make the intent ${name}` });
+    step.done.then((outcome) => outcome && onCreated?.(outcome.intent));
+    choice.done?.(step, selection.families);
   }
   return html`
     <${BulkDialog}
       choice=${choice}
+      path=${path}
+      body=${{ name: anyFreeName }}
       title=${splitting ? `Split off ${splitting.name}` : "New intent"}
       verb=${splitting ? "Move" : "Label"}
       note="Their other intents stay."
@@ -128,22 +140,27 @@ export function NewIntentDialog({ choice, suggestedName = "", splitting, onCreat
   `;
 }
 
-export function BulkDialog({ choice, title, verb, note, ready = true, onConfirm, children }) {
-  const answer = useData("families/preview", { body: { selection: { families: choice.families } }, once: true });
+/** Its count comes from a dry run of the very change (`path` and `body`), so it is the count that the toast will give. */
+function BulkDialog({ choice, path, body, title, verb, note, ready = true, onConfirm, children }) {
+  const answer = useData("families/preview", { body: { selection: selectionOf(choice) }, once: true });
   const ticks = useTicks(choice.families, { startTicked: true });
+  const selection = selectionOf(choice, ticks.ids);
+  const trial = useData(path, { body: { ...body, selection }, headers: DRY_RUN });
   const doubtful = answer.data?.doubtful ?? [];
-  const count =
-    answer.data?.utterances -
-    sum(
-      doubtful.filter(({ id }) => !ticks.has(id)),
-      ({ size }) => size,
-    );
+  const isCounted = answer.data && trial.data && !trial.isStale;
+  const total = answer.data?.utterances - sum(doubtful, ({ id, size }) => (ticks.has(id) ? 0 : size));
+  const others = isCounted && total - trial.data.changed;
+  const remark = others > 0 ? `Leaves ${number(others)} of ${number(total)}: already so, or decided otherwise.` : note;
+  function toggle(id) {
+    ticks.toggle(id);
+    choice.toggle?.(id);
+  }
   const row = (family) => html`
     <${FamilyRow}
       key=${family.id}
       family=${family}
       isTicked=${ticks.has(family.id)}
-      onTick=${() => ticks.toggle(family.id)}
+      onTick=${() => toggle(family.id)}
     />
   `;
   const draw = ({ families }) => html`
@@ -161,12 +178,12 @@ export function BulkDialog({ choice, title, verb, note, ready = true, onConfirm,
     <${FormDialog}
       wide
       title=${title}
-      submit=${answer.data ? `${verb} ${utterances(count)}` : verb}
-      ready=${ready && count > 0}
-      footer="${countedFamilies(ticks.ids.length)}. ${note ?? ""}"
-      onSubmit=${() => onConfirm({ families: ticks.ids, read: !choice.isBulk })}
+      submit=${isCounted ? `${verb} ${utterances(trial.data.changed)}` : verb}
+      ready=${ready && total > 0 && trial.data?.changed > 0}
+      footer="${countedFamilies(ticks.ids.length)}. ${remark ?? ""}"
+      onSubmit=${() => onConfirm(selection)}
     >
-      ${children}
+      ${children} ${trial.error && !answer.error && html`<${Notice} tone="danger">${trial.error.message}<//>`}
       <${Loaded} answer=${answer}>${draw}<//>
     <//>
   `;

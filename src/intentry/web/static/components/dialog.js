@@ -1,14 +1,19 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { classes, html } from "../lib/html.js";
+import { spendClick, spendPress } from "../lib/presses.js";
 import { Store, useStore } from "../lib/store.js";
 import { Button } from "./button.js";
 
 const shown = new Store(null);
 
 /** Show a component that draws a Dialog, in place of any other. */
-export const openDialog = (Component, props = {}) => shown.set({ Component, props, key: Symbol() });
+export function openDialog(Component, props = {}) {
+  spendClick();
+  shown.set({ Component, props, key: Symbol() });
+}
 
 export function closeDialog() {
+  spendClick();
   document.querySelector("dialog[open]")?.close(); // At once, so that the very next key reaches the screen.
   shown.set(null);
 }
@@ -42,11 +47,15 @@ export function Dialog({ title, bare, wide, children }) {
 
 /** A modal form. Enter submits it, unless it is not `ready`. It closes unless `onSubmit` answers false. */
 export function FormDialog({ title, wide, submit, ready = true, onSubmit, footer, children }) {
+  const isSending = useRef(false);
   async function send(event) {
     event.preventDefault();
-    if (!ready) return;
+    if (!ready || isSending.current) return;
     const result = onSubmit();
+    spendPress();
+    isSending.current = true;
     if (!(result instanceof Promise) || (await result) !== false) closeDialog();
+    isSending.current = false;
   }
   function sendOnEnter(event) {
     const isPlainEnter = event.target.matches("[type=checkbox], form");

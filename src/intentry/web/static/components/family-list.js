@@ -6,7 +6,7 @@ import { useData } from "../lib/data.js";
 import { families as countedFamilies, number } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { useCommands } from "../lib/keys.js";
-import { useCursor, useTicks } from "../lib/lists.js";
+import { useCursor, useSteadyRows, useTicks } from "../lib/lists.js";
 import { FamilyRow } from "./family-row.js";
 import { openRowMenu } from "./row-menu.js";
 import { Loaded } from "./states.js";
@@ -15,64 +15,77 @@ const PAGE_SIZE = 50;
 const MOST_SHOWN = 2000;
 
 /**
- * `ids` are all the families, of which more are read as the list is scrolled. Ticks and cursor start afresh when
- * `name` changes. `children(choice)` draws the actions for what is ticked or, if nothing is, for the current row;
- * a choice is `{ families, intents, isBulk, done }`. `intent` is the one that all the rows share, if any.
+ * A `listing` has the `ids` of all the families, of which more are read as the list is scrolled, and the `parts` of
+ * those that match only in part. The cursor starts afresh when `name` changes, and the ticks are kept in their `scope`.
+ * `children(choice)` draws the actions for what is ticked or, if nothing is, for the current row; a choice is
+ * `{ families, parts, intents, isBulk, toggle, done }`. `intent` is the one that all the rows share, if any.
  */
-export function FamilyList({ name, ids, startTicked = false, isActive = true, intent, children: actions }) {
+export function FamilyList({ name, scope, listing, startTicked = false, isActive = true, intent, children: actions }) {
+  const { ids, parts = {} } = listing;
   const [count, setCount] = useState(PAGE_SIZE);
   const [expanded, setExpanded] = useState([]);
-  const answer = useData("families", { body: { ids: ids.slice(0, count) } });
-  const rows = answer.data ?? [];
-  const rowIds = rows.map(({ id }) => id);
-  const ticks = useTicks(ids, { startTicked });
-  const cursor = useCursor(rowIds, { isActive });
+  const page = new Set(ids.slice(0, count));
+  const answer = useData("families", { body: { ids: [...page], only: [...page].flatMap((id) => parts[id] ?? []) } });
+  const read = answer.data ?? [];
+  const listed = read.filter(({ id }) => page.has(id));
+  const rows = useSteadyRows(listed, ({ id }) => id);
+  const ticks = useTicks(ids, { name, scope, startTicked });
+  const cursor = useCursor(rows.ids, { isActive });
   const expand = (id) => setExpanded((open) => toggled(open, id));
 
   useLayoutEffect(() => {
-    ticks.reset();
     cursor.reset();
     setCount(PAGE_SIZE);
     setExpanded([]);
   }, [name]);
   useCommands(
     isActive &&
-      rows.length > 0 && {
+      rows.ids.length > 0 && {
         tick: () => ticks.toggle(cursor.id),
         tickAll: ticks.toggleAll,
         expand: () => expand(cursor.id),
-        rowMenu: () => openRowMenu(rows[cursor.index]),
+        rowMenu: () => openRowMenu(rows.get(cursor.id)),
       },
   );
 
-  const row = (family, index) => html`
+  const row = ({ id, row: family, props }) => html`
     <${FamilyRow}
-      key=${family.id}
+      key=${id}
       family=${family}
       intent=${intent}
-      isCurrent=${isActive && index === cursor.index}
-      isTicked=${ticks.has(family.id)}
-      onTick=${() => ticks.toggle(family.id)}
-      isExpanded=${expanded.includes(family.id)}
-      onExpand=${() => expand(family.id)}
-      onPoint=${() => cursor.moveTo(index)}
+      attributes=${props}
+      isCurrent=${isActive && id === cursor.id}
+      isTicked=${ticks.has(id)}
+      onTick=${() => ticks.toggle(id)}
+      isExpanded=${expanded.includes(id)}
+      onExpand=${() => expand(id)}
+      onPoint=${() => cursor.moveTo(id)}
     />
   `;
-  const chosen = ticks.ids.length ? rows.filter(({ id }) => ticks.has(id)) : rows.slice(cursor.index, cursor.index + 1);
+  const hasTicks = ticks.ids.length > 0;
+  const families = hasTicks ? ticks.ids : rows.ids.filter((id) => id === cursor.id);
   const choice = {
-    families: ticks.ids.length ? ticks.ids : chosen.map(({ id }) => id),
-    intents: chosen.flatMap((family) => family.intents),
+    families,
+    parts,
+    intents: listed.filter(({ id }) => (hasTicks ? ticks.has(id) : id === cursor.id)).flatMap((it) => it.intents),
     isBulk: ticks.isAllBut && ticks.ids.length > 1,
-    done: ticks.reset,
+    toggle: hasTicks ? ticks.toggle : undefined,
+    done(step, decided) {
+      rows.decide(decided, step);
+      if (hasTicks) ticks.finish();
+      else cursor.movePast(cursor.id);
+    },
   };
-  const hasMore = rows.length === count && count < ids.length;
+  // Until another list's rows have come the last ones stay, so that the pane does not flicker, but no key reaches them.
+  const shown = listed.length ? rows.shown : read.map((family) => ({ id: family.id, row: family }));
+  const hasMore = read.length === count && count < ids.length;
   return html`
     <${TickAll} ticks=${ticks} total=${ids.length} />
-    <div class="scroll" ref=${cursor.ref}>
+    <div class="scroll" ref=${cursor.ref} ...${rows.listProps}>
       <${Loaded} answer=${answer}
         >${() =>
           html`<ul class="rows">
-            ${rows.map(row)}
+            ${shown.map(row)}
           </ul>`}<//
       >
       ${hasMore && count < MOST_SHOWN && html`<${WhenNear} key=${count} run=${() => setCount(count + PAGE_SIZE)} />`}

@@ -1,4 +1,4 @@
-import { useMemo, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import { useData } from "../lib/data.js";
 import { number, utterances } from "../lib/format.js";
 import { classes, html } from "../lib/html.js";
@@ -15,20 +15,24 @@ const MOST_MEMBERS = 2000;
 /** One family, shown by its representative. Without `onExpand` it is only there to be ticked. */
 export function FamilyRow(props) {
   // A key changes one or two rows of a long list, so the others are not drawn again.
-  const { family, intent, isCurrent, isTicked, isExpanded } = props;
-  return useMemo(() => html`<${Row} ...${props} />`, [family, intent, isCurrent, isTicked, isExpanded]);
+  const { family, intent, attributes, isCurrent, isTicked, isExpanded } = props;
+  const latest = useRef();
+  latest.current = props;
+  const onTick = () => latest.current.onTick();
+  const inputs = [family, intent, attributes, isCurrent, isTicked, isExpanded];
+  return useMemo(() => html`<${Row} ...${props} onTick=${onTick} />`, inputs);
 }
 
-function Row({ family, intent, isCurrent, isTicked, isExpanded, onTick, onExpand, onPoint }) {
+function Row({ family, intent, attributes, isCurrent, isTicked, isExpanded, onTick, onExpand, onPoint }) {
   return html`
-    <li class=${classes("family", isCurrent && "current", !isTicked && "unticked")} onClick=${onPoint}>
+    <li class=${classes("family", isCurrent && "current", !isTicked && "unticked")} onClick=${onPoint} ...${attributes}>
       <div class="line">
         <label class="check grow">
           <input type="checkbox" checked=${isTicked} onChange=${onTick} />
           <${UtteranceText} text=${family.text} entities=${family.entities} />
         </label>
         <span class="labels"><${Labels} of=${family} omit=${intent?.id} /></span>
-        <${Size} size=${family.size} isExpanded=${isExpanded} onExpand=${onExpand} />
+        <${Size} family=${family} isExpanded=${isExpanded} onExpand=${onExpand} />
         ${onExpand && html`<${RowMenuButton} row=${family} />`}
       </div>
       ${isExpanded && html`<${Members} family=${family} />`}
@@ -36,18 +40,22 @@ function Row({ family, intent, isCurrent, isTicked, isExpanded, onTick, onExpand
   `;
 }
 
-function Size({ size, isExpanded, onExpand }) {
-  if (size === 1) return null;
-  if (!onExpand) return html`<span class="count">×${number(size)}</span>`;
+/** How many utterances a row stands for: "3 of 12" where only part of its family matches. */
+export function Size({ family: { size, left_out }, isExpanded, onExpand }) {
+  if (size + left_out === 1) return null;
+  const words = left_out ? `${number(size)} of ${number(size + left_out)}` : number(size);
+  const title = left_out ? "The rest of this family is not in this list, and is left alone" : null;
+  if (!onExpand) return html`<span class="count" title=${title}>${!left_out && "×"}${words}</span>`;
   return html`
     <button
       class="size count"
+      title=${title}
       aria-expanded=${isExpanded}
       aria-label="Show its ${utterances(size)}"
       onClick=${onExpand}
       onMouseDown=${keepFocus}
     >
-      ${number(size)}<${Icon} name="chevron" />
+      ${words}<${Icon} name="chevron" />
     </button>
   `;
 }
@@ -59,7 +67,9 @@ function RowMenuButton({ row }) {
 
 function Members({ family }) {
   const [limit, setLimit] = useState(MEMBERS_AT_FIRST);
-  const answer = useData(`families/${family.id}/members`, { query: { limit } });
+  const answer = family.left_out
+    ? useData("utterances", { body: { ids: family.only.slice(0, limit) } })
+    : useData(`families/${family.id}/members`, { query: { limit } });
   const more = Math.min(limit * 20, MOST_MEMBERS);
   const member = (utterance) => html`
     <li key=${utterance.id} class="line">

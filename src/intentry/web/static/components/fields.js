@@ -61,8 +61,8 @@ export function CheckField({ label, value, onChange }) {
   `;
 }
 
-/** `reading` says in words what the position means. */
-export function Slider({ label, reading, value, onChange, ...range }) {
+/** `reading` says in words what the position means. `onRelease` is called when it is let go. */
+export function Slider({ label, reading, value, onChange, onRelease, ...range }) {
   const style = { "--filled": `${(100 * (value - range.min)) / (range.max - range.min)}%` };
   return html`
     <label class="slider">
@@ -75,6 +75,7 @@ export function Slider({ label, reading, value, onChange, ...range }) {
         ...${range}
         value=${value}
         onInput=${(event) => onChange(event.target.valueAsNumber)}
+        onChange=${(event) => onRelease?.(event.target.valueAsNumber)}
       />
     </label>
   `;

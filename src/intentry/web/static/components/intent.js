@@ -26,11 +26,11 @@ export function IntentChip({ id, name, share = 1, linked = false }) {
   return html`<span class="chip" title=${title}>${content}</span>`;
 }
 
-/** One part of an answer: an intent's id, or a mark. */
-export function AnswerChip({ value }) {
+/** One part of an answer: an intent's id, or a mark. `name` stands in for an intent that has no id yet. */
+export function AnswerChip({ value, name }) {
   return value in MARK_NAMES
     ? html`<span class="chip muted">${MARK_NAMES[value]}</span>`
-    : html`<${IntentChip} id=${value} />`;
+    : html`<${IntentChip} id=${value} name=${name} />`;
 }
 
 /** Everything that has been decided about an utterance or a family, but for the intent to `omit`. */

@@ -2,6 +2,8 @@
 
 import { score } from "../lib/format.js";
 import { classes, html } from "../lib/html.js";
+import { useSteadyRows } from "../lib/lists.js";
+import { changeByPress } from "../lib/presses.js";
 
 /** A screen: its title bar with `tools`, and below it either panes side by side or one scrolling `Page`. */
 export function Screen({ title, tools, children }) {
@@ -58,24 +60,28 @@ export function Score({ value }) {
   return html`<span class="row scored"><${Meter} share=${Math.max(0, value)} />${score(value)}</span>`;
 }
 
-/** Each column is `{ title, cell(row), kind }`, where `kind` is a class such as "number". False ones are left out. */
-export function Table({ columns, rows }) {
+/**
+ * Each column is `{ title, cell(row), kind }`, where `kind` is a class such as "number". False ones are left out.
+ * Where the rows have buttons that change them, `idOf(row)` makes them hold still (see useSteadyRows).
+ */
+export function Table({ columns, rows, idOf }) {
   const shown = columns.filter(Boolean);
+  const steady = useSteadyRows(idOf ? rows : [], idOf);
   const heading = ({ title, kind }) => (kind === "tools" ? html`<span class="unseen">${title}</span>` : title);
+  const line = ({ id, row, props }) => html`
+    <tr key=${id} onClick=${() => idOf && changeByPress() && steady.decide([id], changeByPress())} ...${props}>
+      ${shown.map(({ kind, cell }) => html`<td class=${kind}>${cell(row)}</td>`)}
+    </tr>
+  `;
   return html`
-    <table class="table">
+    <table class="table" ...${idOf && steady.listProps}>
       <thead>
         <tr>
           ${shown.map((column) => html`<th scope="col" class=${column.kind}>${heading(column)}</th>`)}
         </tr>
       </thead>
       <tbody>
-        ${rows.map(
-          (row) =>
-            html`<tr>
-              ${shown.map(({ kind, cell }) => html`<td class=${kind}>${cell(row)}</td>`)}
-            </tr>`,
-        )}
+        ${(idOf ? steady.shown : rows.map((row) => ({ row }))).map(line)}
       </tbody>
     </table>
   `;

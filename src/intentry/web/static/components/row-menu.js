@@ -20,7 +20,7 @@ export const pin = (intent, utterance, example) =>
 function RowMenu({ row }) {
   const intents = useIntents();
   const isFamily = "size" in row;
-  const selection = { [isFamily ? "families" : "utterances"]: [row.id], read: true };
+  const selection = { ...(isFamily ? { families: [row.id], only: row.only } : { utterances: [row.id] }), read: true };
   const own = row.intents.map(intents.get).filter(Boolean);
   const change = (path, body) => save(`labels/${path}`, { selection, ...body }, { what: `Label “${row.text}”` });
   const choose = (title, onPick, options) => () => openDialog(IntentPicker, { title, onPick, ...options });

@@ -5,20 +5,34 @@ import { call } from "./api.js";
 import { Store, useStore } from "./store.js";
 
 const generation = new Store(0);
-const revisionsOnScreen = new Map();
+const answersOnScreen = new Map();
+const answersChanged = new Store();
 
 /** Have everything on screen read again. */
 export const refresh = () => generation.update((count) => count + 1);
 
 /** The oldest revision that is on screen. The server refuses to overwrite what others have changed since. */
-export const seenRevision = () => (revisionsOnScreen.size ? Math.min(...revisionsOnScreen.values()) : null);
+export const seenRevision = () =>
+  answersOnScreen.size ? Math.min(...[...answersOnScreen.values()].map(({ revision }) => revision)) : null;
+
+/** Promises that everything on screen has been read again since this revision, or cannot be. */
+export const whenShown = (revision) =>
+  new Promise((resolve) => {
+    const stop = answersChanged.subscribe(check);
+    function check() {
+      if ([...answersOnScreen.values()].some((answer) => answer.revision < revision && !answer.error)) return;
+      stop();
+      resolve();
+    }
+    check();
+  });
 
 /**
  * Read `path` (nothing, if it is false), and again whenever the request changes or `refresh` is called.
  * The last answer stays until the next arrives, so that screens do not flicker; `isStale` is true while it
  * answers another request than the present one. With `once`, refreshing leaves it alone.
  */
-export function useData(path, { query, body, once = false } = {}) {
+export function useData(path, { query, body, headers, once = false } = {}) {
   const request = JSON.stringify([path, query, body]);
   const refreshes = useStore(generation);
   const [attempts, setAttempts] = useState(0);
@@ -28,7 +42,7 @@ export function useData(path, { query, body, once = false } = {}) {
   useLayoutEffect(() => {
     if (!path) return undefined;
     const abort = new AbortController();
-    call(path, { query, body, signal: abort.signal }).then(
+    call(path, { query, body, headers, signal: abort.signal }).then(
       (result) => abort.signal.aborted || setAnswer({ ...result, request }),
       // A refresh that fails keeps what was read before: it is still the best that we know.
       (error) =>
@@ -38,8 +52,11 @@ export function useData(path, { query, body, once = false } = {}) {
   }, [request, attempts, once && !answer.error?.mayPass ? null : refreshes]);
 
   useLayoutEffect(() => {
-    if (path && !once && answer.data !== undefined) revisionsOnScreen.set(owner, answer.revision);
-    return () => revisionsOnScreen.delete(owner);
+    if (path && !once && answer.data !== undefined) answersOnScreen.set(owner, answer);
+    return () => {
+      answersOnScreen.delete(owner);
+      queueMicrotask(() => answersChanged.set()); // By then a newer answer has taken its place, if there is one.
+    };
   }, [path, answer]);
 
   if (!path) return {};

@@ -2,9 +2,11 @@
 
 import { get, post, session } from "./api.js";
 import { refresh } from "./data.js";
+import { spendPress } from "./presses.js";
 import { go, route } from "./router.js";
 import { Store, useStore } from "./store.js";
 import { notify, notifyError } from "./toasts.js";
+import { acknowledge, remember } from "./undo.js";
 
 const BUSY_POLL_MILLISECONDS = 500;
 const IDLE_POLL_MILLISECONDS = 3000;
@@ -20,7 +22,8 @@ export const JOB_KINDS = {
 
 /** Recent jobs, newest first. */
 export const jobs = new Store([]);
-export const isConnected = new Store(true);
+/** The error of the latest poll, if it failed: the server is gone, or cannot use the project. */
+export const outage = new Store(null);
 
 export const isRunning = (job) => job?.state === "running";
 export const kindOf = (job) => JOB_KINDS[job.kind] ?? { name: job.kind, doing: job.kind, screen: "/" };
@@ -30,6 +33,7 @@ export const useJob = (kind) => useStore(jobs).find((job) => job.kind === kind);
 
 /** Promises the job, or undefined if it could not start. */
 export async function startJob(path, body) {
+  spendPress();
   try {
     const job = await post(path, body);
     jobs.update((known) => [job, ...known.filter(({ id }) => id !== job.id)]);
@@ -48,12 +52,15 @@ let latestPoll;
 export async function watchJobs() {
   clearTimeout(timer);
   if (!session.value.user) return;
-  const poll = (latestPoll = get("jobs").catch(() => null));
-  const found = await poll;
+  const poll = (latestPoll = get("jobs").then(
+    (found) => ({ found }),
+    (error) => ({ error }),
+  ));
+  const { found, error = null } = await poll;
   if (poll !== latestPoll) return;
   if (found) takeIn(found);
-  if (found && !isConnected.value) refresh();
-  isConnected.set(Boolean(found));
+  if (found && outage.value) refresh();
+  outage.set(error);
   timer = setTimeout(watchJobs, jobs.value.some(isRunning) ? BUSY_POLL_MILLISECONDS : IDLE_POLL_MILLISECONDS);
 }
 
@@ -72,7 +79,9 @@ function announce(job) {
   if (job.state === "cancelled") return notify(`${name} was cancelled.`);
   const isWatching = route.value.path === screen.split("?")[0];
   if (isWatching && !job.summary && !job.notes.length) return undefined;
-  const action = !isWatching && { label: "Show", run: () => go(screen) };
-  const summary = job.summary ?? `${name} is done.`;
-  return notify(summary, { action, details: job.notes, stays: job.notes.length > 0 });
+  const options = { details: job.notes, stays: job.notes.length > 0 };
+  if (!isWatching) options.action = { label: "Show", run: () => go(screen) };
+  if (job.event === null) return notify(job.summary ?? `${name} is done.`, options);
+  const receipt = { outcome: job, done: Promise.resolve(job) };
+  return acknowledge(remember({ what: name, receipt }, screen), job.summary, options);
 }

@@ -42,15 +42,18 @@ export const keyCaps = (binding) => binding.split(/[ +]/).map((key) => KEY_NAMES
 
 export function listenToKeys() {
   let previous = { key: "", at: 0 };
+  let leftBehind = null; // the control that had the focus when a command was last run
+  addEventListener("focusin", () => (leftBehind = null));
   addEventListener("keydown", (event) => {
     const key = nameOf(event);
-    if (event.defaultPrevented || event.altKey || belongsToControl(key, event.target)) return;
+    if (event.defaultPrevented || event.altKey || belongsToControl(key, event.target, leftBehind)) return;
     const isSequence = previous.key === "g" && event.timeStamp - previous.at < SEQUENCE_MILLISECONDS;
     const binding = isSequence ? `g ${key}` : key;
     previous = { key: binding, at: event.timeStamp };
     const command = activeCommands().find(({ keys }) => keys.includes(binding));
     if (!command) return;
     event.preventDefault();
+    leftBehind = event.target;
     // A key that is held down may move the cursor, but must not make a run of decisions.
     if (!event.repeat || command.repeats) command.run(binding);
   });
@@ -65,10 +68,11 @@ function nameOf(event) {
   return `${event.ctrlKey || event.metaKey ? "mod+" : ""}${shift}${key}`;
 }
 
-function belongsToControl(key, target) {
+function belongsToControl(key, target, leftBehind) {
   if (document.querySelector("dialog[open]")) return true;
   if (key === "mod+k" || key === "mod+enter") return false;
   if (target.matches?.("textarea, select, input:not([type=checkbox], [type=range], [type=file])")) return true;
   if (target.matches?.("[type=range]")) return key.startsWith("arrow");
-  return key === "enter" && target.matches?.("a, button, summary");
+  // The link to this very view has nowhere to lead, and whoever has gone on by commands is done with the control.
+  return key === "enter" && target !== leftBehind && target.matches?.("a:not([aria-current]), button, summary");
 }

@@ -1,150 +1,32 @@
-// The save queue. A change is written to the browser's storage before anything else happens, is sent in order,
-// and is forgotten only once the server has acknowledged it. Its idempotency key makes sending it twice harmless,
-// so after a reload, a lost connection or a restart, any tab may simply send whatever is left.
+// Making a change: it is queued, acknowledged in the server's words, and can be undone on its screen.
 
-import { call, session } from "./api.js";
-import { refresh, seenRevision } from "./data.js";
-import { Store } from "./store.js";
-import { notify } from "./toasts.js";
+import { seenRevision, whenShown } from "./data.js";
+import { discard, enqueue, outbox } from "./outbox.js";
+import { spendPress } from "./presses.js";
+import { acknowledge, remember } from "./undo.js";
 
-const RETRY_MILLISECONDS = [250, 500, 1000, 2000, 4000];
-const PATIENCE_MILLISECONDS = 60_000;
-
-const randomId = (bytes) =>
-  Array.from(crypto.getRandomValues(new Uint8Array(bytes)), (byte) => byte.toString(16).padStart(2, "0")).join("");
-
-const TAB = randomId(4);
-
-/** `waiting` will be sent; `refused` need a person's decision; `trouble` says why sending has stalled. */
-export const saves = new Store({ waiting: [], refused: [], trouble: null });
-
-const awaited = new Map();
-let undoable = [];
-let isSending = false;
-let lastOrder = 0;
+let latest;
 
 /**
- * Queue a change, described in `what` for the person who may have to decide about it.
- * Returns at once with a receipt, whose `done` promises the outcome, or null if the server refused.
+ * Queue a change, described in `what` for the person who may have to decide about it. Returns its step (see undo.js)
+ * at once. That has two promises: `done`, of the outcome or of null if the server refused, and `shown`, which waits
+ * until the screen has caught up.
  */
-export function save(path, body, { what, seen = seenRevision(), quiet = false }) {
-  const receipt = enqueue({ path, body, what, seen, quiet });
-  undoable.push(receipt);
-  return receipt;
-}
-
-/** Undo a change, even one that is still waiting: its event is filled in when the server has named it. */
-export function undo(receipt, { quiet = false } = {}) {
-  if (!undoable.includes(receipt)) return;
-  forget(receipt);
-  const body = { event: receipt.outcome?.event };
-  enqueue({ path: "history/undo", body, what: `Undo: ${receipt.what}`, undoes: receipt.key, seen: null, quiet });
-}
-
-export function undoLast() {
-  if (undoable.length) undo(undoable.at(-1));
-  else notify("There is nothing to undo in this tab. Earlier changes can be undone in History.");
+export function save(path, body, { what, seen = seenRevision(), quiet = false, onUndo, onRedo }) {
+  const last = outbox.value.waiting.at(-1);
+  const isWaiting = last?.path === path && JSON.stringify(last.body) === JSON.stringify(body);
+  if (!(isWaiting && latest?.receipt.key === last.key)) {
+    const receipt = enqueue({ path, body, what, seen, quiet });
+    const shown = receipt.done.then((outcome) => whenShown(outcome?.event));
+    const step = (latest = remember({ what, receipt, done: receipt.done, shown, onUndo, onRedo }));
+    if (!quiet) receipt.done.then((outcome) => outcome && acknowledge(step, outcome.summary));
+  }
+  spendPress(latest);
+  return latest;
 }
 
 /** Send a refused change again, this time even if it overwrites someone's later one. */
 export function insist(change) {
   discard(change);
   save(change.path, change.body, { what: change.what, seen: change.isConflict ? null : change.seen });
-}
-
-export function discard(change) {
-  localStorage.removeItem(storageKey(change));
-  saves.update((state) => ({ ...state, refused: state.refused.filter((other) => other !== change) }));
-  refresh();
-}
-
-/** Take up what this person's earlier pages left unsent for this project. */
-export function resumeSaves() {
-  const kept = Object.keys(localStorage)
-    .filter((key) => key.startsWith(storagePrefix()))
-    .map((key) => JSON.parse(localStorage.getItem(key)))
-    .sort((one, other) => one.order - other.order);
-  const refused = kept.filter((change) => change.refusal);
-  saves.set({ waiting: kept.filter((change) => !change.refusal), refused, trouble: null });
-  sendAll();
-}
-
-const storagePrefix = (scope = session.value.scope) => `intentry:save:${scope}:`;
-const storageKey = (change) => storagePrefix(change.scope) + change.key;
-
-function forget(receipt) {
-  undoable = undoable.filter((other) => other !== receipt);
-}
-
-function keep(change) {
-  try {
-    localStorage.setItem(storageKey(change), JSON.stringify(change));
-  } catch {
-    // Storage is full. The change is still sent from memory, and leaving the page asks first.
-    addEventListener("beforeunload", (event) => saves.value.waiting.includes(change) && event.preventDefault());
-  }
-}
-
-function enqueue(fields) {
-  lastOrder = Math.max(lastOrder + 1, Date.now());
-  const change = { ...fields, key: randomId(16), tab: TAB, scope: session.value.scope, order: lastOrder };
-  const receipt = { key: change.key, what: change.what };
-  receipt.done = new Promise((resolve) => awaited.set(change.key, { receipt, resolve }));
-  keep(change);
-  saves.update((state) => ({ ...state, waiting: [...state.waiting, change] }));
-  sendAll();
-  return receipt;
-}
-
-async function sendAll() {
-  if (isSending || !saves.value.waiting.length) return;
-  isSending = true;
-  let failures = 0;
-  while (saves.value.waiting.length && session.value.user) {
-    const [change] = saves.value.waiting;
-    try {
-      settle(change, await send(change));
-      failures = 0;
-    } catch (error) {
-      if (error.mayPass) {
-        saves.update((state) => ({ ...state, trouble: error.message }));
-        const pause = RETRY_MILLISECONDS[failures++] ?? RETRY_MILLISECONDS.at(-1);
-        await new Promise((resume) => setTimeout(resume, pause));
-      } else {
-        const isConflict = error.status === 409 && change.seen !== null;
-        settle(Object.assign(change, { refusal: error.message, isConflict }), null);
-      }
-    }
-  }
-  isSending = false;
-  refresh();
-}
-
-async function send({ path, body, key, tab, scope, seen, undoes }) {
-  if (undoes && body.event == null) return null; // What it would undo was refused, or changed nothing.
-  const headers = { "Idempotency-Key": key, "Intentry-Tab": tab, "Intentry-Scope": scope };
-  if (seen !== null) headers["Intentry-Seen"] = seen;
-  return (await call(path, { body, headers, signal: AbortSignal.timeout(PATIENCE_MILLISECONDS) })).data;
-}
-
-function settle(change, outcome) {
-  const waiting = saves.value.waiting.filter((other) => other.key !== change.key);
-  for (const undoing of waiting.filter((other) => other.undoes === change.key)) {
-    undoing.body.event = outcome?.event;
-    keep(undoing);
-  }
-  if (change.refusal) keep(change);
-  else localStorage.removeItem(storageKey(change));
-  saves.update(({ refused }) => ({ waiting, refused: change.refusal ? [...refused, change] : refused, trouble: null }));
-
-  const { receipt, resolve } = awaited.get(change.key) ?? {};
-  awaited.delete(change.key);
-  if (receipt) {
-    receipt.outcome = outcome;
-    if (outcome?.event == null) forget(receipt);
-    resolve(outcome);
-  }
-  if (outcome && !change.quiet) {
-    notify(outcome.summary, { action: undoable.includes(receipt) && { label: "Undo", run: () => undo(receipt) } });
-  }
 }

@@ -6,6 +6,7 @@ import { ago, fullDate } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { link, linkHere, useQuery } from "../lib/router.js";
 import { save } from "../lib/saves.js";
+import { forgetEvent, wayBack } from "../lib/undo.js";
 
 const PAGE_SIZE = 50;
 
@@ -39,7 +40,7 @@ export function History() {
     return html`
       <${Page} label="History">
         <${Card} flush title="Changes" note="Undo takes back any one of them, and leaves alone what has changed since.">
-          <${Table} columns=${COLUMNS} rows=${events} />
+          <${Table} columns=${COLUMNS} rows=${events} idOf=${({ id }) => id} />
           ${
             (older || before) &&
             html`
@@ -58,6 +59,10 @@ export function History() {
 
 function UndoButton({ event }) {
   if (event.undone) return html`<span class="chip muted">Undone</span>`;
-  const undo = () => save("history/undo", { event: event.id }, { what: `Undo: ${event.summary}` });
-  return html`<${Button} kind="quiet" icon="undo" onClick=${undo}>Undo<//>`;
+  const verb = wayBack(event.summary);
+  function reverse() {
+    forgetEvent(event.id);
+    save("history/undo", { event: event.id }, { what: `${verb}: ${event.summary}` });
+  }
+  return html`<${Button} kind="quiet" icon=${verb.toLowerCase()} onClick=${reverse}>${verb}<//>`;
 }

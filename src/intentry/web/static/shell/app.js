@@ -9,9 +9,9 @@ import { html } from "../lib/html.js";
 import { useCommands } from "../lib/keys.js";
 import { IntentsProvider } from "../lib/project.js";
 import { go, route } from "../lib/router.js";
-import { undoLast } from "../lib/saves.js";
 import { useStore } from "../lib/store.js";
 import { switchTheme } from "../lib/theme.js";
+import { redoLast, undoLast } from "../lib/undo.js";
 import { SaveNotices, Toasts } from "./feedback.js";
 import { KeyHelp, Palette } from "./help.js";
 import { Login } from "./login.js";
@@ -32,7 +32,7 @@ function Workbench({ isEditor, project }) {
   const help = () => openDialog(KeyHelp);
 
   const goTo = Object.fromEntries(screens.map((screen) => [screen.command, () => go(screen.path)]));
-  useCommands({ ...goTo, undo: undoLast, palette, help, theme: switchTheme }, { isFallback: true });
+  useCommands({ ...goTo, undo: undoLast, redo: redoLast, palette, help, theme: switchTheme }, { isFallback: true });
   useEffect(() => {
     document.title = `${COMMANDS[current.command].label} · ${project} · Intentry`;
     if (current.path !== path) go(current.path, { replace: true });

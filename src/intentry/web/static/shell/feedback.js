@@ -5,23 +5,31 @@ import { Icon } from "../components/icon.js";
 import { Notice } from "../components/states.js";
 import { counted } from "../lib/format.js";
 import { classes, html } from "../lib/html.js";
-import { isConnected } from "../lib/jobs.js";
-import { discard, insist, saves } from "../lib/saves.js";
+import { outage } from "../lib/jobs.js";
+import { discard, outbox } from "../lib/outbox.js";
+import { spendClick } from "../lib/presses.js";
+import { insist } from "../lib/saves.js";
 import { useStore } from "../lib/store.js";
 import { dismiss, toasts } from "../lib/toasts.js";
 
+const isAboutProject = (failure) => failure?.status === 503;
+
 export function SaveStatus() {
-  const { waiting, refused, trouble } = useStore(saves);
-  const connected = useStore(isConnected);
+  const { waiting, refused, trouble } = useStore(outbox);
+  const failure = useStore(outage);
   const status = (tone, words) => html`<p class="save-status ${tone}">${words}</p>`;
   if (refused.length || trouble) return status("failed", `${waiting.length + refused.length} not saved`);
   if (waiting.length) return status("busy", "Saving…");
-  return connected ? status("saved", "All changes saved") : status("failed", "Server not reachable");
+  if (failure) return status("failed", isAboutProject(failure) ? "Cannot use the project" : "Server not reachable");
+  return status("saved", "All changes saved");
 }
 
 export function SaveNotices() {
-  const { waiting, refused, trouble } = useStore(saves);
+  const { waiting, refused, trouble } = useStore(outbox);
+  const failure = useStore(outage);
+  const drop = (change) => () => (spendClick(), discard(change));
   return html`
+    ${!trouble && isAboutProject(failure) && html`<${Notice} tone="danger">${failure.message}<//>`}
     ${
       trouble &&
       html`
@@ -41,7 +49,7 @@ export function SaveNotices() {
           >
           ${refused.length > 1 && html`<span class="count">1 of ${refused.length}</span>`}
           <${Button} onClick=${() => insist(change)}>${change.isConflict ? "Save mine anyway" : "Try again"}<//>
-          <${Button} onClick=${() => discard(change)}>Discard<//>
+          <${Button} onClick=${drop(change)}>Discard<//>
         <//>
       `,
     )}
@@ -57,6 +65,7 @@ export function Toasts() {
 function Toast({ toast }) {
   const { message, details, action, isError } = toast;
   function act() {
+    spendClick();
     dismiss(toast);
     action.run();
   }

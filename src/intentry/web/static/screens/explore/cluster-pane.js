@@ -4,17 +4,16 @@ import { Button, keepFocus } from "../../components/button.js";
 import { FamilyList } from "../../components/family-list.js";
 import { IntentDot, intentLink } from "../../components/intent.js";
 import { Empty, Loaded, Loading } from "../../components/states.js";
-import { post } from "../../lib/api.js";
-import { refresh, useData } from "../../lib/data.js";
+import { useData } from "../../lib/data.js";
 import { families, percent, utterances } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { useCommands } from "../../lib/keys.js";
-import { adjustQuery, go, link, linkHere, useQuery } from "../../lib/router.js";
-import { notifyError } from "../../lib/toasts.js";
+import { adjustQuery, go, link, linkHere, route, useQuery } from "../../lib/router.js";
+import { save } from "../../lib/saves.js";
 import { nameFrom } from "./results.js";
 
-/** One cluster: alone with its nearest neighbours, or beside an `other`. Labelling all of it leads to the `next`. */
-export function ClusterPane({ id, other, next, clusters, isActive, activate }) {
+/** One cluster: alone with its nearest neighbours, or beside an `other`. Labelling it leads to the `next`. */
+export function ClusterPane({ id, other, next, clusters, scope, isActive, activate }) {
   const { unlabelled } = useQuery();
   const answer = useData(`clusters/${id}`, { query: { unlabelled } });
   useEffect(() => {
@@ -22,9 +21,9 @@ export function ClusterPane({ id, other, next, clusters, isActive, activate }) {
   }, [answer.data, answer.isStale]);
 
   function actions(choice, { cluster, ids, nearest_intents }) {
-    function done() {
-      choice.done();
-      if (choice.families.length === ids.length && next && !other) go(linkHere({ cluster: next }));
+    function done(step, decided) {
+      choice.done(step, decided);
+      if ((choice.isBulk || decided.length === ids.length) && next && !other) go(linkHere({ cluster: next }));
     }
     const intents = [...nearest_intents.map((intent) => intent.id), ...choice.intents];
     return html`
@@ -45,7 +44,7 @@ export function ClusterPane({ id, other, next, clusters, isActive, activate }) {
         ${
           ids.length > 0 &&
           html`
-            <${FamilyList} name=${cluster.id} ids=${ids} startTicked isActive=${isActive}
+            <${FamilyList} name=${cluster.id} scope=${scope} listing=${view} startTicked isActive=${isActive}
               >${(choice) => actions(choice, view)}<//
             >
           `
@@ -59,12 +58,10 @@ export function ClusterPane({ id, other, next, clusters, isActive, activate }) {
 }
 
 /** Merge or split, and show the result. */
-function reshape(path, body) {
-  post(path, body).then((result) => {
-    const [first, second] = [result].flat();
-    go(linkHere({ cluster: first.id, with: second?.id }));
-    refresh();
-  }, notifyError);
+async function reshape(path, body, what) {
+  const [startedAt, step] = [route.value, save(path, body, { what })];
+  const [first, second] = (await step.done)?.clusters ?? [];
+  if (first && !step.isUndone && route.value === startedAt) go(linkHere({ cluster: first.id, with: second?.id }));
 }
 
 function Header({ cluster, other }) {
@@ -74,8 +71,8 @@ function Header({ cluster, other }) {
     `${percent(cluster.share)} of traffic`,
     cluster.labelled > 0 && `${percent(cluster.labelled / cluster.utterances)} labelled`,
   ];
-  const split = () => reshape(`clusters/${cluster.id}/split`);
-  const merge = () => reshape("clusters/merge", { clusters: [cluster.id, other] });
+  const split = () => reshape(`clusters/${cluster.id}/split`, {}, `Split ${cluster.name}`);
+  const merge = () => reshape("clusters/merge", { clusters: [cluster.id, other] }, `Merge ${cluster.name}`);
   return html`
     <header>
       <div class="row">

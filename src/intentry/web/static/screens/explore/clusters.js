@@ -1,25 +1,25 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { Button } from "../../components/button.js";
 import { FormDialog, openDialog } from "../../components/dialog.js";
 import { CheckField, SelectField, Slider } from "../../components/fields.js";
 import { IntentDot } from "../../components/intent.js";
 import { JobWait } from "../../components/job.js";
 import { SideList } from "../../components/side-list.js";
-import { Empty, Loaded } from "../../components/states.js";
-import { post } from "../../lib/api.js";
-import { refresh, useData } from "../../lib/data.js";
+import { Empty, Loaded, Notice } from "../../components/states.js";
+import { useData } from "../../lib/data.js";
 import { counted, number, percent } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { isRunning, startJob, useJob } from "../../lib/jobs.js";
 import { useSides } from "../../lib/lists.js";
 import { useIntents } from "../../lib/project.js";
 import { adjustQuery, linkHere, useQuery } from "../../lib/router.js";
-import { notifyError } from "../../lib/toasts.js";
+import { save } from "../../lib/saves.js";
 import { ClusterPane } from "./cluster-pane.js";
 
 const PAGE_SIZE = 100;
 const MOST_CLUSTERS = 2000;
 const SLIDER_STEPS = 100;
+const SLIDER_PAUSE_MILLISECONDS = 200;
 const MOSTLY = 0.8;
 
 export function ClusterView() {
@@ -33,10 +33,12 @@ export function ClusterView() {
     const id = Number(query.cluster ?? clusters[0].id);
     const next = clusters[clusters.findIndex((cluster) => cluster.id === id) + 1];
     const other = query.with && Number(query.with);
+    // An untick follows its family through merges, splits and every granularity, until other clusters are found.
+    const shared = { clusters, scope: `clusters ${overview.method} ${overview.chosen} ${overview.most}` };
     return html`
       <${ClusterList} overview=${overview} current=${id} onMore=${() => setLimit(limit + PAGE_SIZE)} />
-      <${ClusterPane} id=${id} other=${other} next=${next?.id} clusters=${clusters} ...${side(0)} />
-      ${other && html`<${ClusterPane} id=${other} other=${id} clusters=${clusters} ...${side(1)} />`}
+      <${ClusterPane} id=${id} other=${other} next=${next?.id} ...${shared} ...${side(0)} />
+      ${other && html`<${ClusterPane} id=${other} other=${id} ...${shared} ...${side(1)} />`}
     `;
   }
   return html`<${Loaded} answer=${answer}>${draw}<//>`;
@@ -109,17 +111,24 @@ function ClusterEntry({ cluster }) {
 function Granularity({ overview }) {
   const most = Math.max(2, overview.count, Math.min(overview.most, MOST_CLUSTERS));
   const countAt = (position) => Math.round(most ** (position / SLIDER_STEPS));
-  const [position, setPosition] = useState(null);
-  const recut = useLatestOnly((count) =>
-    post("clusters/recut", { count }).then(() => {
-      adjustQuery({ cluster: null, with: null });
-      refresh();
-    }, notifyError),
-  );
-  useEffect(() => setPosition(null), [overview.chosen, overview.most, overview.edited]);
-  function move(to) {
-    setPosition(to);
-    recut(countAt(to));
+  const [moved, setMoved] = useState(null);
+  const timer = useRef();
+  const isInForce = moved && (moved.isAhead || countAt(moved.position) === overview.count);
+
+  function move(position) {
+    clearTimeout(timer.current);
+    setMoved({ position, isAhead: true });
+  }
+  function release(position) {
+    const count = countAt(position);
+    const caughtUp = () => setMoved((last) => (last?.position === position ? { position } : last));
+    const recut = () => void save("clusters/recut", { count }, { what: "Change the granularity" }).shown.then(caughtUp);
+    // The arrow keys let go after every step.
+    timer.current = setTimeout(() => {
+      if (!overview.edited) return recut();
+      caughtUp();
+      return count !== overview.count && openDialog(DiscardDialog, { count, onConfirm: recut });
+    }, SLIDER_PAUSE_MILLISECONDS);
   }
   return html`
     <${Slider}
@@ -127,28 +136,33 @@ function Granularity({ overview }) {
       min="0"
       max=${SLIDER_STEPS}
       onChange=${move}
-      value=${position ?? (SLIDER_STEPS * Math.log(overview.count)) / Math.log(most)}
-      reading=${counted(position === null ? overview.total : countAt(position), "cluster")}
+      onRelease=${release}
+      value=${isInForce ? moved.position : (SLIDER_STEPS * Math.log(overview.count)) / Math.log(most)}
+      reading=${counted(moved?.isAhead ? countAt(moved.position) : overview.total, "cluster")}
     />
   `;
 }
 
-/** Runs one call at a time. Of those that come meanwhile, only the last is made. */
-function useLatestOnly(send) {
-  const state = useRef({ isBusy: false, wanted: null }).current;
-  return async (value) => {
-    state.wanted = value;
-    if (state.isBusy) return;
-    state.isBusy = true;
-    for (let sent = null; sent !== state.wanted;) await send((sent = state.wanted));
-    state.isBusy = false;
-  };
+function DiscardDialog({ count, onConfirm }) {
+  return html`
+    <${FormDialog}
+      title="Discard your merges and splits?"
+      submit="Discard them"
+      footer="No label changes."
+      onSubmit=${onConfirm}
+    >
+      <p>
+        Changing to ${counted(count, "cluster")} starts again from the clusters that were found. Undo brings yours back.
+      </p>
+    <//>
+  `;
 }
 
 function DiscoverDialog() {
   const [method, setMethod] = useState("semantic");
   const [scope, setScope] = useState("all");
   const [isWordsOnly, setWordsOnly] = useState(false);
+  const isEdited = useData("clusters", { query: { limit: 1 } }).data?.edited;
   const hasModel = useData("runs").data?.length > 0;
   const scopes = [
     ["all", "Everything that is not ignored"],
@@ -166,6 +180,7 @@ function DiscoverDialog() {
   }
   return html`
     <${FormDialog} title="Find clusters" submit="Find clusters" footer="No label changes." onSubmit=${start}>
+      ${isEdited && html`<${Notice} tone="warning">This discards your merges and splits of clusters for good.<//>`}
       <${SelectField} label="Cluster" value=${scope} choices=${scopes} onChange=${setScope} />
       <${SelectField} label="Group by" value=${method} choices=${methods} onChange=${setMethod} />
       <${CheckField}

@@ -65,7 +65,12 @@ function DrawnMap({ map }) {
       ${
         selected.length
           ? html`
-              <${FamilyList} name=${selected} ids=${selected} startTicked>
+              <${FamilyList}
+                name="${selected[0]} ${selected.length}"
+                scope="map"
+                listing=${{ ids: selected }}
+                startTicked
+              >
                 ${(choice) => html`<${LabelActions} choice=${{ ...choice, done: () => setSelected([]) }} />`}
               <//>
             `

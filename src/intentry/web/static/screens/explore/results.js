@@ -28,8 +28,11 @@ export function Results() {
     { label: "By meaning", href: linkHere({ by: "meaning" }), isCurrent: byMeaning },
   ];
   // A search by meaning ranks everything, so ticking all of it is never what is meant.
-  const list = (ids) => html`
-    <${FamilyList} name=${location.search} ids=${ids} startTicked=${Boolean(words) && !byMeaning}>
+  const startTicked = Boolean(words) && !byMeaning;
+  // Unticks stay while the search is refined, which is for as long as its first word does.
+  const scope = `search ${startTicked} ${source} ${words.trim().split(" ")[0]}`;
+  const list = (listing) => html`
+    <${FamilyList} name=${location.search} scope=${scope} listing=${listing} startTicked=${startTicked}>
       ${(choice) => html`<${LabelActions} choice=${choice} suggestedName=${nameFrom(words)} />`}
     <//>
   `;
@@ -55,7 +58,7 @@ export function Results() {
           }
         </div>
       </header>
-      <${Loaded} answer=${answer}>${({ ids }) => (ids.length ? list(ids) : nothing)}<//>
+      <${Loaded} answer=${answer}>${(listing) => (listing.ids.length ? list(listing) : nothing)}<//>
     </section>
   `;
 }
@@ -72,7 +75,7 @@ export function OneFamily() {
         </div>
         <p class="muted">Correct its labels here. The menu at the end of its row shows its conversation.</p>
       </header>
-      <${FamilyList} name=${family} ids=${[Number(family)]}>
+      <${FamilyList} name=${family} listing=${{ ids: [Number(family)] }}>
         ${(choice) => html`
           <${OneIntentButton} choice=${choice} /><${LabelActions} choice=${choice} isLeading=${false} />
         `}
@@ -106,7 +109,7 @@ export function NonRequests() {
             These seem to ask for nothing. Once ignored, they are left out of clusters, training and shares.
           </p>
         </header>
-        <${FamilyList} name=${current.kind} ids=${current.family_ids} startTicked>
+        <${FamilyList} name=${current.kind} scope="not requests" listing=${{ ids: current.family_ids }} startTicked>
           ${(choice) => html`
             <${Button} kind="primary" command="ignore" onClick=${() => markAs(choice, "ignored")}>Ignore<//>
           `}

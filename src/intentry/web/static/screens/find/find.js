@@ -1,6 +1,6 @@
 // Relevance feedback: mark a few, rank again, and take the rest above a threshold.
 
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { Button, Tabs } from "../../components/button.js";
 import { openDialog } from "../../components/dialog.js";
 import { TextField } from "../../components/fields.js";
@@ -88,14 +88,18 @@ function Loop({ seed, intent, order }) {
   const query = { ...seed, ...basis };
   const body = { query, order, threshold: order === "uncertain" ? settled : null };
   const round = useData("feedback/round", { body, once: true });
+  const counts = useData("feedback/round", { body: { query, threshold: settled, limit: 0 }, once: true });
+  const latest = useRef();
+  latest.current = marks.ids;
   function rankAgain() {
-    setBasis(marks.ids);
+    setBasis(latest.current);
     round.retry();
+    counts.retry();
   }
   return html`
     <section class="pane" aria-label="This round">
       <${Loaded} answer=${round}>${() => html`<${Round} ...${{ round, marks, threshold, rankAgain }} />`}<//>
     </section>
-    <${Tally} ...${{ seed, query, intent, marks, threshold, settled, setThreshold, rankAgain }} />
+    <${Tally} ...${{ seed, counts, intent, marks, threshold, settled, setThreshold, rankAgain }} />
   `;
 }

@@ -2,38 +2,63 @@
 
 import { useState } from "preact/hooks";
 import { session } from "../../lib/api.js";
-import { save, undo } from "../../lib/saves.js";
+import { save } from "../../lib/saves.js";
+import { Store, useStore } from "../../lib/store.js";
+import { remember } from "../../lib/undo.js";
+
+const ROUND_SIZE = 10;
+const VERBS = { yes: "Accept", no: "Reject", skipped: "Skip" };
+
+const keptMarks = new Map();
+
+function marksOf(seed) {
+  const key = `intentry:find:${session.value.scope}:${JSON.stringify(seed)}`;
+  const keep = (marks) =>
+    marks.length ? localStorage.setItem(key, JSON.stringify(marks)) : localStorage.removeItem(key);
+  if (!keptMarks.has(key)) {
+    keptMarks.set(key, new Store(JSON.parse(localStorage.getItem(key)) ?? []));
+    keptMarks.get(key).subscribe(keep);
+  }
+  return keptMarks.get(key);
+}
 
 export function useMarks(seed, intent) {
-  const storageKey = `intentry:find:${session.value.scope}:${JSON.stringify(seed)}`;
-  const [marks, setMarks] = useState(() => (intent ? [] : (JSON.parse(localStorage.getItem(storageKey)) ?? [])));
-  function set(changed) {
-    if (!intent && changed.length) localStorage.setItem(storageKey, JSON.stringify(changed));
-    else localStorage.removeItem(storageKey);
-    setMarks(changed);
-  }
-  function withdraw(id) {
-    const receipt = marks.find((mark) => mark.id === id)?.receipt;
-    if (receipt) undo(receipt, { quiet: true });
-    return marks.filter((mark) => mark.id !== id);
-  }
-  function send({ id, text }, verdict, seen) {
-    const body = { intent: intent.id, [verdict]: { families: [id], read: true } };
-    return save("labels/judge", body, { what: `Say ${verdict} to “${text}” for ${intent.name}`, seen, quiet: true });
-  }
-  const idsWith = (verdict) => marks.filter((mark) => mark.verdict === verdict).map(({ id }) => id);
+  const [store] = useState(() => (intent ? new Store([]) : marksOf(seed)));
+  const marks = useStore(store);
+  const [withdrawn, setWithdrawn] = useState(null);
+  const verdictOn = (id) => marks.find((mark) => mark.id === id)?.verdict;
+  const set = (id, verdict) =>
+    store.update((all) => [...all.filter((mark) => mark.id !== id), ...(verdict ? [{ id, verdict }] : [])]);
+  const idsWith = (...verdicts) => marks.filter(({ verdict }) => verdicts.includes(verdict)).map(({ id }) => id);
 
   return {
-    last: marks.at(-1),
-    ids: { yes: idsWith("yes"), no: idsWith("no"), skipped: idsWith("skipped") },
-    verdictOn: (id) => marks.find((mark) => mark.id === id)?.verdict,
-    /** `verdict` is "yes", "no" or "skipped". */
-    give(family, verdict, seen) {
-      const others = withdraw(family.id);
-      const receipt = intent && verdict !== "skipped" ? send(family, verdict, seen) : undefined;
-      set([...others, { id: family.id, verdict, receipt }]);
+    ids: {
+      yes: idsWith("yes"),
+      no: idsWith("no"),
+      skipped: idsWith("skipped"),
+      last_round: idsWith("yes", "no").slice(-ROUND_SIZE),
     },
-    takeBack: (id) => set(withdraw(id)),
-    clear: () => set([]),
+    verdictOn,
+    /** The mark that was last taken back. */
+    withdrawn,
+    /** `verdict` is "yes", "no" or "skipped". A skip leaves an earlier yes or no as it is. */
+    give({ id, text, only }, verdict, seen) {
+      const earlier = verdictOn(id);
+      if (earlier === verdict || (earlier && verdict === "skipped")) return;
+      set(id, verdict);
+      const step = {
+        what: `${VERBS[verdict]} “${text}”`,
+        onUndo: () => (set(id, earlier), setWithdrawn({ id })),
+        onRedo: () => set(id, verdict),
+      };
+      const body = { intent: intent?.id, [verdict]: { families: [id], only, read: true } };
+      const isSaved = intent && verdict !== "skipped";
+      (isSaved ? save("labels/judge", body, { ...step, seen, quiet: true }) : remember(step)).family = id;
+    },
+    /** This step makes labels of the marks. They come back if it is undone. */
+    handOver(step) {
+      Object.assign(step, { onUndo: () => store.set(marks), onRedo: () => store.set([]) });
+      step.done.then((outcome) => outcome && !step.isUndone && store.set([]));
+    },
   };
 }

@@ -18,10 +18,16 @@ export function IntentPane({ intent, other, isActive, activate }) {
   const answer = useData("listing", { query: { intent: intent.id } });
   const findMore = link("/find", { intent: intent.id });
   const facts = [intent.domain, utterances(intent.utterances), `${percent(intent.share)} of traffic`];
-  const draw = ({ ids }) =>
-    ids.length
+  const draw = (listing) =>
+    listing.ids.length
       ? html`
-          <${FamilyList} name=${intent.id} ids=${ids} intent=${intent} isActive=${isActive}>
+          <${FamilyList}
+            name=${intent.id}
+            scope="intent ${intent.id}"
+            listing=${listing}
+            intent=${intent}
+            isActive=${isActive}
+          >
             ${(choice) => html`<${Actions} ...${{ choice, intent, other, isActive }} />`}
           <//>
         `

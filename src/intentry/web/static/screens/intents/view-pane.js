@@ -37,9 +37,11 @@ export const VIEWS = {
 export function ViewPane({ view }) {
   const { title, query, about, whenEmpty, Actions } = VIEWS[view];
   const answer = useData("listing", { query });
-  const draw = ({ ids }) =>
-    ids.length
-      ? html`<${FamilyList} name=${view} ids=${ids}>${(choice) => html`<${Actions} choice=${choice} />`}<//>`
+  const draw = (listing) =>
+    listing.ids.length
+      ? html`<${FamilyList} name=${view} scope=${view} listing=${listing}
+          >${(choice) => html`<${Actions} choice=${choice} />`}<//
+        >`
       : html`<${Empty} title="Nothing here" text=${whenEmpty} />`;
   return html`
     <section class="pane" aria-label=${title}>

@@ -13,6 +13,8 @@ import { toggled } from "../../lib/collections.js";
 import { hueOf, utterances } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { useCommands } from "../../lib/keys.js";
+import { outbox } from "../../lib/outbox.js";
+import { allowRepeat } from "../../lib/presses.js";
 import { MARK_NAMES, NOTE_KINDS, useIntents } from "../../lib/project.js";
 import { save } from "../../lib/saves.js";
 
@@ -21,41 +23,55 @@ const OPTIONS_WITHOUT = 9;
 /** Enter alone accepts the first suggestion only from this score on. */
 const LIKELY = 0.5;
 
+const UNSAVED = "new:";
+
 const isMark = (value) => value in MARK_NAMES;
+/** An intent that has just been made has only its name, until the server has given it an id. */
+export const unsavedName = (value) => (String(value).startsWith(UNSAVED) ? value.slice(UNSAVED.length) : undefined);
+const isId = (value) => typeof value === "number";
 
 export function Item({ item, isSample, onConsult, onDecide }) {
   const intents = useIntents();
-  const { family, seen } = item;
-  const [chosen, setChosen] = useState(item.earlier ?? []);
-  const [options, setOptions] = useState(() => optionsFor(item, intents));
-  const nameOf = (value) => MARK_NAMES[value] ?? intents.get(value)?.name;
+  const { family } = item;
+  const [picked, setChosen] = useState(item.earlier ?? []);
+  const [offered, setOptions] = useState(() => optionsFor(item, intents));
+  const [intentsAtFirst] = useState(intents); // One may be merged away meanwhile. An answer then follows the merge.
+  const withId = (value) => (unsavedName(value) && intents.named(unsavedName(value))?.id) ?? value;
+  const [chosen, options] = [picked.map(withId), offered.map((option) => ({ ...option, value: withId(option.value) }))];
+  const nameOf = (value) =>
+    MARK_NAMES[value] ?? unsavedName(value) ?? (intents.get(value) ?? intentsAtFirst.get(value))?.name;
   const suggested = options[0]?.score >= LIKELY ? [options[0].value] : [];
   const answer = chosen.length ? chosen : suggested;
   const inQuestion = chosen.at(-1) ?? options.find(({ value, score }) => score && !isMark(value))?.value;
   useLayoutEffect(() => onConsult(inQuestion), [inQuestion]);
 
   function toggle(value) {
-    setOptions((shown) => (shown.some((option) => option.value === value) ? shown : [...shown, { value }]));
-    setChosen((last) => toggled(last, value).filter((other) => other === value || !(isMark(other) || isMark(value))));
+    if (!options.some((option) => option.value === value)) setOptions([...offered, { value }]);
+    setChosen(toggled(chosen, value).filter((other) => other === value || !(isMark(other) || isMark(value))));
   }
   function finish(values) {
-    const body = isMark(values[0]) ? { mark: values[0] } : { intents: values };
+    const said = isMark(values[0]) ? { mark: values[0] } : { intents: values.map((it) => unsavedName(it) ?? it) };
     const [path, target] = isSample
       ? ["sample/answer", { utterance: family.id }]
       : ["labels/answer", { family: family.id }];
     const what = `Label “${family.text}” as ${values.map(nameOf).join(" and ")}`;
-    onDecide({ answer: values, receipt: save(path, { ...target, ...body }, { what, seen, quiet: true }) });
+    onDecide({ what, answer: values, path, body: { ...target, ...said } });
   }
   function passOn(kind, text) {
-    const note = { utterance: family.id, kind, text };
-    onDecide({
-      words: NOTE_KINDS[kind],
-      receipt: save("notes", note, { what: `Pass on “${family.text}”`, seen, quiet: true }),
-    });
+    const body = { utterance: family.id, kind, text };
+    onDecide({ what: `Pass on “${family.text}”`, words: NOTE_KINDS[kind], path: "notes", body });
   }
   const askNote = (kind) => () => openDialog(NoteDialog, { kind, onSubmit: (text) => passOn(kind, text) });
   function create(name) {
-    save("intents", { name }, { what: `Make the intent ${name}` }).done.then((made) => made && toggle(made.intent));
+    const isTwin = ({ path, body }) => path === "intents" && body.name.toLowerCase() === name.toLowerCase();
+    const isOther = (value) => (unsavedName(value) ?? nameOf(value) ?? name) !== name;
+    function onUndo() {
+      setChosen((last) => last.filter(isOther));
+      setOptions((last) => last.filter(({ value }) => isOther(value)));
+    }
+    if (!outbox.value.waiting.some(isTwin)) save("intents", { name }, { what: `Make the intent ${name}`, onUndo });
+    toggle(UNSAVED + name);
+    allowRepeat(); // The next Enter saves the answer.
   }
   const onNew = session.value.user.is_editor && create;
   const pickOther = () =>
@@ -66,7 +82,7 @@ export function Item({ item, isSample, onConsult, onDecide }) {
     <li key=${value} onPointerMove=${() => onConsult(value)}>
       <button aria-pressed=${chosen.includes(value)} onClick=${() => toggle(value)} onMouseDown=${keepFocus}>
         <${Keys} binding=${index < OPTIONS_WITHOUT ? String(index + 1) : "/"} />
-        <${IntentDot} id=${isMark(value) ? null : value} />
+        <${IntentDot} id=${isId(value) ? value : null} />
         <span class="grow truncate"><bdi>${nameOf(value)}</bdi></span>
         ${score && html`<${Meter} share=${score} hue=${isMark(value) ? null : hueOf(value)} />`}
         <${Icon} name="check" />
@@ -89,7 +105,7 @@ export function Item({ item, isSample, onConsult, onDecide }) {
     </div>
     <${Decisions}
       ...${{ answer, chosen, nameOf, finish, askNote, pickOther }}
-      skip=${() => onDecide({ words: "Skipped" })}
+      skip=${() => onDecide({ what: `Skip “${family.text}”`, words: "Skipped" })}
     />
   `;
 }

@@ -10,11 +10,11 @@ import { session } from "../../lib/api.js";
 import { useData } from "../../lib/data.js";
 import { number } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
-import { useCommands } from "../../lib/keys.js";
 import { useIntents } from "../../lib/project.js";
 import { useQuery } from "../../lib/router.js";
 import { save } from "../../lib/saves.js";
-import { Item } from "./item.js";
+import { undo } from "../../lib/undo.js";
+import { Item, unsavedName } from "./item.js";
 import { useQueue } from "./queue.js";
 
 const RECENT_SHOWN = 5;
@@ -52,7 +52,6 @@ function Work({ isSample, sample }) {
   const queue = useQueue(isSample ? "sample/next" : "queue/next", sample?.size);
   const [consulted, consult] = useState(null);
   const { item, decided } = queue;
-  useCommands({ undo: decided.length > 0 && (() => queue.revisit(decided[0])) });
   const waiting = () =>
     html`<${Loaded} answer=${{ data: queue.isDry || undefined, error: queue.error, retry: queue.retry }}>
       ${() => (isSample ? html`<${SampleEnd} sample=${sample} />` : html`<${QueueEnd} />`)}
@@ -75,7 +74,7 @@ function Work({ isSample, sample }) {
     </section>
     <aside class="pane side label-side" aria-label="Guide and recent decisions">
       <${Guide} id=${item && consulted} text=${item?.family.text} />
-      <${Recent} decided=${decided} onRevisit=${queue.revisit} />
+      <${Recent} decided=${decided} />
     </aside>
   `;
 }
@@ -99,12 +98,13 @@ function Guide({ id, text }) {
   `;
 }
 
-function Recent({ decided, onRevisit }) {
+function Recent({ decided }) {
   const chipsOf = ({ answer, words }) =>
-    answer?.map((value) => html`<${AnswerChip} value=${value} />`) ?? html`<span class="chip muted">${words}</span>`;
+    answer?.map((value) => html`<${AnswerChip} value=${value} name=${unsavedName(value)} />`) ??
+    html`<span class="chip muted">${words}</span>`;
   const entry = (decision) => html`
-    <li key=${decision.item.family.id}>
-      <button title="Take it back and look again" onClick=${() => onRevisit(decision)} onMouseDown=${keepFocus}>
+    <li key=${decision}>
+      <button title="Take it back and look again" onClick=${() => undo(decision.step)} onMouseDown=${keepFocus}>
         <bdi class="truncate">${decision.item.family.text}</bdi>
         <span class="row"> ${chipsOf(decision)} </span>
       </button>
@@ -135,11 +135,8 @@ function QueueEnd() {
 function SampleEnd({ sample }) {
   const draw = () => save("sample/draw", { size: SAMPLE_SIZE }, { what: "Draw a traffic sample" });
   const [title, text] = sample?.size
-    ? ["Nothing more to label here", "The next training is scored on what has been answered."]
-    : [
-        "No traffic sample yet",
-        "A random sample, labelled without suggestions and never trained on, gives the honest score.",
-      ];
+    ? ["Nothing more to label here", "From 50 answers on, the next training is scored on them."]
+    : ["No traffic sample yet", "A random sample, labelled without suggestions, gives the honest score."];
   return html`
     <${Empty} icon="label" title=${title} text=${text}>
       ${

@@ -9,34 +9,43 @@ import { UtteranceText } from "../../components/utterance.js";
 import { utterances as countedUtterances } from "../../lib/format.js";
 import { classes, html } from "../../lib/html.js";
 import { useCommands } from "../../lib/keys.js";
-import { useCursor } from "../../lib/lists.js";
+import { useCursor, useSteadyRows } from "../../lib/lists.js";
 import { NOTE_KINDS, useIntents } from "../../lib/project.js";
 import { save } from "../../lib/saves.js";
 
-/** Each case has an `id` and a `family`. `details` draws the rest of one, and `actions` the current one's buttons. */
+/**
+ * Each case has an `id` and a `family`. `details` draws the rest of one, and `actions` the current one's buttons.
+ * Both are given `decided`, to call with the step of a ruling.
+ */
 function Cases({ label, cases, details, actions }) {
-  const cursor = useCursor(cases.map(({ id }) => id));
-  const row = (found, index) => html`
+  const rows = useSteadyRows(cases, ({ id }) => id);
+  const cursor = useCursor(rows.ids);
+  const decided = (id) => (step) => {
+    rows.decide([id], step);
+    cursor.movePast(id);
+  };
+  const row = ({ id, row: found, props }) => html`
     <li
-      key=${found.id}
-      class=${classes("case", index === cursor.index && "current")}
-      onClick=${() => cursor.moveTo(index)}
+      key=${id}
+      class=${classes("case", id === cursor.id && "current")}
+      onClickCapture=${() => cursor.moveTo(id)}
+      ...${props}
     >
       <div class="spread">
         <strong><${UtteranceText} text=${found.family.text} entities=${found.family.entities} /></strong>
         ${found.family.size > 1 && html`<span class="count">${countedUtterances(found.family.size)}</span>`}
       </div>
-      ${details(found, index === cursor.index)}
+      ${details(found, decided(id), id === cursor.id)}
     </li>
   `;
   return html`
     <section class="pane" aria-label=${label}>
-      <div class="scroll" ref=${cursor.ref} tabindex="0">
+      <div class="scroll" ref=${cursor.ref} tabindex="0" ...${rows.listProps}>
         <ul class="rows">
-          ${cases.map(row)}
+          ${rows.shown.map(row)}
         </ul>
       </div>
-      <footer>${actions(cases[cursor.index])}</footer>
+      <footer>${rows.ids.length > 0 && actions(rows.get(cursor.id), decided(cursor.id))}</footer>
     </section>
   `;
 }
@@ -61,28 +70,25 @@ export function Notes({ notes }) {
       text="What anyone marks in Label as unsure, or as needing a new intent, waits here."
     />`;
   }
-  const details = ({ kind, author, text, family }) => html`
+  const note = ({ kind, author, text, family }) => html`
     <p class="row wrap">
       <span class="chip warning">${NOTE_KINDS[kind]}</span><${Labels} of=${family} />
       <bdi class="muted">${author}${text && ":"}</bdi><bdi>${text}</bdi>
     </p>
   `;
-  function actions({ utterance, family }) {
-    const resolve = (quiet) =>
-      save("notes/resolve", { utterance }, { what: `Close the note on “${family.text}”`, quiet });
-    function rule(ruling) {
-      resolve(true);
-      settle(family, { families: [utterance] }, ruling);
-    }
-    const create = () =>
-      openDialog(NewIntentDialog, { choice: { families: [utterance] }, onCreated: () => resolve(true) });
+  function actions({ utterance, family }, decided) {
+    const resolve = () => decided(save("notes/resolve", { utterance }, { what: `Close the note on “${family.text}”` }));
+    const rule = (ruling) => decided(settle(family, { families: [utterance] }, ruling));
+    const create = () => openDialog(NewIntentDialog, { choice: { families: [utterance], done: decided } });
     return html`
       <${Button} kind="primary" command="newIntent" onClick=${create}>New intent<//>
       <${Rulings} title="Give it an intent" settle=${rule} />
-      <${Button} command="remove" onClick=${() => resolve(false)}>Back to the queue<//>
+      <${Button} command="remove" onClick=${resolve}>Back to the queue<//>
     `;
   }
-  const cases = notes.map((note) => ({ ...note, id: `${note.utterance} ${note.author}` }));
+  // One ruling answers all the notes on an utterance, so they are one case.
+  const cases = [...Map.groupBy(notes, ({ utterance }) => utterance)].map(([id, all]) => ({ ...all[0], id, all }));
+  const details = ({ all }) => all.map(note);
   return html`<${Cases} label="Passed on" cases=${cases} details=${details} actions=${actions} />`;
 }
 
@@ -93,19 +99,19 @@ export function Disagreements({ disagreements }) {
       text="When two people answer differently, neither answer trains until you settle it here."
     />`;
   }
-  const details = (found, isCurrent) => html`<${Answers} found=${found} isCurrent=${isCurrent} />`;
-  const actions = ({ family, utterances }) => html`
-    <${Rulings} title="Another intent" settle=${(ruling) => settle(family, { utterances }, ruling)} />
+  const details = (found, decided, isCurrent) => html`<${Answers} ...${{ found, decided, isCurrent }} />`;
+  const actions = ({ family, utterances }, decided) => html`
+    <${Rulings} title="Another intent" settle=${(ruling) => decided(settle(family, { utterances }, ruling))} />
     <small class="muted">Or press the number of the right answer. What each person said stays on record.</small>
   `;
   const cases = disagreements.map((found) => ({ ...found, id: found.family.id }));
   return html`<${Cases} label="Disagreements" cases=${cases} details=${details} actions=${actions} />`;
 }
 
-function Answers({ found: { family, utterances, answers }, isCurrent }) {
+function Answers({ found: { family, utterances, answers }, decided, isCurrent }) {
   const known = useIntents();
   const isRuling = (answer) => Boolean(answer?.mark || answer?.intents.length);
-  const take = ({ intents, mark }) => settle(family, { utterances }, mark ? { mark } : { intents });
+  const take = ({ intents, mark }) => decided(settle(family, { utterances }, mark ? { mark } : { intents }));
   useCommands({ toggleIntent: isCurrent && ((digit) => isRuling(answers[digit - 1]) && take(answers[digit - 1])) });
   const line = (answer, index) => html`
     <li class="row">
