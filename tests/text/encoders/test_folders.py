@@ -2,9 +2,11 @@ import shutil
 
 import numpy as np
 import pytest
+from safetensors.numpy import save_file
 
 from intentry.core.errors import UnavailableError
 from intentry.text.encoders import recipes
+from intentry.text.encoders.folders import EncoderFolder, Runtime
 from intentry.text.encoders.loading import load_encoder, load_same_encoder
 from tests.text.encoders.tiny_bert import random_weights, states_by_hand, write_folder
 
@@ -55,9 +57,15 @@ def test_what_cannot_be_followed_is_refused(tmp_path, settings, cause):
         load_encoder(write_folder(tmp_path, onnx=True, **settings))
 
 
+def test_weights_that_our_graph_cannot_read_are_left_to_sentence_transformers(tmp_path):
+    write_folder(tmp_path)
+    save_file({f"bert.{name}": array for name, array in random_weights().items()}, tmp_path / "model.safetensors")
+    assert EncoderFolder("prefixed", tmp_path).plan().runtime == Runtime.TORCH
+
+
 def test_a_first_release_model_keeps_the_mean_whatever_its_folder_says(tmp_path):
     folder = write_folder(tmp_path, {"pooling_mode_cls_token": True}, ["Transformer", "Pooling", "Dense"], onnx=True)
-    checksum = recipes.Recipe(recipes.EncoderFolder(folder, tmp_path), first_release=True).checksum
+    checksum = recipes.Recipe(EncoderFolder(folder, tmp_path), first_release=True).checksum
     assert load_same_encoder(folder, checksum).encode(["pay my bill"])[0] == unit(STATES.mean(axis=0))
 
 

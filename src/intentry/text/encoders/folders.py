@@ -8,6 +8,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from safetensors import SafetensorError, safe_open
+
 from intentry.core.errors import UnavailableError
 from intentry.text.encoders.networks import POOLINGS
 
@@ -59,7 +61,7 @@ class EncoderFolder:
         """ONNX Runtime wherever it can do just what the folder says, and otherwise sentence-transformers."""
         try:
             return self._plan()
-        except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        except (OSError, ValueError, LookupError, TypeError, AttributeError, SafetensorError) as error:
             raise self.damaged(error) from error
 
     def first_release_plan(self) -> Plan:
@@ -91,6 +93,7 @@ class EncoderFolder:
     def _plan(self) -> Plan:
         onnx, safetensors, tokenizer = self.path / ONNX_MODEL, self.path / SAFETENSORS, self.path / TOKENIZER
         most_tokens = self._json(_INPUT_CONFIG).get("max_seq_length") or _USUAL_TOKENS
+        most_tokens = min(most_tokens, self._json(_CONFIG).get("max_position_embeddings", most_tokens))
         obstacle, has_onnx = self._obstacle(), self._has(ONNX_MODEL, TOKENIZER)
         if obstacle and has_onnx and not self._has(SAFETENSORS):
             raise UnavailableError(
@@ -99,11 +102,13 @@ class EncoderFolder:
             )
         if obstacle:
             return Plan(Runtime.TORCH, self._matching(TORCH_FILES), most_tokens=most_tokens)
-        described = [self.path / file for file in (MODULES, _INPUT_CONFIG, *self._pooling_files()) if self._has(file)]
+        described = [
+            self.path / file for file in (MODULES, _CONFIG, _INPUT_CONFIG, *self._pooling_files()) if self._has(file)
+        ]
         settings = described, self._poolings()[0], most_tokens
         if has_onnx and self.digest(onnx).hex() == _ENGLISH_ONNX:
             return Plan(Runtime.BERT, [onnx, tokenizer], *settings, _ENGLISH_CONFIG)
-        if self._has(SAFETENSORS) and self._is_bert() and safetensors.stat().st_size < _LARGEST_GRAPH:
+        if self._has(SAFETENSORS) and self._is_bert() and _fits_a_graph(safetensors):
             return Plan(Runtime.BERT, [safetensors, tokenizer, self.path / _CONFIG], *settings, self._json(_CONFIG))
         if has_onnx:
             return Plan(Runtime.ONNX, [onnx, tokenizer], *settings)
@@ -152,3 +157,10 @@ class EncoderFolder:
 
     def _matching(self, patterns: Sequence[str]) -> list[Path]:
         return sorted({path for pattern in patterns for path in self.path.rglob(pattern)})
+
+
+def _fits_a_graph(weights: Path) -> bool:
+    """Not if it is too large, in a type that NumPy lacks, or named as part of a larger network."""
+    with safe_open(weights, "numpy") as file:
+        types = {name: file.get_slice(name).get_dtype() for name in file.keys()}  # noqa: SIM118  (it is no dictionary)
+    return types.get("embeddings.LayerNorm.weight") in ("F16", "F32") and weights.stat().st_size < _LARGEST_GRAPH

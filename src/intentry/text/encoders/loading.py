@@ -48,7 +48,7 @@ class SentenceEncoder:
     def __init__(self, name: str, recipe: Recipe) -> None:
         self.name, self.checksum, self.adapter = name, recipe.checksum, recipe.adapter
         self.folder, self.revision = recipe.folder.path, recipe.folder.revision
-        self.files = [*recipe.plan.contents, *recipe.plan.descriptions]
+        self.files = sorted({*recipe.plan.contents, *recipe.plan.descriptions})
         """What a copy of `folder` needs."""
         self._network = network(recipe)
         self._most_tokens = sys.maxsize if recipe.first_release else recipe.plan.most_tokens
