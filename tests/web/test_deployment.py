@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from intentry import Project
+from intentry import Project, Record
 from intentry.project.accounts import Role
 from intentry.web.running import listen, make_server
 from intentry.web.security import Address
@@ -85,6 +85,12 @@ def test_a_change_that_is_sent_many_times_at_once_is_made_once(editor, project):
     with ThreadPoolExecutor(6) as threads:
         assert set(threads.map(send, range(6))) == {project.revision}
     assert len(project.history.events()) == 1
+
+
+def test_a_download_with_many_remarks_in_another_script_gets_through(editor, project):
+    add(project, [Record(f"pay bill {'abcdefghijkl'[n]}", (f"{'요금납부' * 24}{n}",)) for n in range(12)])
+    download = editor.get("/api/exports/lex")
+    assert download.status_code == 200 and "Renamed" in download.headers["Intentry-Notes"]
 
 
 def test_a_redirect_keeps_to_tls(editor):

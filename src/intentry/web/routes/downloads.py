@@ -21,7 +21,8 @@ router = APIRouter(prefix="/api", tags=["Downloads"])
 
 _COPY_NUMBERS = 10**15
 _MOST_NOTES = 10
-_LONGEST_NOTE = 200  # they travel in a header, and proxies allow only a few thousand bytes there
+_LONGEST_NOTE = 200
+_NOTE_BYTES = 2000  # they travel in a header, and nginx allows 4 kB for all of those
 
 
 def _scratch_folder() -> Iterator[Path]:
@@ -137,7 +138,9 @@ def _remarks(report: ExportReport) -> list[str]:
 def _attachment(project_name: str, path: Path, notes: Sequence[str] = ()) -> FileResponse:
     name = f"{project_name}-{path.name}"
     shown = [note[:_LONGEST_NOTE] for note in notes[:_MOST_NOTES]]
-    if len(notes) > _MOST_NOTES:
-        shown.append(f"And {len(notes) - _MOST_NOTES:,} more, which `intentry export` lists.")
+    while len(json.dumps(shown)) > _NOTE_BYTES:
+        shown.pop()
+    if len(notes) > len(shown):
+        shown.append(f"And {len(notes) - len(shown):,} more, which `intentry export` lists.")
     headers = {"Intentry-File-Name": quote(name), "Intentry-Notes": json.dumps(shown)}
     return FileResponse(path, filename=name, media_type="application/octet-stream", headers=headers)
