@@ -98,7 +98,7 @@ def test_a_public_url_must_be_a_whole_site(url):
 )
 def test_an_error_keeps_its_words(kind, status):
     answer = client_of().get(f"/fail/{kind}")
-    assert (answer.status_code, answer.json()) == (status, {"detail": "my card number"})
+    assert (answer.status_code, answer.json()) == (status, {"detail": "my card number", "options": []})
 
 
 def test_a_bug_is_reported_without_what_was_said(caplog, monkeypatch):
