@@ -144,7 +144,8 @@ _counts, _names = remembered(ClusterCounts), remembered(_Names)
 
 @remembered
 def _namer(_: Workspace, corpus: Corpus) -> Namer:
-    return Namer([corpus.tokens[row] for row in corpus.representatives], corpus.sizes, corpus.settings.language)
+    rows = corpus.representatives
+    return Namer([corpus.tokens[row] for row in rows], corpus.sizes, corpus.languages_of(rows))
 
 
 def _largest_first(sizes: Ints) -> Ints:

@@ -63,6 +63,6 @@ def _proposed(workspace: Workspace, corpus: Corpus) -> dict[NonRequest, Ints]:
 @remembered
 def _by_kind(_: Workspace, corpus: Corpus) -> dict[NonRequest, Ints]:
     texts = [corpus.tokens[row] for row in corpus.representatives]
-    kinds = np.array(non_requests(texts, corpus.settings.language), object)
+    kinds = np.array(non_requests(texts, corpus.languages_of(corpus.representatives)), object)
     largest_first = np.argsort(-corpus.sizes, kind="stable")
     return {kind: largest_first[kinds[largest_first] == kind.value] for kind in NonRequest}

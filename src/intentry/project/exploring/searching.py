@@ -44,4 +44,4 @@ def search(
 
 @remembered
 def _keyword_index(_: Workspace, corpus: Corpus) -> KeywordIndex:
-    return KeywordIndex(corpus.texts, corpus.settings.language)
+    return KeywordIndex(corpus.texts, corpus.languages)
