@@ -40,7 +40,11 @@ class OpinionHistory:
 
     def undo(self) -> None:
         origin = self._chains.origin(self._event)
-        earlier = self._overlapping([it for it in self._chains.withdrawn(origin) if it < self._event])
+        withdrawn = [it for it in self._chains.withdrawn(origin) if it < self._event]
+        # Most undos are of a label that nothing came before, and need not read what else has ever been undone.
+        builds_on_others = any(before for edit in self._edits.values() for before, _ in edit.values())
+        may_hold_others = builds_on_others or any(self._chains.latest(it) > origin for it in withdrawn)
+        earlier = self._overlapping(withdrawn) if may_hold_others else {}
         writers = self._last_writers(min(earlier, default=self._event), origin, lambda event: event)
         for event, edits in sorted((earlier | {self._event: self._edits}).items(), reverse=True):
             for whose, edit in edits.items():

@@ -143,6 +143,15 @@ def test_little_is_never_said_to_be_left_after_a_round_of_yeses(project):
     assert not project.feedback.round(Query(yes=[1], no=[12, 4], last_round=[1, 12, 4])).keep_going
 
 
+def test_an_intents_last_round_is_known_from_the_history(project):
+    project.intents.create("pay")
+    project.labels.judge("pay", yes=one(*range(1, 8)), no=one(8, 9, 10))
+    found = project.feedback.round(Query(intent="pay"))
+    assert found.keep_going and found.remaining == 3
+    project.labels.judge("pay", yes=one(1, 2), no=one(*range(3, 11)))
+    assert not project.feedback.round(Query(intent="pay")).keep_going
+
+
 @pytest.mark.parametrize("shared", [0, 2])
 def test_a_large_intent_is_not_thought_found_when_one_wording_of_it_is(shared):
     """A fifth of the log is wanted, in eight wordings. What all vectors share only raises every cosine."""

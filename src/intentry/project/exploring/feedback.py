@@ -12,11 +12,14 @@ from intentry.project.corpus import Corpus
 from intentry.project.feature_space import feature_space
 from intentry.project.filters import Filter
 from intentry.project.labelling.labels import Labels, bars_bulk_yes
+from intentry.project.opinions import Origin
 from intentry.project.utterances import Family, Page, describe_among, page_of
 from intentry.project.workspace import Workspace
 from intentry.store.actions import Outcome
 
-_TWO_ROUNDS = 20
+_ROUND = 10
+_RECENT_EVENTS = 30
+_MOST_READ_AT_ONCE = 1000  # utterances, with their families; a larger change was made in bulk
 
 Order = Literal["relevant", "uncertain"]
 
@@ -37,7 +40,8 @@ class Query:
     skipped: Sequence[int] = ()
     where: Filter | None = None
     last_round: Sequence[int] = ()
-    """The families that were marked last. While most of them are in `yes`, `remaining` is never small."""
+    """The families that were marked last; by default, one's latest yeses and noes for the intent. While most of
+    them are yeses, `remaining` is never small."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,9 +91,10 @@ class Feedback:
         above, counts = ranking.best_first(ranking.acceptable, threshold or 0), corpus.per_family(ranking.acceptable)
         vectors = feature_space(self._workspace, corpus).family_vectors()
         remaining = still_to_find(ranking.accepted, ranking.rejected, vectors, relevance, counts)
-        yeses = len(set(query.last_round) & set(query.yes)) / max(1, len(query.last_round))
+        verdicts = [id_ in query.yes for id_ in query.last_round] or self._latest_verdicts(query.intent)
+        yeses = sum(verdicts) / max(1, len(verdicts))
         if keep_going := yeses > 0.5:
-            remaining = max(remaining, min(round(yeses * _TWO_ROUNDS), int(counts.sum())))
+            remaining = max(remaining, min(round(2 * _ROUND * yeses), int(counts.sum())))
         return Round(
             families=describe_among(self._workspace, corpus, offered[:limit], ranking.unmarked, relevance),
             above=len(above),
@@ -111,6 +116,20 @@ class Feedback:
     def accept_above(self, query: Query, threshold: float, intent: int | str) -> Outcome:
         """Label everything at or over the threshold, in bulk."""
         return Labels(self._workspace).add(self.page_above(query, threshold).selection, intent)
+
+    def _latest_verdicts(self, intent: int | str | None) -> list[bool]:
+        """One's last round for the intent, as the history has it, or nothing if there has not been a round lately."""
+        if intent is None:
+            return []
+        log, intent_id = self._workspace.store.events, self._workspace.state().intent(intent).id
+        verdicts: list[bool] = []
+        for event in log.page(limit=_RECENT_EVENTS, author=self._workspace.actor.author):
+            if event.kind == "label" and not event.undone and event.changed <= _MOST_READ_AT_ONCE:
+                rows = [after for _, after in log.changes(event.id).get("labels", []) if after]
+                verdicts += [it["yes"] for it in rows if (it["intent_id"], it["origin"]) == (intent_id, Origin.READ)]
+            if len(verdicts) >= _ROUND:
+                return verdicts
+        return []
 
     def _rank(self, query: Query) -> _Ranking:
         workspace, corpus, state = self._workspace, self._workspace.corpus(), self._workspace.state()
