@@ -4,6 +4,7 @@ import pytest
 
 from intentry.core.records import Dataset, Record
 from intentry.project.project import Project
+from intentry.text.masking import mask
 from tests.mixed_requests import texts
 
 
@@ -55,6 +56,12 @@ def test_the_languages_can_be_set_and_detected_again(project):
     assert set(project.workspace.corpus().languages) == {"de"}
     project.rules.set_language("auto")
     assert Counter(project.workspace.corpus().languages) == {"en": 9, "de": 6}
+
+
+def test_search_and_masking_work_in_every_language_of_a_log(project):
+    add(project, [*texts("en", "de", "es"), private := "meine Nummer ist 030 1234 5678, bitte rufen Sie mich an"])
+    assert [project.search(word).total for word in ("order", "Rechnung", "factura")] == [3, 2, 2]
+    assert "1234" not in mask(private) + tokens(project, private)
 
 
 def test_a_request_and_a_report_are_different_families(project, shared):
