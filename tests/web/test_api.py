@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance
 
-from intentry.project import jobs
+from intentry.project.job_processes import JobProcesses
 from intentry.web import page
 from tests.web.driving import Server
 
@@ -86,7 +86,8 @@ def test_the_server_has_a_page_for_each_screen():
 
 @pytest.mark.parametrize("mode", list(schemathesis.GenerationMode))
 def test_schemathesis_finds_no_server_error(small_project, monkeypatch, mode):
-    monkeypatch.setattr(jobs.subprocess, "run", lambda *_, **__: None)  # or it would start a process for each job
+    jobs = small_project.workspace.store.jobs
+    monkeypatch.setattr(JobProcesses, "start", lambda _, kind, author, order: jobs.add(kind, author))  # no process
     small_project.train()
     server, tried = Server(small_project), set()
     try:
