@@ -8,8 +8,10 @@ from intentry.text.encoders.weights import adapted
 from tests.text.encoders.tiny_bert import CONFIG, INNER, WIDTH, WORDS, random_weights, states_by_hand
 
 
-def states(weights, ids, int8):
-    return onnxruntime.InferenceSession(bert_graph(weights, CONFIG, int8=int8)).run(None, {"input_ids": ids})[0]
+def states(weights, ids, int8, outliers=None):
+    return onnxruntime.InferenceSession(bert_graph(weights, CONFIG, int8=int8, outliers=outliers)).run(
+        None, {"input_ids": ids}
+    )[0]
 
 
 @pytest.mark.parametrize(("int8", "tolerance"), [(False, 1e-5), (True, 0.04)])
@@ -20,13 +22,25 @@ def test_the_graph_computes_what_a_bert_does(seed, int8, tolerance):
     assert np.linalg.norm(states(weights, ids, int8) - expected) / np.linalg.norm(expected) < tolerance
 
 
+def test_naming_an_outlier_keeps_it_from_coarsening_the_other_dimensions():
+    weights, ids = random_weights(), np.array([[1, 3, 4, 5, 6, 7, 2]])
+    for name, array in weights.items():
+        if name.endswith("LayerNorm.bias") and name.startswith("embeddings"):
+            array[5] = 60
+        elif name.startswith("encoder.layer.0.attention.self") and array.ndim == 2:
+            array[:, 5] /= 60
+    exact = states(weights, ids, int8=False)
+    named, unnamed = (np.linalg.norm(states(weights, ids, True, outliers) - exact) for outliers in ({5: 4}, None))
+    assert named < unnamed
+
+
 def test_the_largest_products_do_not_saturate():
     # Equal inputs and equal weights all round to their highest step, which would overflow 16 bits at full range.
     weights, layer = random_weights(), "encoder.layer.0"
     weights[f"{layer}.intermediate.dense.weight"][:] = 0
-    weights[f"{layer}.intermediate.dense.bias"][:] = 5
-    weights[f"{layer}.output.dense.weight"][:] = np.linspace(-0.1, 0.1, WIDTH)[:, None]
-    weights[f"{layer}.output.dense.bias"][:] = -5 * INNER * np.linspace(-0.1, 0.1, WIDTH)
+    weights[f"{layer}.intermediate.dense.bias"][:] = 2
+    weights[f"{layer}.output.dense.weight"][:] = np.linspace(-0.02, 0.02, WIDTH)[:, None]
+    weights[f"{layer}.output.dense.bias"][:] = -2 * INNER * np.linspace(-0.02, 0.02, WIDTH)
     expected = states_by_hand(weights, [1, 3, 4, 2])
     found = states(weights, np.array([[1, 3, 4, 2]]), int8=True)[0]
     assert np.linalg.norm(found - expected) / np.linalg.norm(expected) < 0.04

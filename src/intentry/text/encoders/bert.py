@@ -15,19 +15,21 @@ from intentry.core.arrays import Floats
 _RUNTIME = "com.microsoft"
 _RUNTIME_OPERATORS = {"BiasGelu", "FusedMatMul", "MatMulIntegerToFloat"}
 
-# Without VNNI, x86 adds pairs of byte products in 16 bits, and clips what overflows. 2 × 255 × 64 never does.
-# ONNX Runtime's manual calls this remedy `reduce_range`.
-_LARGEST_WEIGHT = 64
 _LOWEST_GELU = -0.17
 _GELU_ZERO = 16  # GELU is hardly ever negative, so most of the 256 steps go to the positive side
 _TINY = np.float32(1e-12)
 _SWAP = [0, 2, 1, 3]  # tokens with heads
 
 
-def bert_graph(weights: Mapping[str, Floats], config: Mapping[str, Any], *, int8: bool) -> bytes:
-    """`weights` and `config` have Hugging Face's names. All texts of a batch must have the same length."""
+def bert_graph(
+    weights: Mapping[str, Floats], config: Mapping[str, Any], *, int8: bool, outliers: Mapping[int, int] | None = None
+) -> bytes:
+    """`weights` and `config` have Hugging Face's names. All texts of a batch must have the same length.
+
+    `outliers` are hidden dimensions so large that they would set each token's scale, and what to divide each by.
+    """
     graph = _Graph()
-    states = _Bert(graph, weights, config, int8).states("input_ids")
+    states = _Bert(graph, weights, config, int8, outliers or {}).states("input_ids")
     return graph.serialised("input_ids", states, config["hidden_size"])
 
 
@@ -71,9 +73,17 @@ class _Bert:
     ONNX Runtime's fused attention and skip normalisation measured slower on short texts than these plain operators.
     """
 
-    def __init__(self, graph: _Graph, weights: Mapping[str, Floats], config: Mapping[str, Any], int8: bool) -> None:
+    def __init__(
+        self,
+        graph: _Graph,
+        weights: Mapping[str, Floats],
+        config: Mapping[str, Any],
+        int8: bool,
+        outliers: Mapping[int, int],
+    ) -> None:
         self._node, self._weights, self._config, self._int8 = graph, weights, config, int8
         self._width, self._heads = config["hidden_size"], config["num_attention_heads"]
+        self._divisors = np.array([outliers.get(dimension, 1) for dimension in range(self._width)], np.float32)
         self._zeros: dict[int, str] = {}
 
     def states(self, ids: str) -> str:
@@ -91,7 +101,7 @@ class _Bert:
             self._weights[f"embeddings.{name}_embeddings.weight"] for name in ("word", "position", "token_type")
         )
         if self._int8:  # for size alone: the multilingual vocabulary takes 384 MB in floats
-            steps, scales = _quantised(words, 127)
+            steps, scales = _quantised(words, np.abs(words).max(axis=1))
             found = node(
                 "Mul", node("Cast", node("Gather", steps, ids), to=TensorProto.FLOAT), node("Gather", scales, ids)
             )
@@ -105,14 +115,16 @@ class _Bert:
             np.concatenate([self._weights[f"{name}.self.{part}.{kind}"] for part in ("query", "key", "value")])
             for kind in ("weight", "bias")
         )
-        heads = node("Transpose", node("Reshape", node("Add", self._product(rows, weight), bias), by_head), perm=_SWAP)
+        heads = node(
+            "Transpose", node("Reshape", node("Add", self._hidden_product(rows, weight), bias), by_head), perm=_SWAP
+        )
         queries, keys, values = node.split(heads, 3, axis=1)
         scores = node("FusedMatMul", queries, keys, transB=1, alpha=(self._width // self._heads) ** -0.5)
         mixed = self._as_rows(node("Transpose", node("MatMul", node("Softmax", scores), values), perm=_SWAP))
         return self._output(self._product(mixed, self._weights[f"{name}.output.dense.weight"]), rows, name)
 
     def _feed_forward(self, rows: str, name: str) -> str:
-        inner = self._product(rows, self._weights[f"{name}.intermediate.dense.weight"])
+        inner = self._hidden_product(rows, self._weights[f"{name}.intermediate.dense.weight"])
         active = self._node("BiasGelu", inner, self._weights[f"{name}.intermediate.dense.bias"])
         change = self._product(active, self._weights[f"{name}.output.dense.weight"], after_gelu=True)
         return self._output(change, rows, name)
@@ -120,6 +132,11 @@ class _Bert:
     def _output(self, change: str, rows: str, name: str) -> str:
         biased = self._node("Add", change, self._weights[f"{name}.output.dense.bias"])
         return self._normalised(self._node("Add", biased, rows), f"{name}.output")
+
+    def _hidden_product(self, rows: str, weight: Floats) -> str:
+        if self._int8 and (self._divisors != 1).any():
+            rows, weight = self._node("Mul", rows, 1 / self._divisors), weight * self._divisors
+        return self._product(rows, weight)
 
     def _product(self, rows: str, weight: Floats, *, after_gelu: bool = False) -> str:
         node = self._node
@@ -132,7 +149,7 @@ class _Bert:
         if zero not in self._zeros:
             self._zeros[zero] = node("Expand", np.uint8(zero), node("Shape", scales))
         steps = node("QuantizeLinear", rows, scales, self._zeros[zero], axis=0)
-        weight_steps, weight_scales = _quantised(weight, _LARGEST_WEIGHT)
+        weight_steps, weight_scales = _quantised(weight, _largest_pairs(weight))
         row_scales = node("Unsqueeze", scales, [1])
         return node("MatMulIntegerToFloat", steps, weight_steps.T, row_scales, weight_scales[:, 0], np.uint8(zero))
 
@@ -144,8 +161,19 @@ class _Bert:
         return self._node("Reshape", value, [-1, self._width])
 
 
-def _quantised(matrix: Floats, largest: int) -> tuple[Any, Floats]:
-    """Whole numbers from -`largest` to `largest`, and the scale of each row."""
-    scales = np.maximum(np.abs(matrix).max(axis=1, keepdims=True) / np.float32(largest), _TINY)
+def _largest_pairs(weight: Floats) -> Floats:
+    """For each row, the most that one or two of its weights add up to, in either direction.
+
+    Without VNNI, x86 adds two products of bytes in 16 bits, and clips what overflows. If no two weights pass 128
+    together, nothing does. ONNX Runtime's own remedy, `reduce_range`, has that effect by keeping each within 64.
+    """
+    ordered = np.sort(weight, axis=1)
+    highest, lowest = ordered[:, -2:].clip(min=0).sum(axis=1), ordered[:, :2].clip(max=0).sum(axis=1)
+    return np.asarray(np.maximum(highest, -lowest), np.float32)
+
+
+def _quantised(matrix: Floats, reach: Floats) -> tuple[Any, Floats]:
+    """Whole numbers and each row's scale, at which its `reach` is 127."""
+    scales = np.maximum(reach[:, None] / np.float32(127), _TINY)
     steps = matrix / scales
     return np.rint(steps, out=steps).astype(np.int8), scales

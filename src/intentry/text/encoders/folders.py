@@ -28,6 +28,7 @@ _ENGLISH_ONNX = "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46
 _ENGLISH_SAFETENSORS = "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db"
 _MULTILINGUAL = "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b"
 _ENGLISH_CONFIG = {"hidden_size": 384, "num_hidden_layers": 6, "num_attention_heads": 12, "layer_norm_eps": 1e-12}
+_ENGLISH_OUTLIERS = {99: 4, 63: 2, 157: 2, 223: 2, 338: 2}  # in most layers, these dimensions dwarf the others
 
 
 class Runtime(StrEnum):
@@ -80,6 +81,9 @@ class EncoderFolder:
     def takes_int8(self, plan: Plan) -> bool:
         """Rounding ruins some networks, so it is kept for those on which it was measured."""
         return self._is_among(plan, _ENGLISH_ONNX, _ENGLISH_SAFETENSORS, _MULTILINGUAL)
+
+    def outliers(self, plan: Plan) -> Mapping[int, int]:
+        return _ENGLISH_OUTLIERS if self._is_among(plan, _ENGLISH_ONNX, _ENGLISH_SAFETENSORS) else {}
 
     def digest(self, file: Path) -> bytes:
         if file not in self._digests:

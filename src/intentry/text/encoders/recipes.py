@@ -37,7 +37,7 @@ class Recipe:
         """Of the inputs, since the bytes of a graph may differ between versions of onnx."""
         whole = hashlib.sha256(b"".join(map(self.folder.digest, self.plan.contents)))
         if not self.first_release:
-            whole.update(json.dumps([_VERSION, self.int8, self.plan.pooling, self.plan.most_tokens]).encode())
+            whole.update(json.dumps([_VERSION, self.plan.pooling, self.plan.most_tokens, self.int8]).encode())
             whole.update(self.adapter or b"")
         return whole.hexdigest()
 
@@ -66,7 +66,7 @@ def _bert(recipe: Recipe) -> Network:
     with step("Preparing the encoder"):
         weights = read_weights(recipe.plan.contents[0])
         weights = adapted(weights, recipe.adapter) if recipe.adapter else weights
-        graph = bert_graph(weights, recipe.plan.bert, int8=recipe.int8)
+        graph = bert_graph(weights, recipe.plan.bert, int8=recipe.int8, outliers=recipe.folder.outliers(recipe.plan))
     with suppress(IntentryError, OSError), replacing(kept) as draft:  # without a cache, only the next start is slower
         draft.write_bytes(graph)
     return _on_onnx(recipe, graph)
