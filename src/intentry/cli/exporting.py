@@ -42,6 +42,9 @@ def export(
         bool,
         typer.Option("--inherited", help="Give a bot the utterances that only inherited their family's label too."),
     ] = False,
+    drafted: Annotated[
+        bool, typer.Option("--drafted", help="Give a bot the labels that `draft` gave and nobody has confirmed too.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Write the utterances and their labels as a table, or as training data for a platform.
@@ -51,10 +54,10 @@ def export(
     intentry export calls.intentry --to rasa --into my-bot -o my-bot-updated
     """
     from intentry.formats.bots.into import UPDATABLE
-    from intentry.formats.export_report import ONLY_INHERITED
+    from intentry.formats.export_report import ONLY_DRAFTED, ONLY_INHERITED
 
     with open_project(location) as project:
-        report = project.export(to, output, into=into, source=source, inherited=inherited)
+        report = project.export(to, output, into=into, source=source, inherited=inherited, drafted=drafted)
     if as_json:
         print_json(report)
     else:
@@ -65,6 +68,8 @@ def export(
         tell("To update your own bot and keep the rest of it, give --into ORIGINAL.", "yellow")
     if ONLY_INHERITED in report.losses:
         tell("To include the utterances that only inherited their labels, give --inherited.")
+    if ONLY_DRAFTED in report.losses:
+        tell("To include the drafted labels, confirm them in the workbench, or give --drafted.")
     if report.intents:
         suggest("guide", project.location, "-o", "guide.html")
     else:

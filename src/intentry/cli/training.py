@@ -211,7 +211,7 @@ def runs(
                         run.examples,
                         "" if run.strictness is None else f"{run.strictness:g}",
                         run.headline and percent(run.headline.routing.right),
-                        run.headline.basis.replace("_", " ") if run.headline else "",
+                        ((run.headline.basis if run.headline else run.basis) or "").replace("_", " "),
                         (run.verdict or "") + (f", {run.new_intents:,} new" if run.new_intents else ""),
                     )
                     for run in history
@@ -237,8 +237,10 @@ def _say_strictness(strictness: float) -> None:
 
 
 def _show_run(project: "Project", run: "Run", limit: int, *, brief: bool) -> None:
+    from intentry.model.evaluation.report import Basis
+
     _say_strictness(run.strictness)
-    if run.headline is None:
+    if run.headline is None and run.report is None:
         say(_TOO_FEW)
     # The sample gives the real trade-off, but the labelled rows are many more, and show better what to fix.
     parts = [(run.report, run.change, False), (run.traffic, run.traffic_change, True)]
@@ -248,8 +250,11 @@ def _show_run(project: "Project", run: "Run", limit: int, *, brief: bool) -> Non
         say(f"\n{report.caption}")
         if brief and is_traffic and report is not run.leading:
             continue
-        show_routing(report.routing)
-        show_figures(report)
+        if report.basis is Basis.DRAFT:
+            say(f"It agrees with the draft on {percent(report.routing.right)} of them. That is not its accuracy.")
+        else:
+            show_routing(report.routing)
+            show_figures(report)
         if not (brief and is_traffic):
             kept = not brief and project.runs.has_log(run.id)
             show_findings(report, project.runs.log(run.id, traffic=is_traffic).rows if kept else [], limit)

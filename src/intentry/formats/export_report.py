@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 ONLY_INHERITED = "utterances left out, whose labels were only inherited"
-"""The loss that an option undoes."""
+ONLY_DRAFTED = "utterances left out, whose labels were only drafted"
+"""The losses that options undo."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -48,15 +48,19 @@ class LabelState:
         return self._ids(label for label in self.by_label if label.disputed)
 
     def decided(self, corpus: Corpus) -> Bools:
-        """For each row of the corpus, whether anyone has said what it is."""
+        """For each row of the corpus, whether anyone, or the draft, has said what it is."""
         return corpus.mask(self._ids(label for label in self.by_label if label.decided))
+
+    def drafted(self, corpus: Corpus) -> Bools:
+        """The rows whose intents are only drafted."""
+        return corpus.mask(self._ids(label for label in self.by_label if label.drafted))
 
     def conflicting_families(self, corpus: Corpus) -> Ints:
         """Families whose labelled members are not labelled alike."""
         answers: dict[object, int] = {}
         answer_of = np.full(len(corpus), -1)
         for label, ids in self.by_label.items():
-            if label.decided and not label.disputed:
+            if label.by_people.decided and not label.disputed:
                 answer_of[corpus.rows_present(ids)] = answers.setdefault(label.answer, len(answers))
         rows = np.flatnonzero(answer_of >= 0)
         lowest, highest = np.full(corpus.family_count, len(answers)), np.full(corpus.family_count, -1)

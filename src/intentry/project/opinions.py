@@ -10,6 +10,8 @@ from intentry.core.records import Mark
 
 SETTLED = "(settled)"
 """The author of an editor's ruling. It outranks everyone, and leaves what they said for measuring agreement."""
+DRAFT = "(draft)"
+"""The author of what `draft` labelled. Everyone outranks it, and nobody disagrees with it."""
 
 
 class Origin(StrEnum):
@@ -17,6 +19,7 @@ class Origin(StrEnum):
     IMPORTED = "imported"
     INHERITED = "inherited"
     BULK = "bulk"
+    DRAFTED = "drafted"
 
 
 class Vote(NamedTuple):
@@ -117,6 +120,8 @@ class Label:
     """The intents that existed when it was finished. A test counts any other answer among them as wrong."""
     ruled_out: frozenset[int] = frozenset()
     """Those of `among` that train as a no, besides `refused`."""
+    drafted: bool = False
+    """Its intents are the draft's, and no person's. They train, and stand until someone decides."""
 
     @property
     def dismissed(self) -> bool:
@@ -127,6 +132,11 @@ class Label:
         """Whether anyone has said what it is. A bare *no* leaves that open."""
         return bool(self.intents) or self.dismissed or self.disputed
 
+    @property
+    def by_people(self) -> "Label":
+        """What it would be without the draft."""
+        return replace(self, intents=frozenset(), drafted=False) if self.drafted else self
+
     @cached_property
     def answer(self) -> tuple[frozenset[int], Mark | None]:
         """What two utterances must share to be labelled alike."""
@@ -135,7 +145,7 @@ class Label:
     @property
     def shown(self) -> tuple[object, ...]:
         """All that a list or an export shows of it."""
-        return self.answer, self.refused, self.disputed
+        return self.answer, self.refused, self.disputed, self.drafted
 
 
 UNLABELLED = Label()
@@ -143,10 +153,17 @@ UNLABELLED = Label()
 
 @lru_cache(maxsize=2**16)
 def effective_label(opinions: Opinions, hidden: frozenset[int]) -> Label:
+    """What people have said or, until one of them decides, what was drafted and nobody has refused."""
+    said = {author: opinion.unsaying(hidden) for author, opinion in opinions}
+    drafted = said.pop(DRAFT, Opinion()).yes
+    label = _together([said[SETTLED]] if SETTLED in said else list(said.values()))
+    standing = drafted - label.refused
+    return replace(label, intents=standing, drafted=True) if standing and not label.decided else label
+
+
+def _together(heard: list[Opinion]) -> Label:
     """Opinions add up, since silence is not a *no*. They clash on a yes against a no or against a dismissal, on
     two kinds of dismissal, and where one person finished the utterance with an intent that another left out."""
-    said = {author: opinion.unsaying(hidden) for author, opinion in opinions}
-    heard = [said[SETTLED]] if SETTLED in said else list(said.values())
     yes = frozenset[int]().union(*(opinion.yes for opinion in heard))
     no = frozenset[int]().union(*(opinion.no for opinion in heard))
     dismissals = {opinion.mark for opinion in heard if opinion.dismisses}

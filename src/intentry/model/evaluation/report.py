@@ -15,10 +15,17 @@ class Basis(StrEnum):
     HELD_OUT = "held_out"
     CROSS_VALIDATION = "cross_validation"
     TEST_SET = "test_set"  # a file, or records, that the caller brought
+    DRAFT = "draft"  # labels that no person gave, so it is never a headline
 
     def caption(self, utterances: int, overlap: int | None) -> str:
         if self is Basis.TEST_SET:
             return f"Tested on {counted(utterances, 'utterance')}."
+        if self is Basis.DRAFT:
+            return (
+                f"Measured on {counted(utterances, 'utterance')} with drafted labels, kept from training by family. "
+                "That shows how well the detector tells the drafted intents apart, not whether they are right: "
+                "no person gave those labels, and they are the clearest cases."
+            )
         if self is not Basis.TRAFFIC_SAMPLE:
             how = "held out" if self is Basis.HELD_OUT else f"cross-validated in {FOLDS} folds"
             return f"Measured on {counted(utterances, 'labelled utterance')}, {how} by family."

@@ -1,7 +1,7 @@
 """Testing a way of training on the examples themselves, by keeping some of them from it."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -24,16 +24,26 @@ from intentry.model.naming import Naming
 
 FAMILIES_TO_HOLD_OUT = 500
 """A fifth of fewer is too few to test on, so they are cross-validated instead."""
+PEOPLES_TO_TEST = 50
+"""Beside drafted labels, people's are tested on once there are so many, or as many as the drafted ones."""
 
 
 class Validation:
-    """Which of the examples to test on. `sides` are those of an earlier validation, and are kept where they can be."""
+    """Which of the examples to test on. `sides` are those of an earlier validation, and are kept where they can be.
 
-    def __init__(self, examples: Examples, sides: Mapping[int, bool] | None = None) -> None:
+    The examples whose ids are `drafted` are never tested together with people's.
+    """
+
+    def __init__(
+        self, examples: Examples, sides: Mapping[int, bool] | None = None, drafted: Collection[int] = ()
+    ) -> None:
         self._examples = examples
         self.sides: dict[int, bool] = {}
         """Utterance id -> whether it is held out. Cross-validation has no sides."""
-        testable = np.flatnonzero(examples.decided[examples.row_of]).tolist()
+        decided, is_drafted = examples.decided[examples.row_of], np.array([it.id in drafted for it in examples.records])
+        on_draft = (decided & ~is_drafted).sum() < min(PEOPLES_TO_TEST, is_drafted.sum())
+        self._testable = decided & (is_drafted == on_draft)
+        testable = np.flatnonzero(self._testable).tolist()
         ids, rows = [examples.records[at].id for at in testable], examples.row_of[testable]
         labels, families = examples.labels[rows], numbered(examples.families[rows].tolist())
         if families.max() + 1 < FAMILIES_TO_HOLD_OUT:
@@ -47,6 +57,8 @@ class Validation:
             )
             self.basis, splits = Basis.HELD_OUT, [held_out]
             self.sides = {id_: side for id_, side in zip(ids, held_out.tolist(), strict=True) if id_ is not None}
+        if on_draft:
+            self.basis = Basis.DRAFT
         self._folds: list[Bools] = [np.isin(examples.families, examples.families[rows[split]]) for split in splits]
 
     def score(self, like: Detector, truths: Iterable[Record] = ()) -> ScoredTest | None:
@@ -65,11 +77,11 @@ class Validation:
             for kept_back in self._folds:
                 # Failing on an intent that was kept back whole would say nothing of the detector that learns it.
                 learnt = positive[~kept_back].any(axis=0)
-                testable = kept_back & examples.decided & ~positive[:, ~learnt].any(axis=1)
+                testable = self._testable & (kept_back & ~positive[:, ~learnt].any(axis=1))[examples.row_of]
                 if testable.any() and learnt.any():
                     with without_notes():  # its notes would repeat, and count examples that are only kept back
                         scorer = method.fit(rest := examples.take(~kept_back))
-                    chosen = np.flatnonzero(testable[examples.row_of]).tolist()
+                    chosen = np.flatnonzero(testable).tolist()
                     rows, place = np.unique(examples.row_of[chosen], return_inverse=True)
                     batches = map(examples.batch.take, partitions(rows, PARTITION))
                     found = np.concatenate([shown_probabilities(scorer, batch) for batch in batches])

@@ -10,9 +10,9 @@ from intentry.core.records import Dataset, Mark, Record, SourceKind
 from intentry.formats import WRITABLE, ExportReport, write
 from intentry.formats.bots.into import UPDATABLE, check_not_a_bot, write_into
 from intentry.formats.bots.updates import ProjectLabels
-from intentry.formats.export_report import ONLY_INHERITED
+from intentry.formats.export_report import ONLY_DRAFTED, ONLY_INHERITED
 from intentry.formats.registry import BOTS, TABLES, format_named
-from intentry.project.opinions import Origin
+from intentry.project.opinions import DRAFT, Origin
 from intentry.project.records import records_of
 from intentry.project.workspace import Workspace
 
@@ -27,12 +27,14 @@ def export(
     into: str | Path | None = None,
     source: str | int | None = None,
     inherited: bool = False,
+    drafted: bool = False,
 ) -> ExportReport:
     """Write the utterances, in import order, and report whatever the format cannot hold.
 
     `format` may be None where `into` or the suffix of `path` shows it. With `into`, the result is a copy of that Rasa
     or Dialogflow ES bot with the project's changes to its examples. `source` keeps to one imported file. A bot gets the
-    labels that utterances only inherited from their families if `inherited` asks for them.
+    labels that utterances only inherited from their families if `inherited` asks for them. A table marks the labels
+    that are only drafted, and any other format gets them if `drafted` asks for them.
     """
     path = Path(path).expanduser()
     if str(path) == "-" or (path.exists() and not path.is_file() and not path.is_dir()):
@@ -43,6 +45,10 @@ def export(
         check_not_a_bot(path)
     with step("Exporting"):
         dataset, losses = _dataset(workspace, source), Counter[str]()
+        if into is None and format in TABLES:
+            dataset = _marking_drafted(workspace, dataset)
+        elif not drafted:
+            dataset = _without_drafted(workspace, dataset, losses)
         if not inherited and (into is not None or format in BOTS):
             dataset = _without_inherited(workspace, dataset, losses)
         if into is not None:
@@ -104,6 +110,24 @@ def _with_places(workspace: Workspace, dataset: Dataset) -> Dataset:
     return replace(dataset, records=list(map(placed, dataset.records))) if cluster_of or len(sources) > 1 else dataset
 
 
+def _marking_drafted(workspace: Workspace, dataset: Dataset) -> Dataset:
+    labels = workspace.state().labels
+    records = [
+        replace(it, columns={**it.columns, "drafted": "yes"}) if labels.of(it.id or 0).drafted else it
+        for it in dataset.records
+    ]
+    return replace(dataset, records=records)
+
+
+def _without_drafted(workspace: Workspace, dataset: Dataset, losses: Counter[str]) -> Dataset:
+    """These formats could not tell them from a person's. An intent that has no other label is left out with them."""
+    labels = workspace.state().labels
+    kept = [record for record in dataset.records if not labels.of(record.id or 0).drafted]
+    losses[ONLY_DRAFTED] = len(dataset.records) - len(kept)
+    emptied = {name for it in dataset.records for name in it.intents} - {name for it in kept for name in it.intents}
+    return replace(dataset, records=kept, intents=[it for it in dataset.intents if it.name not in emptied])
+
+
 def _without_inherited(workspace: Workspace, dataset: Dataset, losses: Counter[str]) -> Dataset:
     """Nobody chose these rows: "um yes please" and a customer's account number only resemble one that was labelled.
     A bot's own examples keep such labels, so that relabelling a family moves them."""
@@ -112,7 +136,8 @@ def _without_inherited(workspace: Workspace, dataset: Dataset, losses: Counter[s
         if record.id in own or not (record.intents or record.mark is Mark.OUT_OF_SCOPE):
             records.append(record)
             continue
-        opinions = [opinion for _, opinion in state.labels.opinions[record.id or 0]]
+        drafted = state.labels.of(record.id or 0).drafted
+        opinions = [it for author, it in state.labels.opinions[record.id or 0] if (author == DRAFT) == drafted]
         given = {vote.intent for it in opinions for vote in it.votes if vote.yes and vote.origin != Origin.INHERITED}
         names = {state.intents[id_].name for id_ in given if id_ in state.intents}
         intents = tuple(name for name in record.intents if name in names)

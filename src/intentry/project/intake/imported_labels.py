@@ -14,7 +14,7 @@ from intentry.project.label_state import LabelState
 from intentry.project.labelling.intents import check_name
 from intentry.project.labelling.labels import answering
 from intentry.project.labelling.opinion_edits import OpinionEdits
-from intentry.project.opinions import Label, Opinion, Opinions, Origin
+from intentry.project.opinions import DRAFT, Label, Opinion, Opinions, Origin
 from intentry.project.selection import Selection
 from intentry.project.state import State
 from intentry.store.actions import Action
@@ -70,7 +70,9 @@ class ImportedLabels:
         edits, overruled = OpinionEdits(action, reduce(LabelState.with_intent, made, state.labels)), 0
         for heard in self.heard:
             id_, said = heard.utterance_id, self.opinion(heard.record)
-            label = state.labels.of(id_)
+            label = state.labels.of(id_).by_people
+            if heard.exported and said.yes <= dict(state.labels.opinions.get(id_, ())).get(DRAFT, Opinion()).yes:
+                said = said.without(said.yes)  # an export that comes back as it went confirms nothing that was drafted
             if id_ in self.staged:  # two files of this import share the row
                 edits.own([id_], partial(_adding, self.opinion(self.staged[id_])))
                 edits.own([id_], partial(_adding, said))
@@ -181,4 +183,4 @@ def _contradicts(heard: _KnownRow, said: Opinion, label: Label) -> bool:
 def _only_imported(said: Opinions) -> bool:
     """Whether all that stands against a file is what an earlier version of it said."""
     origins = {vote.origin for _, it in said for vote in it.votes} | {it.mark_origin for _, it in said if it.mark}
-    return origins <= {Origin.IMPORTED} and not any(it.no for _, it in said)
+    return origins <= {Origin.IMPORTED, Origin.DRAFTED} and not any(it.no for _, it in said)

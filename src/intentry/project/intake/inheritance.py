@@ -8,7 +8,7 @@ from intentry.core.arrays import Bools
 from intentry.core.wording import counted
 from intentry.project.corpus import Corpus
 from intentry.project.labelling.opinion_edits import OpinionEdits
-from intentry.project.opinions import Label, Opinion, Origin
+from intentry.project.opinions import DRAFT, Label, Opinion, Origin
 from intentry.project.state import State
 from intentry.project.workspace import Workspace
 from intentry.store.actions import Outcome
@@ -50,6 +50,8 @@ def _agreed_label(corpus: Corpus, state: State, family: int, new: Bools) -> tupl
     A member that was labelled alone does not speak for the rest."""
     members = corpus.members(family)
     labels = {id_: state.labels.of(id_) for id_ in corpus.ids[members].tolist()}
+    if by_people := any(label.by_people.decided for label in labels.values()):
+        labels = {id_: label.by_people for id_, label in labels.items()}
     decided = [label for label in labels.values() if label.decided]
     if any(label.disputed for label in decided) or len({label.answer for label in decided}) > 1:
         return None
@@ -59,7 +61,8 @@ def _agreed_label(corpus: Corpus, state: State, family: int, new: Bools) -> tupl
     singled_out = 2 * len(voices) < len(older) and all(_was_read(state, id_) for id_ in voices)
     if not voices or singled_out or any(intents & label.refused for label in labels.values()):
         return None
-    author, _ = max(state.labels.opinions[voices[0]], key=lambda said: (said[1].yes == intents, said[1].mark == mark))
+    speakers = (said for said in state.labels.opinions[voices[0]] if (said[0] != DRAFT) == by_people)
+    author, _ = max(speakers, key=lambda said: (said[1].yes == intents, said[1].mark == mark))
     return author, Label(intents, mark=mark)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from intentry.core.records import Mark
 from intentry.detect.agreement import krippendorff_alpha
 from intentry.project.label_state import LabelState
-from intentry.project.opinions import SETTLED, Opinion, Origin
+from intentry.project.opinions import DRAFT, SETTLED, Opinion, Origin
 from intentry.project.utterances import Family, describe
 from intentry.project.workspace import Workspace
 
@@ -87,6 +87,7 @@ class Agreement:
                     mark=opinion.mark if opinion.dismisses else None,
                 )
                 for author, opinion in state.labels.opinions[family.id]
+                if author != DRAFT
             ]
             members = corpus.members(position)
             found.append(Disagreement(family, answers, corpus.ids[members[disputed[members]]].tolist()))

@@ -11,7 +11,7 @@ from intentry.project.corpus import Corpus
 from intentry.project.label_state import LabelState
 from intentry.project.labelling.notes import close_notes
 from intentry.project.labelling.opinion_edits import OpinionEdits
-from intentry.project.opinions import SETTLED, Label, Opinion, Origin
+from intentry.project.opinions import DRAFT, SETTLED, Label, Opinion, Origin
 from intentry.project.selection import Selection
 from intentry.project.state import Intent, State
 from intentry.project.workspace import Workspace
@@ -114,8 +114,8 @@ class Labels:
         with self._workspace.action("settle") as action:
             state = self._workspace.state()
             chosen, words = _checked_answer(action, state, intents, mark)
-            edits, me = OpinionEdits(action, state.labels), action.actor.author
-            shared = {id_ for id_ in ids if any(author != me for author, _ in state.labels.opinions.get(id_, ()))}
+            edits, own = OpinionEdits(action, state.labels), {action.actor.author, DRAFT}
+            shared = {id_ for id_ in ids if dict(state.labels.opinions.get(id_, ())).keys() - own}
             answering(edits, shared, chosen, mark, Origin.READ, SETTLED)
             answering(edits, set(ids) - shared, chosen, mark, Origin.READ)
             close_notes(action, state, ids)
@@ -167,6 +167,9 @@ def move_labels(edits: OpinionEdits, ids: Iterable[int], source: Intent, target:
         return move(opinion).voting([source.id], False, Origin.BULK).voting([target], True, Origin.BULK)
 
     having = [id_ for id_ in ids if source.id in _in_question(edits.labels, id_)]
+    drafted = {id_ for id_ in having if edits.labels.of(id_).drafted}
+    edits.own(sorted(drafted), agree)  # where they go is the person's choice, and no longer the draft's
+    having = [id_ for id_ in having if id_ not in drafted]
     edits.everyones(having, move)
     edits.prevail(having, agree)
 
@@ -201,7 +204,7 @@ def answering(
     alike = defaultdict(list)
     for id_ in ids:
         answered = (opinion.answered for _, opinion in edits.labels.opinions.get(id_, ()))
-        alike[(edits.labels.of(id_).intents - intents).difference(*answered)].append(id_)
+        alike[(edits.labels.of(id_).by_people.intents - intents).difference(*answered)].append(id_)
     for corrected, these in alike.items():
         if author:
             edits.by(author, these, partial(answer, corrected))
@@ -219,7 +222,7 @@ def _apply(
     """A bulk action gives way to earlier decisions, and returns how often. What an editor has read prevails."""
     skipped = 0
     for origin, ids in by_origin.items():
-        labels = map(edits.labels.of, ids)
+        labels = (edits.labels.of(id_).by_people for id_ in ids)
         open_ids = [
             id_
             for id_, label in zip(ids, labels, strict=True)

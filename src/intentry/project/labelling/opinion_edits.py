@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from intentry.core.records import Mark
 from intentry.project.label_state import LabelState
-from intentry.project.opinions import SETTLED, Label, Opinion, Opinions, Origin, Vote
+from intentry.project.opinions import DRAFT, SETTLED, Label, Opinion, Opinions, Origin, Vote
 from intentry.store.actions import Action, Key, Row
 from intentry.store.id_ranges import as_ranges
 
@@ -34,7 +34,7 @@ class OpinionEdits:
         has left the utterance unlabelled."""
         edit = cache(edit)  # thousands of utterances share a handful of opinions
         for id_ in utterance_ids:
-            amends = SETTLED in self._said(id_) and (editor or not self.labels.of(id_).decided)
+            amends = SETTLED in self._said(id_) and (editor or not self.labels.of(id_).by_people.decided)
             self._edit(id_, {author, SETTLED} if amends else {author}, edit)
 
     def everyones(self, utterance_ids: Iterable[int], edit: Edit) -> None:
@@ -93,7 +93,7 @@ class OpinionEdits:
             for author, before in self._before(utterance_id)
             if said[author] != before or (SETTLED in said and SETTLED not in dict(self._before(utterance_id)))
         }
-        return sorted(authors - {self._action.actor.author, SETTLED})
+        return sorted(authors - {self._action.actor.author, SETTLED, DRAFT})
 
     def _before(self, utterance_id: int) -> Opinions:
         return self.labels.opinions.get(utterance_id, ())

@@ -53,11 +53,13 @@ class Run:
     strictness: float
     examples: int
     unlabelled: int
+    drafted: int = 0
+    """How many of the utterances that it learnt from had only a drafted label."""
     intents: int
     headline: Headline | None
-    """None while there are too few examples to test on any."""
+    """None while there are too few examples to test on any, or only drafted ones."""
     basis: Basis
-    """Whether `report` is of held-out rows or of a cross-validation."""
+    """Whether `report` is of held-out rows, of a cross-validation or of drafted labels."""
     report: Report | None
     traffic: Report | None
     """On the traffic sample."""
@@ -72,7 +74,9 @@ class Run:
     @property
     def leading(self) -> Report | None:
         """The report that the headline is of."""
-        return self.traffic if self.headline and self.headline.basis is Basis.TRAFFIC_SAMPLE else self.report
+        if self.headline is None:
+            return None
+        return self.traffic if self.headline.basis is Basis.TRAFFIC_SAMPLE else self.report
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -256,7 +260,7 @@ def _completed(run: dict[str, Any]) -> dict[str, Any]:
     strictness = LEVELS["normal"]
     for key, basis in (("report", Basis(run["basis"])), ("traffic", Basis.TRAFFIC_SAMPLE)):
         if report := run[key]:
-            leads = run["headline"]["basis"] == basis
+            leads = run["headline"] and run["headline"]["basis"] == basis
             caption = run["headline"]["explanation"] if leads else basis.caption(report["utterances"], None)
             run[key] = {"basis": basis, "caption": caption} | report
             strictness = next(level["strictness"] for level in report["trade_off"] if level["current"])
@@ -274,9 +278,9 @@ def _summary(run: Run) -> RunSummary:
         examples=run.examples,
         headline=run.headline,
         figures=leading.figures() if leading else {},
-        verdict=change.verdict if change else None,
+        verdict=change.verdict if change and leading else None,
         new_intents=len(change.new.intents) if change and change.new else 0,
-        basis=leading.basis if leading else None,
+        basis=leading.basis if leading else run.basis if run.report else None,
         strictness=run.strictness,
     )
 

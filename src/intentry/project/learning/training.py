@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from intentry.core.progress import step
+from intentry.core.wording import counted
 from intentry.model.detector import Detector, fit
 from intentry.model.evaluation.report import Basis, Report
 from intentry.model.evaluation.scoring import ScoredTest
@@ -59,14 +60,16 @@ def train(
     examples = examples_of(workspace, encoder_for(method, encoder), unlabelled, level=level, seed=seed)
     with step("Training on everything"):
         detector = fit(examples, method, options or {}).with_strictness(threshold)
-    validation = Validation(examples, workspace.store.sides.read())
+    drafted = {it.id or 0 for it in examples.records if state.labels.of(it.id or 0).drafted}
+    validation = Validation(examples, workspace.store.sides.read(), drafted)
     tests = (
         validation.score(detector, finished_records(workspace, examples)),
         _on_traffic(workspace, detector, examples),
     )
-    report, traffic = (_with_remarks(test.report(), workspace) if test else None for test in tests)
+    report, traffic = (_with_remarks(test.report(), workspace, len(drafted)) if test else None for test in tests)
     reviewed = list(review(examples)) if level == Level.INTENT else None
-    if leading := traffic if traffic and traffic.utterances >= SAMPLE_TO_LEAD else report:
+    by_people = None if validation.basis is Basis.DRAFT else report
+    if leading := traffic if traffic and traffic.utterances >= SAMPLE_TO_LEAD else by_people:
         detector = detector.with_scores(leading.recorded(detector.strictness))
     change, traffic_change = changes_since_last_run(workspace, detector, *tests)
     run = Run(
@@ -78,12 +81,13 @@ def train(
         learnt=detector.intents,
         examples=detector.info.examples,
         unlabelled=detector.info.unlabelled,
+        drafted=len(drafted),
         intents=len(detector.intents),
         headline=Headline(leading.basis, leading.utterances, leading.routing, leading.caption) if leading else None,
         basis=validation.basis,
         report=report,
         traffic=traffic,
-        change=change,
+        change=change if by_people else None,
         traffic_change=traffic_change,
         intent_ids=intent_ids(state) if level == Level.INTENT else {},
     )
@@ -110,7 +114,7 @@ def _on_traffic(workspace: Workspace, detector: Detector, examples: Examples) ->
     return None
 
 
-def _with_remarks(report: Report, workspace: Workspace) -> Report:
+def _with_remarks(report: Report, workspace: Workspace, drafted: int) -> Report:
     """Its caption goes on to say how far to trust it."""
     state, sample = workspace.state(), Sample(workspace).status()
     if report.basis is Basis.TRAFFIC_SAMPLE:
@@ -118,6 +122,8 @@ def _with_remarks(report: Report, workspace: Workspace) -> Report:
         remarks = f" Another {waiting:,} wait to be labelled." if waiting else ""
         if report.utterances < SAMPLE_TO_LEAD:
             remarks += f" That is too few to quote: the sample gives the headline from {SAMPLE_TO_LEAD} requests."
+    elif report.basis is Basis.DRAFT:
+        remarks = f" For a score to quote, label a traffic sample of {SAMPLE_TO_LEAD} requests or more."
     else:
         in_bulk = sum(_labelled_in_bulk(state, row.id or 0) for row in report.log) / report.utterances
         why = f"{in_bulk:.0%} of them were labelled in bulk, which favours what the encoder already groups, and "
@@ -125,6 +131,8 @@ def _with_remarks(report: Report, workspace: Workspace) -> Report:
             f" Expect less on real traffic: {why if in_bulk >= 0.01 else ''}labelled utterances tend to be the clear "
             f"ones. A traffic sample of {SAMPLE_TO_LEAD} requests or more gives the real figure."
         )
+        if drafted:
+            remarks = f" It also learnt from {counted(drafted, 'drafted label')}, which no score counts.{remarks}"
     return replace(report, caption=report.caption + remarks)
 
 

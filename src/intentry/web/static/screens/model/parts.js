@@ -6,7 +6,12 @@ import { counted, number } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { link } from "../../lib/router.js";
 
-export const BASES = { traffic_sample: "Traffic sample", held_out: "Held out", cross_validation: "Cross-validation" };
+export const BASES = {
+  traffic_sample: "Traffic sample",
+  held_out: "Held out",
+  cross_validation: "Cross-validation",
+  draft: "Drafted labels",
+};
 export const STRICTNESS = { lenient: 0.25, normal: 0.5, strict: 0.75, strictest: 0.9 };
 const VERDICTS = { better: "Better", worse: "Worse", noise: "No clear change", mixed: "Worse" };
 

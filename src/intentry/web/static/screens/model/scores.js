@@ -1,5 +1,6 @@
 import { Button } from "../../components/button.js";
 import { Card, Figure, Score, Table } from "../../components/layout.js";
+import { Notice } from "../../components/states.js";
 import { ago, counted, number, percent, score, utterances } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { link, linkHere } from "../../lib/router.js";
@@ -8,9 +9,21 @@ import { TryIt } from "./try-it.js";
 
 export function Scores(test) {
   return html`
-    <${Headline} ...${test} />
+    <${test.report.basis === "draft" ? NoHeadline : Headline} ...${test} />
     <${TryIt} run=${test.run} />
     <${IntentScores} ...${test} />
+  `;
+}
+
+function NoHeadline({ report }) {
+  return html`
+    <${Notice}>
+      <span class="grow">
+        <strong>It agrees with the draft on ${percent(report.routing.right)}, which is not its accuracy.</strong>
+        ${" "}${report.caption}
+      </span>
+      <${Button} href="/label?view=sample">Traffic sample<//>
+    <//>
   `;
 }
 
