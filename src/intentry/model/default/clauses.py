@@ -13,7 +13,7 @@ import regex
 
 from intentry.core.arrays import Bools, Floats, Ints
 from intentry.detect.calibration import Scores
-from intentry.model.ngrams import Tokens
+from intentry.text.encoders.ngrams import Tokens
 
 _MOST_WORDS = 200
 _MOST_MARKED_CUTS = 8

@@ -17,7 +17,7 @@ from intentry.model.default.clauses import halves, likely_cuts, sound_cuts
 from intentry.model.default.representation import Representation
 from intentry.model.encoding import Batch
 from intentry.model.methods import Saved
-from intentry.model.ngrams import Ngrams, Tokens
+from intentry.text.encoders.ngrams import Ngrams, Tokens
 from intentry.text.encoders.windows import windows
 
 _MAX_DEPTH = 2  # halves are cut once more, which makes up to four requests

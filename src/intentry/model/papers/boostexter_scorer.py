@@ -12,8 +12,8 @@ from intentry.core.arrays import Floats
 from intentry.detect.stumps import Stumps
 from intentry.model.encoding import Batch
 from intentry.model.methods import Saved
-from intentry.model.ngrams import Tokens
 from intentry.model.papers.pu_scorer import OUT_OF_SCOPE_SCALE
+from intentry.text.encoders.ngrams import Tokens
 
 
 def phrases_of(tokens: Tokens) -> list[str]:

@@ -15,9 +15,9 @@ from intentry.detect.labels import UNLABELLED
 from intentry.detect.pu import methods
 from intentry.detect.pu.verifiers import PuVerifiers
 from intentry.model.examples import Examples
-from intentry.model.ngrams import Ngrams
 from intentry.model.papers.boostexter_scorer import presence
 from intentry.model.papers.pu_scorer import VerifierScorer, features_of
+from intentry.text.encoders.ngrams import Ngrams
 
 
 @dataclass(frozen=True)

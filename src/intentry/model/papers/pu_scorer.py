@@ -10,7 +10,7 @@ from intentry.core.arrays import Floats
 from intentry.detect.pu.verifiers import PuVerifiers, RbfKernel
 from intentry.model.encoding import Batch
 from intentry.model.methods import Saved
-from intentry.model.ngrams import Ngrams
+from intentry.text.encoders.ngrams import Ngrams
 
 OUT_OF_SCOPE_SCALE = np.float32(0.2)
 """Scaled by this, probabilities keep their order but pass no named level of strictness."""
