@@ -10,6 +10,7 @@ import typer
 from intentry.cli.common import (
     JsonFlag,
     ProjectArgument,
+    acknowledge,
     open_project,
     print_json,
     print_table,
@@ -73,7 +74,10 @@ def language(
     from intentry.project.feature_space import encoder_name
 
     with open_project(location) as project:
-        say(project.rules.set_language(code).summary if code is not None else project.rules.draft().language)
+        if code is None:
+            say(project.rules.draft().language)
+        else:
+            acknowledge(project.rules.set_language(code))
         encoder_name(project.workspace)  # notes what stands in for the English encoder
         suggest("stats", project.location)
 
@@ -245,7 +249,7 @@ def change(
             tell("Nothing was saved. Run it again without --dry-run and --try to keep the change.", "dim")
             return
         conflicts = project.rules.preview(draft, limit=0).new_conflicts
-        say(project.rules.save(draft, summary).summary)
+        acknowledge(project.rules.save(draft, summary))
         if conflicts:
             tell(f"Differently labelled utterances now share {counted(conflicts, 'family', 'families')}.", "yellow")
             suggest("undo", project.location, why="if the change goes too far")

@@ -13,6 +13,7 @@ from intentry.cli.common import (
     LabelColumnOption,
     ProjectArgument,
     TextColumnOption,
+    acknowledge,
     open_project,
     print_json,
     say,
@@ -126,7 +127,7 @@ def suggestions(
         print_json(outcomes or found[: limit or None])
     elif outcomes:
         for outcome in outcomes:
-            say(outcome.summary + (f" That is change {outcome.event}, for `intentry undo`." if outcome.event else ""))
+            acknowledge(outcome)
     elif found:
         show_table(
             "Suggested labels, likeliest first",
