@@ -5,7 +5,16 @@ from typing import Annotated
 
 import typer
 
-from intentry.cli.common import JsonFlag, ProjectArgument, acknowledge, open_project, print_json, print_table, suggest
+from intentry.cli.common import (
+    JsonFlag,
+    ProjectArgument,
+    acknowledge,
+    open_project,
+    print_json,
+    print_table,
+    say,
+    suggest,
+)
 
 commands = typer.Typer()
 
@@ -14,12 +23,14 @@ commands = typer.Typer()
 def intents(location: ProjectArgument, as_json: JsonFlag = False) -> None:
     """List a project's intents with their counts."""
     with open_project(location) as project:
-        found = project.intents.all()
+        found, basis = project.intents.all(), project.conversations.share_basis()
     if as_json:
         print_json(found)
         return
     rows = [(it.name, it.domain, it.utterances, it.families, f"{it.share:.1%}") for it in found]
-    print_table(["Intent", "Domain", "Utterances", "Families", "Traffic"], rows)
+    print_table(["Intent", "Domain", "Utterances", "Families", basis.whole.capitalize()], rows)
+    if basis.left_out:
+        say(basis.caption)
     suggest("open", project.location, why="to edit them")
 
 

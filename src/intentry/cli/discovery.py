@@ -21,6 +21,7 @@ from intentry.cli.common import (
     suggest,
     tell,
 )
+from intentry.core.shares import CONVERSATION
 from intentry.core.wording import counted
 
 if TYPE_CHECKING:
@@ -50,6 +51,14 @@ def discover(
     unlabelled: Annotated[bool, typer.Option("--unlabelled", help="Only what is still unlabelled.")] = False,
     rejected: Annotated[bool, typer.Option("--rejected", help="Only what the latest detector rejects.")] = False,
     model: Annotated[Path | None, typer.Option(help="Only what the detector in this folder rejects.")] = None,
+    all_turns: Annotated[
+        bool | None,
+        typer.Option(
+            "--all-turns/--requests-only",
+            help="Whether every turn of a conversation counts, or only its requests. The project remembers it.",
+            show_default="requests",
+        ),
+    ] = None,
     encoder: EncoderOption = None,
     scheduler: SchedulerOption = None,
     limit: LimitOption = 25,
@@ -67,11 +76,12 @@ def discover(
             rejected=rejected,
             model=model,
             encoder=encoder,
+            all_turns=all_turns,
         )
         overview = project.clusters.list(limit=limit or None)
         non_requests = sum(proposal.utterances for proposal in project.clusters.non_requests())
     (print_json if as_json else _print_overview)(overview)
-    if non_requests > overview.utterances / 20:
+    if non_requests > overview.utterances / 20 and not overview.basis.left_out:
         suggest("ignore", project.location, why=f"since {counted(non_requests, 'turn')} ask for nothing")
     else:
         suggest("open", project.location)
@@ -103,12 +113,13 @@ def clusters(
 def cluster(location: ProjectArgument, cluster_id: ClusterArgument, as_json: JsonFlag = False) -> None:
     """Show a cluster's phrases, its typical and doubtful members, and what lies nearest to it."""
     with open_project(location) as project:
-        detail = project.clusters.get(cluster_id)
+        detail, basis = project.clusters.get(cluster_id), project.clusters.list(limit=0).basis
     if as_json:
         print_json(detail)
     else:
         found = detail.cluster
-        say(f"{printable(found.name)}: {_extent(found.utterances, found.families)}, {found.share:.1%} of traffic.")
+        extent = _extent(found.utterances, found.families)
+        say(f"{printable(found.name)}: {extent}, {found.share:.1%} of {basis.whole}.")
         say(f"Phrases: {printable(', '.join(found.phrases)) or 'none'}.")
         for title, families in [("Most typical", detail.typical), ("Most doubtful", detail.doubtful)]:
             _section([title, "Utterances"], [(family.text, family.size) for family in families])
@@ -176,6 +187,8 @@ def _print_overview(overview: "Overview") -> None:
     cut = "merged or split by hand" if overview.edited else f"threshold {overview.threshold:.3f}"
     extent = _extent(overview.utterances, overview.families)
     say(f"{counted(overview.total, 'cluster')} from {extent}{scope}; {overview.method}, {cut}.")
+    if overview.basis.unit == CONVERSATION:
+        say(overview.basis.caption + " `discover --all-turns` clusters them too." * bool(overview.basis.left_out))
     if overview.purity is not None:
         say(f"Purity on the labelled utterances: {overview.purity:.3f}.")
     _print_clusters(overview.clusters)

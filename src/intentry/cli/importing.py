@@ -22,7 +22,13 @@ from intentry.cli.common import (
     suggest,
     tell,
 )
-from intentry.cli.read_options import CustomerOption, HeaderOption, SheetOption, SpeakerColumnOption
+from intentry.cli.read_options import (
+    ConversationColumnOption,
+    CustomerOption,
+    HeaderOption,
+    SheetOption,
+    SpeakerColumnOption,
+)
 from intentry.core.records import SourceKind
 from intentry.core.times import DateOrder
 from intentry.core.wording import counted
@@ -45,9 +51,7 @@ def import_(
         str | None, typer.Option(help="A column of ids, so that overlapping files count once.")
     ] = None,
     speaker_column: SpeakerColumnOption = None,
-    conversation_column: Annotated[
-        str | None, typer.Option(help="The column that says which call a row is from.")
-    ] = None,
+    conversation_column: ConversationColumnOption = None,
     time_column: Annotated[
         str | None, typer.Option(help="The column that says when a row was said, if its name is unusual.")
     ] = None,
@@ -156,9 +160,11 @@ def stats(location: ProjectArgument, as_json: JsonFlag = False) -> None:
         "Ignored": found.ignored,
         "Disputed": found.disputed,
         "Unlabelled": found.unlabelled,
+        **({"Left out as no request": found.left_out} if found.left_out else {}),
     }
     print_table(["Labels", "Utterances"], labels.items())
-    say(f"{found.share_labelled:.0%} of traffic is labelled. Families in conflict: {found.conflicts:,}.\n")
+    labelled = f"Labelled: {found.share_labelled:.0%} of {found.basis.whole}."
+    say(f"{labelled} Families in conflict: {found.conflicts:,}.\n")
     print_table(["Source", "Kind", "Utterances"], [(it.name, it.kind, it.utterances) for it in found.sources])
     suggest("open", project.location)
 

@@ -24,12 +24,21 @@ from intentry.cli.common import (
     tell,
 )
 from intentry.cli.model_options import ModelArgument, MovedEncoderOption, StrictnessOption, load_model
-from intentry.cli.read_options import CustomerOption, HeaderOption, SheetOption, SpeakerColumnOption
+from intentry.cli.read_options import (
+    ByConversationFlag,
+    ConversationColumnOption,
+    CustomerOption,
+    HeaderOption,
+    SheetOption,
+    SpeakerColumnOption,
+)
 from intentry.cli.report_views import answer_words
 from intentry.core.errors import InputError
 from intentry.core.progress import step
+from intentry.core.records import Record
 
 if TYPE_CHECKING:
+    from intentry.model.answer_lines import Line
     from intentry.model.prediction import Evidence, Explanation
 
 commands = typer.Typer()
@@ -49,9 +58,12 @@ def predict(
     texts: Annotated[
         list[str] | None, typer.Option("--text", metavar="TEXT", help="An utterance, instead of a file. Repeatable.")
     ] = None,
+    by_conversation: ByConversationFlag = False,
     strictness: StrictnessOption = None,
     encoder: MovedEncoderOption = None,
     text_column: TextColumnOption = None,
+    id_column: Annotated[str | None, typer.Option(help="The column of ids to repeat.", show_default="id")] = None,
+    conversation_column: ConversationColumnOption = None,
     sheet: SheetOption = None,
     header: HeaderOption = None,
     speaker_column: SpeakerColumnOption = None,
@@ -62,32 +74,42 @@ def predict(
 ) -> None:
     """Print one JSON line for each utterance, in order. Empty `intents` means out of scope.
 
+    A line repeats its row's id and conversation. With --by-conversation, a line has a conversation's reasons.
+
     Example: intentry predict model --text "pay my bill and close the account"
     """
     if (file is None) == (texts is None):
         raise InputError("Give either a FILE of utterances (- for standard input) or --text.")
-    detector = load_model(model, strictness=strictness, encoder=encoder)
-    bursts: Iterable[Iterable[str]] = [texts or ()]
-    if file is not None:
-        from intentry.formats import ReadOptions, stream_texts
+    from intentry.discover.requests.finder import named_conversations
+    from intentry.formats import ReadOptions, stream, stream_by_file
+    from intentry.model.answer_lines import conversation_lines, row_lines
 
-        options = ReadOptions(
-            format=format_,
-            encoding=encoding,
-            text_column=text_column,
-            sheet=sheet,
-            header=header,
-            speaker_column=speaker_column,
-            customer=customer,
-        )
-        stream = stream_texts(file, options)
-        bursts = _bursts(stream) if file == "-" and not scheduler and _is_live_input() else [stream]
+    detector = load_model(model, strictness=strictness, encoder=encoder)
+    options = ReadOptions(
+        format=format_,
+        encoding=encoding,
+        text_column=text_column,
+        id_column=id_column,
+        conversation_column=conversation_column,
+        sheet=sheet,
+        header=header,
+        speaker_column=speaker_column,
+        customer=customer,
+    )
+    records = map(Record, texts or ()) if file is None else stream(file, options)
+    bursts: Iterable[Iterator[Line]]
+    if by_conversation:
+        files = [records] if file is None else stream_by_file(file, options)
+        bursts = [conversation_lines(detector, named_conversations(files))]
+    else:
+        is_live = file == "-" and not scheduler and _is_live_input()
+        bursts = (row_lines(detector, burst) for burst in (_bursts(records) if is_live else [records]))
     # A bar would garble a person's typing, or answers that may end up on the same terminal.
     into_a_file = file not in (None, "-") and sys.stdout.seekable() and not sys.stdout.isatty()
     with scheduled(scheduler), step("Predicting") if into_a_file else nullcontext():
         for burst in bursts:
-            for prediction in detector.stream(burst):
-                sys.stdout.write(json.dumps(prediction.to_dict(), ensure_ascii=False).translate(_ESCAPES) + "\n")
+            for line in burst:
+                sys.stdout.write(json.dumps(line, ensure_ascii=False).translate(_ESCAPES) + "\n")
             sys.stdout.flush()
     suggest("serve", model)
 
@@ -97,15 +119,15 @@ def _is_live_input() -> bool:
     return os.name == "posix" and not sys.stdin.seekable()
 
 
-def _bursts(texts: Iterator[str]) -> Iterator[Iterator[str]]:
+def _bursts(records: Iterator[Record]) -> Iterator[Iterator[Record]]:
     """Cut the stream wherever the input pauses, so that a writer who waits for an answer gets it."""
 
-    def until_a_pause(first: str) -> Iterator[str]:
+    def until_a_pause(first: Record) -> Iterator[Record]:
         yield first
-        while select.select([sys.stdin], [], [], 0)[0] and (text := next(texts, None)) is not None:
-            yield text
+        while select.select([sys.stdin], [], [], 0)[0] and (record := next(records, None)) is not None:
+            yield record
 
-    return map(until_a_pause, texts)
+    return map(until_a_pause, records)
 
 
 @commands.command("try")

@@ -99,6 +99,8 @@ def _print_comparison(found: "Comparison") -> None:
         ["By the detector" if found.by_detector else "By labels", found.first.name, found.second.name, "Clear change"],
         [(it.name, *map(percent, it.shares), f"{points(it.change)} points" if it.clear else "") for it in shifts],
     )
+    for side in (found.first, found.second):
+        say(f"{side.name}: {side.basis.caption}")
     say()
     if found.new_clusters:
         print_table(

@@ -1,5 +1,6 @@
 """`test` and `compare`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -25,9 +26,9 @@ from intentry.cli.model_options import (
     StrictnessOption,
     load_model,
 )
+from intentry.cli.read_options import ByConversationFlag, ConversationColumnOption, CustomerOption, SpeakerColumnOption
 from intentry.cli.report_views import show_comparison, show_figures, show_findings, show_routing
 from intentry.core.errors import InputError
-from intentry.core.wording import counted
 
 commands = typer.Typer()
 
@@ -46,12 +47,16 @@ def test_(
     min_f1: Annotated[
         float | None, typer.Option(min=0, max=1, help="Exit with status 1 if micro-F1 is below this.")
     ] = None,
+    by_conversation: ByConversationFlag = False,
     log: LogOption = None,
     limit: LimitOption = ROWS_SHOWN,
     strictness: StrictnessOption = None,
     encoder: MovedEncoderOption = None,
     text_column: TextColumnOption = None,
     label_column: LabelColumnOption = None,
+    conversation_column: ConversationColumnOption = None,
+    speaker_column: SpeakerColumnOption = None,
+    customer: CustomerOption = None,
     format_: FormatOption = None,
     encoding: EncodingOption = None,
     as_json: JsonFlag = False,
@@ -60,8 +65,10 @@ def test_(
 
     Example: intentry test model test.csv --log log.csv --min-f1 0.9
     """
+    from intentry.discover.requests.finder import named_conversations
     from intentry.formats import ReadOptions
     from intentry.model.evaluation.comparison import compare
+    from intentry.model.evaluation.conversations import ConversationTestSet
     from intentry.model.evaluation.testing import TestSet
     from intentry.project.learning.labelled_files import records_to_test_on
     from intentry.report.log_file import check_log_path, write_log
@@ -71,17 +78,31 @@ def test_(
     if log:
         check_log_path(log, inputs=[file or model])
     detectors = [load_model(model, strictness=strictness, encoder=encoder)] if file else []
-    read_options = ReadOptions(format=format_, encoding=encoding, text_column=text_column, label_column=label_column)
-    test_set = TestSet(records_to_test_on(file or model, read_options, *detectors), *detectors)
+    read_options = ReadOptions(
+        format=format_,
+        encoding=encoding,
+        text_column=text_column,
+        label_column=label_column,
+        conversation_column=conversation_column,
+        speaker_column=speaker_column,
+        customer=customer,
+    )
+    records = records_to_test_on(file or model, read_options, *detectors)
+    test_set = (
+        ConversationTestSet(named_conversations([records]), *detectors)
+        if by_conversation
+        else TestSet(records, *detectors)
+    )
     bot = test_set.score_column(predicted_column) if predicted_column else None
     scored = test_set.score(detectors[0]) if detectors else test_set.score_column(predicted_column or "")
     report, comparison = scored.report(), compare(bot, scored) if bot and detectors else None
+    report = replace(report, caption=f"Tested on {test_set.extent}.")
 
     if as_json:
         against_bot = {"predicted_column": bot.report(), "comparison": comparison} if bot and comparison else {}
         print_json(vars(report) | against_bot)
     else:
-        say(f"Tested on {counted(report.utterances, 'utterance')}, {report.in_scope:,} of them in scope.")
+        say(f"Tested on {test_set.extent}, {report.in_scope:,} of them in scope.")
         show_routing(report.routing)
         show_figures(report)
         show_findings(report, report.log, limit)

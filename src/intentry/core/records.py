@@ -38,7 +38,7 @@ class Record:
     turn: int | None = None
     speaker: str | None = None
     prompt: str | None = None
-    """What the other party said just before."""
+    """What the other party said since the customer's last turn, a line for each of their turns."""
     external_id: str | None = None
     """The value of the user's own id column."""
     id: int | None = None
@@ -52,6 +52,8 @@ class Record:
     """Those that its file annotated."""
     suggested: Mapping[str, float] | None = None
     """The intents that a detector answered, with their scores. They are not labels."""
+    closing: str | None = None
+    """For a conversation's last turn, what the other party said after it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +87,8 @@ class Dataset:
     """The one that was detected, unless that is Unicode."""
     speakers: list[str] = field(default_factory=list)
     """Everyone who speaks in a transcript, whether or not their turns were taken."""
+    closings: dict[str | None, str] = field(default_factory=dict)
+    """While it is being read, what the other party has said in each conversation since the customer's last turn."""
     time_column: str | None = None
     """The one of its records' columns that says when they were said."""
     sheet_of: str | None = None

@@ -31,7 +31,7 @@ class ReadOptions:
     no_labels: bool = False
     kind: SourceKind | None = None
     opening_only: bool = False
-    """Keep only each conversation's first request, passing over a bare greeting."""
+    """Keep only each conversation's first request."""
     sheet: str | None = None
     """The one sheet of a workbook, or the one list of a JSON file, to read."""
     labeller: str | None = None

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 from intentry.core.errors import InputError
@@ -24,6 +25,7 @@ from intentry.formats.tables.label_cells import split_joined_labels, split_label
 from intentry.formats.tables.layout import table_rows
 from intentry.formats.timing import with_times
 from intentry.formats.transcripts import speakers
+from intentry.formats.transcripts.openings import keep_openings
 
 _NOT_DATA = re.compile(r"(?i:readme)|LICEN[CS]E|COPYING|NOTICE|CHANGELOG")
 _DATA_SUFFIXES = re.compile(
@@ -58,15 +60,25 @@ def stream(path: Path | str, options: ReadOptions | None = None) -> Iterator[Rec
     Plain text, CSV and JSON Lines, gzipped or not, may have any size. What takes the whole file to settle is left out:
     labels, times and opening requests.
     """
+    return chain.from_iterable(stream_by_file(path, options))
+
+
+def stream_by_file(path: Path | str, options: ReadOptions | None = None) -> Iterator[Iterator[Record]]:
+    """Like `stream`, with each file, sheet or bot apart."""
     options, path = replace(options or ReadOptions(), label=None, label_column=None, no_labels=True), Path(path)
-    with explaining("standard input" if str(path) == "-" else str(path)), ExitStack() as stack:
+    name = "standard input" if str(path) == "-" else str(path)
+
+    def records(part: Dataset | Table) -> Iterator[Record]:
+        with explaining(name):
+            yield from _rows(part, options)[1]
+
+    with explaining(name), ExitStack() as stack:
         # BoosTexter's rows are read by the file beside them.
         if str(path) == "-" or (path.is_file() and not path.with_suffix(".names").exists()):
             parts = Walk(options).parts(open_stream(path, options.encoding, stack))
         else:
             parts = parts_of(path, options)
-        for part in parts:
-            yield from _rows(part, options)[1]
+        yield from map(records, parts)
 
 
 def stream_texts(path: Path | str, options: ReadOptions | None = None) -> Iterator[str]:
@@ -86,6 +98,7 @@ def datasets_of(parts: Iterable[Dataset | Table], options: ReadOptions) -> list[
     for part in parts:
         dataset, records = _rows(part, options)
         dataset.records = limits.listed(dataset.name, records)
+        speakers.attach_closings(dataset)
         if isinstance(part, Table):
             split_joined_labels(dataset)
         datasets.append(dataset)
@@ -94,7 +107,10 @@ def datasets_of(parts: Iterable[Dataset | Table], options: ReadOptions) -> list[
     spellings: dict[str, str] = {}
     for dataset in datasets:
         _finish(dataset, options, spellings)
-    return [with_times(dataset, options) for dataset in _with_calls_joined(datasets)]
+    datasets = _with_calls_joined(datasets)
+    if options.opening_only:
+        keep_openings(datasets)
+    return [with_times(dataset, options) for dataset in datasets]
 
 
 def _rows(part: Dataset | Table, options: ReadOptions) -> tuple[Dataset, Iterator[Record]]:
@@ -236,8 +252,6 @@ def _finish(dataset: Dataset, options: ReadOptions, spellings: dict[str, str]) -
     named = {spelt((intent.name.strip(),), 1)[0]: intent for intent in reversed(described)}
     dataset.intents = [replace(intent, name=name) for name, intent in reversed(named.items())]
     dataset.kind = options.kind or dataset.kind
-    if options.opening_only:
-        speakers.keep_openings(dataset)
 
 
 def _with_calls_joined(datasets: list[Dataset]) -> list[Dataset]:

@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import zip_longest
 
@@ -13,12 +13,16 @@ from intentry.core.errors import NotFoundError
 from intentry.core.hashes import short_hash
 from intentry.core.partitions import map_distinct
 from intentry.core.records import SourceKind
+from intentry.discover.requests.wording import read_whole, spread_turns
+from intentry.project.conversations import StoredConversation, stored_conversations
 from intentry.project.source import Source
 from intentry.store.utterances import Analysis, UtteranceTable
 from intentry.text.families import representative
 from intentry.text.languages import short_code
 from intentry.text.preprocessor import PARTITION_SIZE, Preprocessor
 from intentry.text.settings import TextSettings
+
+NO_CONVERSATION = -1
 
 
 class Corpus:
@@ -33,21 +37,36 @@ class Corpus:
         preprocessor: Preprocessor,
         rows: Sequence[tuple[int, int, str, Analysis | None]],
         declared: Mapping[int, str],
+        conversations: Sequence[StoredConversation],
+        all_turns: bool,
     ) -> None:
         """`rows` hold each utterance's id, its source's, its text, and its analysis if the store has one. `declared`
         has the languages that files gave their utterances, by id."""
         self.settings, self.preprocessor = settings, preprocessor
         imports = [(source.id, source.imported_at) for source in sources]
-        self.key = f"{short_hash(repr((imports, preprocessor.fingerprint, settings.representative))) % 2**64:016x}"
+        self.ids = np.array([row[0] for row in rows], np.int64)
+        self.source_ids = np.array([row[1] for row in rows], np.int64)
+        self.traffic: Bools = np.isin(self.source_ids, [it.id for it in sources if it.kind == SourceKind.TRAFFIC])
+        self._turn_rows = self.rows_present(np.array([turn.id for turns in conversations for turn in turns], np.int64))
+        self._turn_starts = np.cumsum([0, *map(len, conversations)])
+        self.conversation_of: Ints = np.full(len(rows), NO_CONVERSATION)
+        self.conversation_of[self._turn_rows] = np.repeat(np.arange(len(conversations)), np.diff(self._turn_starts))
+        self.sifted: Bools = self.traffic & (self.conversation_of != NO_CONVERSATION) & (not all_turns)
+        """The rows that count only if they are requests."""
+        whole = dict(self._whole_sentences(conversations))
+        self.as_imported = {row: rows[row][2] for row in whole}
+        """The own texts of the rows that stand for a sentence spread over several turns."""
+        made_from = (imports, preprocessor.fingerprint, settings.representative, *([len(whole)] if whole else []))
+        self.key = f"{short_hash(repr(made_from)) % 2**64:016x}"
         """Differs whenever the utterances or their families might."""
         missing = {id_: text for id_, _, text, made in rows if made is None}
         made_now = analyse(preprocessor, missing.values(), map(declared.get, missing))
         self._unsaved = dict(zip(missing, made_now, strict=True))
         texts, analyses = [row[2] for row in rows], [made or self._unsaved[id_] for id_, _, _, made in rows]
-        self.ids = np.array([row[0] for row in rows], np.int64)
-        self.source_ids = np.array([row[1] for row in rows], np.int64)
-        self.traffic: Bools = np.isin(self.source_ids, [it.id for it in sources if it.kind == SourceKind.TRAFFIC])
+        for (row, text), analysis in zip(whole.items(), analyse(preprocessor, whole.values()), strict=True):
+            texts[row], analyses[row] = text, analysis
         self.texts = texts
+        """As they are read: a sentence that runs over several turns is whole in one of its rows."""
         self.cleaned = [
             text if made.cleaned is None else made.cleaned for text, made in zip(texts, analyses, strict=True)
         ]
@@ -72,6 +91,18 @@ class Corpus:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def _whole_sentences(self, conversations: Sequence[StoredConversation]) -> Iterator[tuple[int, str]]:
+        for number, turns in enumerate(conversations):
+            if self.sifted[(rows := self.turns(number))[0]]:
+                yield from ((int(rows[at]), read_whole(turns, its)) for at, its in spread_turns(turns))
+
+    def turns(self, conversation: int) -> Ints:
+        """A conversation's rows, in the order said."""
+        return self._turn_rows[self._turn_starts[conversation] : self._turn_starts[conversation + 1]]
+
+    def own_text(self, row: int) -> str:
+        return self.as_imported.get(row, self.texts[row])
 
     def save_analyses(self, table: UtteranceTable) -> None:
         """Store the analyses that had to be made, so that the next process need not."""
@@ -146,12 +177,17 @@ class Corpus:
 
 
 def load_corpus(
-    table: UtteranceTable, sources: Collection[Source], settings: TextSettings, preprocessor: Preprocessor
+    table: UtteranceTable,
+    sources: Collection[Source],
+    settings: TextSettings,
+    preprocessor: Preprocessor,
+    all_turns: bool,
 ) -> Corpus:
     source_ids = [source.id for source in sources]
     rows = list(table.analysed(source_ids, short_hash(preprocessor.fingerprint)))
     needed = settings.other_languages and any(made is None for *_, made in rows)
-    return Corpus(sources, settings, preprocessor, rows, table.declared_languages(source_ids) if needed else {})
+    declared = table.declared_languages(source_ids) if needed else {}
+    return Corpus(sources, settings, preprocessor, rows, declared, stored_conversations(table, sources), all_turns)
 
 
 def analyse(preprocessor: Preprocessor, texts: Iterable[str], declared: Iterable[str | None] = ()) -> list[Analysis]:

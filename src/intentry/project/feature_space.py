@@ -1,11 +1,12 @@
 """The space in which a project's utterances are clustered, searched and compared."""
 
+import threading
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from intentry.core.arrays import Floats, Ints
+from intentry.core.arrays import Bools, Floats, Ints
 from intentry.core.neighbours import Vectors
 from intentry.core.progress import note
 from intentry.discover.geometry import unit_rows
@@ -27,7 +28,7 @@ class FeatureSpace:
 
     def __init__(self, corpus: Corpus, encoder_name: str, cache: Path) -> None:
         self.corpus, self.encoder_name, self._cache = corpus, encoder_name, cache
-        self.memory = Memory()
+        self.memory, self._encoding = Memory(), threading.Lock()
 
     @remembered
     def encoder(self) -> Encoder:
@@ -38,9 +39,22 @@ class FeatureSpace:
         """A unit vector for each of these rows of the corpus."""
         return cached_vectors(self.encoder(), [self.corpus.cleaned[row] for row in rows], self._cache)
 
+    def family_vectors(self, needed: Ints | None = None) -> Floats:
+        """A row for every family. Most turns of a call are never looked at, so rows that no caller has `needed` yet
+        may still be zeros."""
+        vectors, known = self._known_vectors()
+        wanted = np.arange(len(known)) if needed is None else needed
+        if not known[wanted].all():
+            with self._encoding:
+                missing = np.unique(wanted[~known[wanted]])
+                vectors[missing] = self.vectors(self.corpus.representatives[missing])
+                known[missing] = True
+        return vectors
+
     @remembered
-    def family_vectors(self) -> Floats:
-        return self.vectors(self.corpus.representatives)
+    def _known_vectors(self) -> tuple[Floats, Bools]:
+        shape = self.corpus.family_count, self.encoder().encode([]).shape[1]
+        return np.zeros(shape, np.float32), np.zeros(shape[0], bool)
 
     def text_vectors(self, texts: Iterable[str]) -> Floats:
         """Vectors for typed sentences."""
@@ -55,13 +69,13 @@ class FeatureSpace:
     def points(self, families: Ints | None = None) -> Floats:
         """What the default clustering sees of these families, or of all: their vectors and their words."""
         families = np.arange(self.corpus.family_count) if families is None else families
-        rows = self.corpus.representatives[families]
+        rows, vectors = self.corpus.representatives[families], self.family_vectors(families)[families]
         # A sentence encoder underrates function words, such as "why" and "how". Character n-grams overrate them.
         if self.encoder_name == NO_ENCODER:
-            return meaning_and_words(self.family_vectors()[families], self._content_terms(rows))
+            return meaning_and_words(vectors, self._content_terms(rows))
         if self.corpus.settings.other_languages:  # words would pull each intent apart by language
-            return meaning_and_words(self.family_vectors()[families], [()] * len(rows))
-        return meaning_and_words(self.family_vectors()[families], [self.corpus.terms[row].split() for row in rows])
+            return meaning_and_words(vectors, [()] * len(rows))
+        return meaning_and_words(vectors, [self.corpus.terms[row].split() for row in rows])
 
     def _content_terms(self, rows: Ints) -> list[Sequence[str]]:
         corpus = self.corpus

@@ -10,6 +10,7 @@ from intentry.core.records import Mark, name_key
 from intentry.project.corpus import Corpus
 from intentry.project.exploring.cluster_counts import cluster_counts
 from intentry.project.memory import remembered
+from intentry.project.requests import requests_of
 from intentry.project.workspace import Workspace
 
 
@@ -25,6 +26,8 @@ class Filter:
     """NAME=VALUE, for any column that was imported."""
     unlabelled: bool = False
     conflicts: bool = False
+    left_out: bool = False
+    """Only the turns that were not found to be requests."""
 
     def rows(self, workspace: Workspace, corpus: Corpus) -> Bools:
         state, rows = workspace.state(), np.ones(len(corpus), bool)
@@ -38,6 +41,8 @@ class Filter:
             rows &= ~state.labels.decided(corpus)
         if self.conflicts:
             rows &= np.isin(corpus.family_of, state.labels.conflicting_families(corpus))
+        if self.left_out:
+            rows &= requests_of(workspace, corpus).left_out
         if self.column is not None:
             rows &= _with_value(workspace, corpus, self.column)
         if self.cluster is not None:

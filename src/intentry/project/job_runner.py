@@ -23,6 +23,7 @@ from intentry.project.exploring.clustering import Method, current_clustering
 from intentry.project.feature_space import encoder_name, feature_space
 from intentry.project.job_processes import MESSAGE, StagedImport
 from intentry.project.project import Project
+from intentry.project.requests import requests_of
 from intentry.project.workspace import Workspace
 from intentry.store.jobs import JobState, JobTable
 from intentry.text.encoders.loading import NO_ENCODER
@@ -70,7 +71,8 @@ def _get_ready(workspace: Workspace, staged: StagedImport) -> None:
     if clustering and clustering.discovery.method == Method.SEMANTIC:
         with suppress(IntentryError), workspace.ahead_of(staged) as future:  # an import needs no encoder
             if encoder_name(future) != NO_ENCODER:  # n-grams are not kept on disk, so they would not reach the server
-                feature_space(future, future.corpus()).family_vectors()
+                corpus = future.corpus()
+                feature_space(future, corpus).family_vectors(requests_of(future, corpus).sizes.nonzero()[0])
     with step("Reading the new utterances"):
         _send(staged=staged)
         sys.stdin.readline()

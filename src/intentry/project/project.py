@@ -13,6 +13,7 @@ from intentry.project.documents.guide import guide
 from intentry.project.documents.reports import Reports
 from intentry.project.exploring import discovery, searching
 from intentry.project.exploring.clusters import Clusters
+from intentry.project.exploring.conversation_reading import Conversations
 from intentry.project.exploring.feedback import Feedback, similar
 from intentry.project.history import History
 from intentry.project.intake import importing
@@ -105,6 +106,7 @@ class Project:
     copy_to = _method(copying.copy_to)
 
     utterances = Part(Utterances)
+    conversations = Part(Conversations)
     rules = Part(Rules)
     clusters = Part(Clusters)
     intents = Part(Intents)

@@ -1,6 +1,6 @@
 """A project's utterances as plain records, for training and for files."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -31,8 +31,15 @@ def records_of(workspace: Workspace, ids: Iterable[int] | None = None, *, detail
         }
         if corpus.settings.other_languages:  # a file's own tag may have a region, so it is kept
             known["language"] = (details and imported[utterance_id].language) or corpus.languages[row]
-        records.append(replace(imported[utterance_id], **known) if details else Record(corpus.texts[row], **known))
+        records.append(replace(imported[utterance_id], **known) if details else Record(corpus.own_text(row), **known))
     return records
+
+
+def whole_records(workspace: Workspace, ids: Sequence[int]) -> list[Record]:
+    """As a detector should read them: a request that is spread over several turns is whole."""
+    corpus, records = workspace.corpus(), records_of(workspace, ids)
+    texts = (corpus.texts[row] for row in corpus.rows(ids).tolist())
+    return [it if it.text == text else replace(it, text=text) for it, text in zip(records, texts, strict=True)]
 
 
 def _stated_mark(label: Label, state: State) -> Mark | None:

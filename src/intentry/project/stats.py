@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from intentry.core.arrays import Bools
 from intentry.core.records import Mark
-from intentry.project.corpus import Corpus
-from intentry.project.label_state import LabelState
+from intentry.core.shares import ShareBasis
+from intentry.project.corpus import NO_CONVERSATION, Corpus
 from intentry.project.memory import remembered
+from intentry.project.requests import requests_of
 from intentry.project.source import Source
 from intentry.project.workspace import Workspace
 
@@ -45,12 +45,17 @@ class Stats:
     ignored: int
     disputed: int
     unlabelled: int
+    left_out: int
+    """Turns of conversations that are neither labelled nor found to be requests. They are not `unlabelled`."""
     conflicts: int
     """Families whose members are labelled differently."""
     traffic: int
-    """Utterances that customers said, less the ignored ones."""
+    """Utterances that customers said, less those that are ignored or left out."""
+    basis: ShareBasis
+    all_turns: bool | None
+    """Whether every turn of a conversation counts. None if the project has no conversations."""
     share_labelled: float
-    """Of that traffic, the share with an intent or out of scope."""
+    """Of the `basis`, the share with an intent or out of scope."""
     sources: list[CountedSource]
 
 
@@ -58,7 +63,7 @@ def stats(workspace: Workspace) -> Stats:
     """Counts, and the reduction at each stage of preprocessing."""
     corpus, state = workspace.corpus(), workspace.state()
     labels = state.labels
-    decided, traffic = labels.decided(corpus), traffic_rows(corpus, labels)
+    decided, requests = labels.decided(corpus), requests_of(workspace, corpus, labels)
     return Stats(
         name=workspace.name,
         language=workspace.text_settings().language,
@@ -72,20 +77,18 @@ def stats(workspace: Workspace) -> Stats:
         out_of_scope=len(labels.marked(Mark.OUT_OF_SCOPE)),
         ignored=len(labels.marked(Mark.IGNORED)),
         disputed=len(labels.disputed()),
-        unlabelled=int((~decided).sum()),
+        unlabelled=int((requests.rows & ~decided).sum()),
+        left_out=int(requests.left_out.sum()),
         conflicts=len(labels.conflicting_families(corpus)),
-        traffic=int(traffic.sum()),
-        share_labelled=float((decided & traffic).sum() / max(1, traffic.sum())),
+        traffic=int(requests.traffic.rows.sum()),
+        basis=requests.traffic.basis,
+        all_turns=workspace.all_turns() if (corpus.conversation_of != NO_CONVERSATION).any() else None,
+        share_labelled=requests.traffic.of(decided),
         sources=[
             CountedSource(**vars(source), utterances=int((corpus.source_ids == source.id).sum()))
             for source in state.sources.values()
         ],
     )
-
-
-def traffic_rows(corpus: Corpus, labels: LabelState) -> Bools:
-    """The rows that count towards shares."""
-    return corpus.traffic & ~corpus.mask(labels.marked(Mark.IGNORED))
 
 
 @remembered

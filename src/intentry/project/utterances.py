@@ -1,13 +1,13 @@
 """Reading utterances a family at a time."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from intentry.core.arrays import Bools, Floats, Ints
-from intentry.core.records import Entity, Mark
-from intentry.project.corpus import Corpus
+from intentry.core.records import Entity, Mark, Record
+from intentry.project.corpus import NO_CONVERSATION, Corpus
 from intentry.project.feature_space import feature_space
 from intentry.project.filters import Filter
 from intentry.project.selection import Selection
@@ -127,26 +127,37 @@ class Utterances:
         corpus = self._workspace.corpus()
         ids = selection.ids(corpus)
         families = np.unique(corpus.families(ids))
-        vectors = feature_space(self._workspace, corpus).family_vectors()[families]
+        vectors = feature_space(self._workspace, corpus).family_vectors(families)[families]
         farthest = np.argsort(vectors @ vectors.sum(axis=0), kind="stable")[:doubtful]
         rows = corpus.mask(np.array(ids, np.int64))
         return Preview(len(families), len(ids), describe_among(self._workspace, corpus, families[farthest], rows))
 
     def context(self, utterance: int, *, around: int = 2) -> list[Turn]:
         """The turns around an utterance, or none if it came from no conversation."""
-        corpus, store = self._workspace.corpus(), self._workspace.store
-        source = self._workspace.state().sources[int(corpus.source_ids[corpus.rows([utterance])[0]])]
-        record = store.utterances.details([utterance])[utterance]
-        said = [record]
-        if record.conversation is not None:
-            said = store.utterances.conversation([source.id, *source.extends], record.conversation)
-        position = said.index(record)
-        turns = []
-        for turn in said[max(0, position - around) : position + around + 1]:
-            if turn.prompt:
-                turns.append(Turn(turn.prompt, None, current=False))
-            turns.append(Turn(turn.text, turn.speaker or "customer", current=turn.id == utterance))
+        corpus = self._workspace.corpus()
+        conversation = corpus.conversation_of[corpus.rows([utterance])[0]]
+        ids = [utterance] if conversation == NO_CONVERSATION else corpus.ids[corpus.turns(conversation)].tolist()
+        near = ids[max(0, ids.index(utterance) - around) : ids.index(utterance) + around + 1]
+        turns = [
+            Turn(
+                text,
+                (record.speaker or "customer") if record else None,
+                current=bool(record and record.id == utterance),
+            )
+            for text, record in both_sides(self._workspace, near)
+        ]
         return turns if len(turns) > 1 else []
+
+
+def both_sides(workspace: Workspace, ids: Sequence[int]) -> Iterator[tuple[str, Record | None]]:
+    """What was said, in order: these utterances with their records, and the other party's turns with none."""
+    records = workspace.store.utterances.details(ids)
+    for record in map(records.__getitem__, ids):
+        if record.prompt:
+            yield record.prompt, None
+        yield record.text, record
+        if record.closing and record.id == ids[-1]:
+            yield record.closing, None
 
 
 def page_of(
@@ -177,11 +188,17 @@ def describe_among(
 
 
 def describe(
-    workspace: Workspace, corpus: Corpus, families: Ints, scores: Floats | None = None, shown_by: Ints | None = None
+    workspace: Workspace,
+    corpus: Corpus,
+    families: Ints,
+    scores: Floats | None = None,
+    shown_by: Ints | None = None,
+    among: Bools | None = None,
 ) -> list[Family]:
     """Families, given by position, as people see them. For every family of the corpus, `scores` has its score and
-    `shown_by` the row to show in place of its representative."""
-    return _shown_by(workspace, corpus, (corpus.representatives if shown_by is None else shown_by)[families], scores)
+    `shown_by` the row to show in place of its representative. Each stands for its members `among` some rows."""
+    shown = (corpus.representatives if shown_by is None else shown_by)[families]
+    return _shown_by(workspace, corpus, shown, scores, among)
 
 
 def _members_among(corpus: Corpus, row: int, rows: Bools | None) -> Ints:

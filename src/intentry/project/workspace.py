@@ -13,6 +13,7 @@ from typing import Any, Self
 from intentry.core.errors import StorageError
 from intentry.core.files import cache_folder
 from intentry.core.hashes import short_hash
+from intentry.project.conversations import ALL_TURNS_SETTING
 from intentry.project.corpus import Corpus, load_corpus
 from intentry.project.job_processes import JobProcesses, StagedImport
 from intentry.project.memory import Memory, remembered
@@ -93,11 +94,15 @@ class Workspace:
     def text_settings(self) -> TextSettings:
         return self._text_settings(self.setting(TEXT_SETTING))
 
+    def all_turns(self) -> bool:
+        """Whether every turn of a conversation counts, and not only its requests."""
+        return bool(self.setting(ALL_TURNS_SETTING))
+
     def preprocessor(self) -> Preprocessor:
         return self._preprocessor(self.text_settings())
 
     def corpus(self) -> Corpus:
-        corpus = self._corpus(self.text_settings(), self.state().sources)
+        corpus = self._corpus(self.text_settings(), self.state().sources, self.all_turns())
         if not self.store.database.writing_here:
             with suppress(StorageError):  # they only save time, so a project that cannot be written is still read
                 corpus.save_analyses(self.store.utterances)
@@ -106,7 +111,7 @@ class Workspace:
     def corpus_under(self, settings: TextSettings) -> Corpus:
         """The families that other rules would give. The work is kept, so that saving those rules is then quick."""
         utterances, tried = self.store.utterances, Preprocessor.from_settings(settings)
-        corpus = load_corpus(utterances, self.state().sources.values(), settings, tried)
+        corpus = load_corpus(utterances, self.state().sources.values(), settings, tried, self.all_turns())
         with suppress(StorageError):
             utterances.drop_analyses(keep=[short_hash(it.fingerprint) for it in (self.preprocessor(), tried)])
             corpus.save_analyses(utterances)
@@ -137,5 +142,5 @@ class Workspace:
         return Preprocessor.from_settings(settings)
 
     @remembered
-    def _corpus(self, settings: TextSettings, sources: Mapping[int, Source]) -> Corpus:
-        return load_corpus(self.store.utterances, sources.values(), settings, self._preprocessor(settings))
+    def _corpus(self, settings: TextSettings, sources: Mapping[int, Source], all_turns: bool) -> Corpus:
+        return load_corpus(self.store.utterances, sources.values(), settings, self._preprocessor(settings), all_turns)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from math import sqrt
 
+from intentry.core.shares import ShareBasis
 from intentry.report.pages import render
 
 _CLEAR_CHANGE = 3.0  # standard errors; two would flag one unchanged intent in every twenty
@@ -16,6 +17,7 @@ _NEW_CLUSTER_GROWTH = 4
 class Side:
     name: str
     utterances: int
+    basis: ShareBasis
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
 
+from intentry.core.shares import ShareBasis
 from intentry.core.wording import counted
 from intentry.report.wording import long_date, percent
 
@@ -60,10 +61,9 @@ class Entry:
     contrasts: tuple[Contrast, ...]
     combinations: tuple[GuideExample, ...]
 
-    @property
-    def size(self) -> str:
+    def size(self, basis: ShareBasis) -> str:
         labelled = counted(self.labelled, "labelled utterance")
-        return labelled if self.share is None else f"{percent(self.share)} of traffic · {labelled}"
+        return labelled if self.share is None else f"{percent(self.share)} of {basis.whole} · {labelled}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,11 +86,15 @@ class Guide:
     language: str
     instructions: str
     masked: bool
-    traffic: int
+    basis: ShareBasis
     unlabelled_traffic: int
     entries: tuple[Entry, ...]
     out_of_scope: tuple[str, ...]
     entity_types: tuple[EntityType, ...]
+
+    @property
+    def traffic(self) -> int:
+        return self.basis.total
 
     @property
     def domains(self) -> list[tuple[str, list[Entry]]]:
@@ -112,7 +116,7 @@ class Guide:
         if not self.masked:
             notes = ["The examples are not masked and may hold personal data. Take care where this guide goes."]
         if self.has_shares:
-            notes.append(f"Shares are of {counted(self.traffic, 'utterance')} from customers.")
+            notes.append(self.basis.caption)
         if self.has_shares and self.unlabelled_traffic:
             unlabelled = percent(self.unlabelled_traffic / self.traffic)
             notes.append(f"Of those, {unlabelled} have no label yet, so an intent’s true share may be higher.")

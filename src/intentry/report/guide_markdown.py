@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from intentry.core.shares import ShareBasis
 from intentry.report.guide import (
     ENTITIES_MEANING,
     LABELLING_RULES,
@@ -44,7 +45,7 @@ def _blocks(guide: Guide) -> Iterator[str]:
     for domain, entries in guide.domains:
         yield f"## {_plain(domain)}"
         for entry in entries:
-            yield from _entry(entry)
+            yield from _entry(entry, guide.basis)
 
     yield "## Out of scope"
     yield OUT_OF_SCOPE_MEANING if guide.out_of_scope else "No utterance has been marked out of scope yet."
@@ -56,10 +57,10 @@ def _blocks(guide: Guide) -> Iterator[str]:
         yield _table(("Type", "Examples"), [(_plain(kind.name), _plain(kind.shown)) for kind in guide.entity_types])
 
 
-def _entry(entry: Entry) -> Iterator[str]:
+def _entry(entry: Entry, basis: ShareBasis) -> Iterator[str]:
     yield f'<a id="intent-{entry.number}"></a>'
     yield f"### {entry.number} {_plain(entry.name)}"
-    yield f"*{_plain(entry.size)}*"
+    yield f"*{_plain(entry.size(basis))}*"
     yield from _prose(entry.description)
     for title, text in (("Includes", entry.includes), ("Excludes", entry.excludes)):
         if text:

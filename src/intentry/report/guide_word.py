@@ -92,7 +92,7 @@ class _Writer:
         mark = str(self.guide.entries.index(entry))
         heading._p.insert(1, _element("bookmarkStart", id=mark, name=_bookmark(entry)))
         heading._p.append(_element("bookmarkEnd", id=mark))
-        self.paragraph(entry.size, "Note").paragraph_format.keep_with_next = True
+        self.paragraph(entry.size(self.guide.basis), "Note").paragraph_format.keep_with_next = True
         self.prose(entry.description)
         for title, text in (
             ("Includes", entry.includes),

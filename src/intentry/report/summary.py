@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 
+from intentry.core.shares import ShareBasis
 from intentry.report.pages import render
 
 
@@ -56,6 +57,7 @@ class Summary:
     utterances: int
     families: int
     traffic: int
+    basis: ShareBasis
     stages: Mapping[str, int]
     """How many different utterances are left after each stage of preprocessing."""
     progress: Mapping[str, int]

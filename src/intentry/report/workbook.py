@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 from intentry.core.cells import MAX_SHEET_ROWS, Cell, add_table, new_workbook
 from intentry.core.errors import InputError
 from intentry.core.records import LABEL_SEPARATOR, Record
+from intentry.core.shares import ShareBasis
 from intentry.model.evaluation.report import Report
 from intentry.report.summary import ClusterSummary, IntentSummary
 
@@ -65,6 +66,7 @@ _LOG: _Columns = {
 def write_workbook(
     path: Path,
     *,
+    basis: ShareBasis,
     intents: Iterable[IntentSummary],
     utterances: Sequence[Record],
     clusters: Iterable[ClusterSummary],
@@ -74,12 +76,14 @@ def write_workbook(
     if len(utterances) >= MAX_SHEET_ROWS:
         raise InputError(f"A sheet cannot hold {len(utterances):,} utterances. Export them to CSV instead.")
     with new_workbook(path) as workbook:
-        _add_sheet(workbook, "Intents", _INTENTS, intents)
+        of_basis = {title.replace("traffic", basis.whole): column for title, column in _INTENTS.items()}
+        note: _Columns = {"note": (60, lambda _: basis.caption)} if basis.left_out else {}
+        _add_sheet(workbook, "Intents", of_basis | note, intents)
         _add_sheet(workbook, "Utterances", _UTTERANCES, utterances)
         _add_sheet(workbook, "Clusters", _CLUSTERS, clusters)
-        basis: _Columns = {"measured on": (18, lambda _: test.basis.replace("_", " ") if test else None)}
-        _add_sheet(workbook, "Last test", _SCORES | basis, test.intents if test else ())
-        _add_sheet(workbook, "Test log", _LOG | basis, test.log if test else ())
+        measured: _Columns = {"measured on": (18, lambda _: test.basis.replace("_", " ") if test else None)}
+        _add_sheet(workbook, "Last test", _SCORES | measured, test.intents if test else ())
+        _add_sheet(workbook, "Test log", _LOG | measured, test.log if test else ())
 
 
 def _add_sheet(workbook: Any, name: str, columns: _Columns, rows: Iterable[object]) -> None:

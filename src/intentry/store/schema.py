@@ -80,6 +80,7 @@ utterances = Table(
     Column("said_at", Double, index=True),  # seconds since 1970; a time with no zone is taken as UTC
     Column("language", Text),
     Column("entities", JSON(none_as_null=True)),  # as its file annotated them: [type, start, end, value, role, group]
+    Column("closing", Text),  # what the other party said after a conversation's last turn
 )
 
 # People's work. These tables, and publishing a source, change only through an `Action`.

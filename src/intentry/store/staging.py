@@ -88,7 +88,7 @@ class Staging:
             raise StorageError("This import stood still for so long that it was cleared. Run it again.")
 
     def _row(self, utterance_id: int, record: Record) -> Row:
-        kept = {name: getattr(record, name) for name in _AS_IMPORTED}
+        kept = {name: getattr(record, name) for name in (*_AS_IMPORTED, "closing")}
         kept["entities"] = [[it.type, it.start, it.end, it.value, it.role, it.group] for it in record.entities] or None
         return kept | {"id": utterance_id, "source_id": self.source_ids[-1], "columns": dict(record.columns) or None}
 

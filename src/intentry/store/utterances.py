@@ -23,6 +23,15 @@ class Analysis(NamedTuple):
     language: str | None = None
 
 
+class StoredTurn(NamedTuple):
+    id: int
+    source_id: int
+    conversation: str
+    turn: int | None
+    text: str
+    prompt: str | None
+
+
 class UtteranceTable:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -68,6 +77,14 @@ class UtteranceTable:
         with self._database.read() as connection:
             return {row.id: row.language for row in connection.execute(query)}
 
+    def turns(self, source_ids: Collection[int]) -> list[StoredTurn]:
+        """The utterances that belong to a conversation, in id order."""
+        query = select(*utterances.c[StoredTurn._fields]).where(
+            utterances.c.source_id.in_(source_ids), utterances.c.conversation.is_not(None)
+        )
+        with self._database.read() as connection:
+            return list(map(StoredTurn._make, connection.execute(query.order_by(utterances.c.id))))
+
     def periods(self) -> dict[int, tuple[float, float]]:
         """The first and last time of each source in which every utterance has one."""
         said_at = utterances.c.said_at
@@ -80,14 +97,6 @@ class UtteranceTable:
         """Each utterance as it was imported, without labels."""
         with self._database.read() as connection:
             return {row["id"]: _record(row) for row in rows_where_in(connection, utterances, "id", ids)}
-
-    def conversation(self, source_ids: Collection[int], conversation: str) -> list[Record]:
-        query = select(utterances).where(
-            utterances.c.conversation == conversation, utterances.c.source_id.in_(source_ids)
-        )
-        with self._database.read() as connection:
-            found = connection.execute(query.order_by(utterances.c.turn, utterances.c.id))
-            return [_record(row._asdict()) for row in found]
 
 
 def insert_analyses(connection: Connection, fingerprint: int, by_utterance: Mapping[int, Analysis]) -> None:

@@ -58,7 +58,7 @@ def table_rows(table: Table, options: ReadOptions) -> tuple[Dataset, Iterable[Re
     is_customer = speakers.customer_test(table.name, names, options, must_know=is_dialogue)
     # Messages that only have a direction may be in any order, so the one before is no prompt.
     in_order = layout.conversation is not None or not layout.speaker.is_direction
-    return dataset, speakers.customer_turns(records, is_customer, dataset.skipped, with_prompts=in_order)
+    return dataset, speakers.customer_turns(records, is_customer, dataset, with_prompts=in_order)
 
 
 def find_layout(table: Table, options: ReadOptions) -> Layout:

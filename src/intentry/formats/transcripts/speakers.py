@@ -1,14 +1,14 @@
-"""Whose turns are the customer's, and which of them opens the call."""
+"""Whose turns are the customer's."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
 from intentry.core.errors import InputError
 from intentry.core.progress import note
-from intentry.core.records import LABEL_SEPARATOR, Dataset, Record, name_key
+from intentry.core.records import LABEL_SEPARATOR, MAX_UTTERANCE_LENGTH, Dataset, Record, name_key
 from intentry.formats.options import ReadOptions
 from intentry.formats.tables import columns
 
@@ -22,18 +22,6 @@ _CUSTOMERS = _words("""customer cust caller user usr client visitor guest member
 _AGENTS = _words("""agent assistant bot chatbot system sys operator advisor adviser ivr rep representative csr staff
     support service care sales ai gpt model tool function developer supervisor agente berater conseiller
     상담원 상담사""")
-_GREETINGS = _words("""hi hii hello helo hallo hey hiya howdy greetings good morning afternoon evening day there dear
-    sir madam maam ma am team yes yeah yep ok okay oh so well and alright sure please sorry um umm uh uhm er erm ah hm
-    hmm mm mhm huh thanks thank you u very much how are is it its s going doing today i im m fine great
-    hola buenos buenas días dias tardes noches sí si bonjour bonsoir salut allô allo oui guten tag morgen abend ja
-    ciao buongiorno buonasera pronto olá oi bom dia boa tarde 안녕하세요 여보세요 네 你好 您好 こんにちは もしもし""")
-_PLEASANTRIES = re.compile(
-    r"""\[[^\[\]]*\] | <[^<>]*>
-    | \b(?i:my\ name\ is|my\ name['’]s|this\ is)(?:\ \w+){0,2}(?:\ (?:speaking|here|calling))?
-    | \b(?i:hi|hello|hey|morning|afternoon|evening),?\ [A-Z][a-z]+\b(?=\s*[,.!]|\s*$)
-    | \b(?i:can\ you\ hear\ me|(?:is\ )?any(?:one|body)\ there|for\ taking\ my\ call)\b""",
-    re.VERBOSE,
-)
 
 
 @lru_cache(maxsize=1024)
@@ -91,18 +79,30 @@ def _person(speaker: str) -> str:
 
 
 def customer_turns(
-    turns: Iterable[Record], is_customer: Callable[[str], bool], skipped: Counter[str], *, with_prompts: bool = True
+    turns: Iterable[Record], is_customer: Callable[[str], bool], dataset: Dataset, *, with_prompts: bool = True
 ) -> Iterator[Record]:
-    """The customer's turns, each with what the other party said just before."""
-    prompts: dict[str | None, str] = {}
+    """The customer's turns, each with what the other party said just before. `dataset` is told what is left over."""
+    unanswered = dataset.closings
     for turn in turns:
-        if is_customer(turn.speaker or ""):
-            prompt = prompts.pop(turn.conversation, None)
-            yield replace(turn, prompt=prompt) if prompt else turn
-        else:
-            skipped["turns of other speakers"] += 1
+        if not is_customer(turn.speaker or ""):
+            dataset.skipped["turns of other speakers"] += 1
             if turn.text and with_prompts:
-                prompts[turn.conversation] = turn.text
+                earlier = unanswered.get(turn.conversation) if turn.conversation else None
+                said = f"{earlier}\n{turn.text}" if earlier else turn.text
+                unanswered[turn.conversation] = said[-MAX_UTTERANCE_LENGTH:]
+        elif turn.text.strip() and (prompt := unanswered.pop(turn.conversation, None)):
+            yield replace(turn, prompt=prompt)
+        else:
+            yield turn
+
+
+def attach_closings(dataset: Dataset) -> None:
+    """Give each conversation's last turn what the other party said after it."""
+    records = dataset.records
+    for at in reversed(range(len(records) if dataset.closings else 0)):
+        record = records[at]
+        if record.conversation and record.text and (closing := dataset.closings.pop(record.conversation, None)):
+            records[at] = replace(record, closing=closing)
 
 
 def transcript(name: str, format: str, turns: list[Record], options: ReadOptions) -> Dataset:
@@ -110,42 +110,5 @@ def transcript(name: str, format: str, turns: list[Record], options: ReadOptions
         name=name, format=format, records=[], speakers=sorted({turn.speaker for turn in turns if turn.speaker})
     )
     is_customer = customer_test(name, dataset.speakers, options, must_know=False)
-    dataset.records = list(customer_turns(turns, is_customer, dataset.skipped))
+    dataset.records = list(customer_turns(turns, is_customer, dataset))
     return dataset
-
-
-def is_bare_greeting(text: str) -> bool:
-    """Whether a turn is only hellos, fillers and the caller's name."""
-    return _GREETINGS.issuperset(re.findall(r"\w+", _PLEASANTRIES.sub(" ", text).casefold()))
-
-
-def keep_openings(dataset: Dataset) -> None:
-    """Leave only the first request of each conversation."""
-    openings: dict[object, Record] = {}
-    greetings = 0
-    for call, record in _by_call(dataset):
-        first = openings.get(call)
-        if first is None or (record.turn is not None and first.turn is not None and record.turn < first.turn):
-            if is_bare_greeting(record.text):
-                greetings += 1
-            else:
-                openings[call] = record
-    later = len(dataset.records) - len(openings) - greetings
-    dataset.skipped += Counter({"bare greetings": greetings, "turns after the opening request": later})
-    dataset.records = list(openings.values())
-
-
-def _by_call(dataset: Dataset) -> Iterator[tuple[object, Record]]:
-    if dataset.records and all(record.conversation is None and record.turn is None for record in dataset.records):
-        raise InputError(
-            f"{dataset.name} does not say which turns make a conversation, so its opening requests cannot be found. "
-            "Choose the column that does, or keep every turn.",
-            options=["conversation_column"],
-        )
-    calls, previous = 0, None
-    for record in dataset.records:
-        # With no conversation ids, a call ends where the turn numbers start again.
-        if record.turn is None or previous is None or record.turn <= previous:
-            calls += 1
-        previous = record.turn
-        yield record.conversation or calls, record

@@ -8,6 +8,7 @@ from intentry.core.errors import InputError, TooFewExamplesError
 from intentry.core.partitions import partitions
 from intentry.core.progress import step
 from intentry.core.records import LABEL_SEPARATOR, Record, name_key
+from intentry.core.wording import counted
 from intentry.model.evaluation.answers import Answers
 from intentry.model.evaluation.report import Basis
 from intentry.model.evaluation.scoring import ScoredTest
@@ -49,6 +50,8 @@ class TestSet:
         self.records, self.basis, self.complete = self._naming.applied(records), basis, complete
         if not self.records:
             raise TooFewExamplesError("There is nothing to test on. Give utterances with their labels.")
+        self.extent = counted(len(self.records), "utterance")
+        """What it holds, in words."""
         self._labels = tuple(dict.fromkeys(name for record in self.records for name in record.intents))
         known = self._naming.known
         if basis is Basis.TEST_SET and known and self._labels and set(known).isdisjoint(self._labels):

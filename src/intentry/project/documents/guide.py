@@ -16,8 +16,8 @@ from intentry.project.corpus import Corpus
 from intentry.project.documents.masker import Masker
 from intentry.project.feature_space import feature_space
 from intentry.project.labelling.intents import counted_intents
+from intentry.project.requests import requests_of
 from intentry.project.state import State
-from intentry.project.stats import traffic_rows
 from intentry.project.workspace import INSTRUCTIONS_SETTING, Workspace
 from intentry.report.guide import EntityType, Guide
 from intentry.report.guide_entries import Candidate, EntryWriter
@@ -77,7 +77,7 @@ def compose_guide(
     rows, candidates = _candidates(corpus, state)
     vectors = feature_space(workspace, corpus, encoder).vectors(rows)
     writer = EntryWriter([intent.info() for intent in intents], candidates, vectors, Masker(mask))
-    traffic, language = traffic_rows(corpus, state.labels), workspace.text_settings().language
+    traffic, language = requests_of(workspace, corpus).traffic, workspace.text_settings().language
     decided = state.labels.decided(corpus)
     return Guide(
         project=title or workspace.name,
@@ -86,12 +86,12 @@ def compose_guide(
         language=language,
         instructions=state.settings.get(INSTRUCTIONS_SETTING, ""),
         masked=mask,
-        traffic=int(traffic.sum()),
-        unlabelled_traffic=int((traffic & ~decided).sum()),
+        basis=traffic.basis,
+        unlabelled_traffic=traffic.basis.total - traffic.count(decided),
         entries=writer.entries(
             examples,
             labelled={intent.name: intent.utterances for intent in intents},
-            shares={intent.name: intent.share for intent in intents} if (traffic & decided).any() else {},
+            shares={intent.name: intent.share for intent in intents} if traffic.count(decided) else {},
         ),
         out_of_scope=writer.out_of_scope(_OUT_OF_SCOPE_EXAMPLES),
         entity_types=_entity_types(workspace, corpus, mask),

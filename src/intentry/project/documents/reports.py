@@ -23,6 +23,7 @@ from intentry.project.exploring.clusters import Clusters
 from intentry.project.labelling.intents import counted_intents
 from intentry.project.learning.runs import Runs
 from intentry.project.records import records_of
+from intentry.project.requests import requests_of
 from intentry.project.stats import stats
 from intentry.project.workspace import Workspace
 from intentry.report.comparison import Comparison, comparison_html
@@ -94,6 +95,7 @@ class Reports:
             utterances=counts.utterances,
             families=counts.families,
             traffic=counts.traffic,
+            basis=counts.basis,
             stages={
                 "Imported": counts.reduction.original,
                 "Different as typed": counts.reduction.as_typed,
@@ -105,7 +107,8 @@ class Reports:
                 "With an intent": counts.labelled,
                 "Out of scope": counts.out_of_scope,
                 "Ignored": counts.ignored,
-                "Still to decide": counts.utterances - decided,
+                **({"Left out as no request": counts.left_out} if counts.left_out else {}),
+                "Still to decide": counts.utterances - decided - counts.left_out,
             },
             sources=tuple(
                 SourceSummary(it.name, it.kind, it.utterances, int(labelled[corpus.source_ids == it.id].sum()))
@@ -137,18 +140,19 @@ class Reports:
         _check_suffix(path, ".xlsx")
         workspace, hide, runs = self._workspace, Masker(mask), Runs(self._workspace)
         corpus, sources = workspace.corpus(), workspace.state().sources
-        clusters = Clusters(workspace).of_families(corpus)[corpus.family_of].tolist()
+        cluster_of = Clusters(workspace).by_utterance()
         utterances = []
         with step("Masking" if mask else "Reading", len(corpus)) as advance:
             records = records_of(workspace, corpus.ids.tolist())
-            for record, source, cluster in zip(records, corpus.source_ids.tolist(), clusters, strict=True):
-                columns = {"source": sources[source].name}
-                utterances.append(replace(record, text=hide(record.text), cluster=cluster or None, columns=columns))
+            for record, source in zip(records, corpus.source_ids.tolist(), strict=True):
+                cluster, columns = cluster_of.get(record.id or 0), {"source": sources[source].name}
+                utterances.append(replace(record, text=hide(record.text), cluster=cluster, columns=columns))
                 advance(1)
         test = run.leading if (run := runs.latest()) else None
         log = runs.log(traffic=test.basis is Basis.TRAFFIC_SAMPLE).rows if test else []
         write_workbook(
             Path(path),
+            basis=requests_of(workspace, corpus).traffic.basis,
             intents=self._intents(),
             utterances=utterances,
             clusters=self._clusters(hide, None),
@@ -179,10 +183,12 @@ class Reports:
         """One utterance of each family that nobody has decided, largest first and equals in a fixed random order."""
         corpus, labels = self._workspace.corpus(), self._workspace.state().labels
         touched = corpus.per_family(labels.decided(corpus) | corpus.mask(labels.disputed()))
-        families = np.random.default_rng(0).permutation(corpus.family_count)
-        families = families[touched[families] == 0]
-        for family in families[np.argsort(-corpus.sizes[families], kind="stable")].tolist():
-            rows = [corpus.representatives[family], *corpus.members(family)[:10]]
+        requests = requests_of(self._workspace, corpus)
+        families, shown = np.random.default_rng(0).permutation(corpus.family_count), corpus.shown_among(requests.rows)
+        families = families[(touched[families] == 0) & (requests.sizes[families] > 0)]
+        for family in families[np.argsort(-requests.sizes[families], kind="stable")].tolist():
+            members = corpus.members(family)
+            rows = [shown[family], *members[requests.rows[members]][:10]]
             row = min(rows, key=lambda row: hide(corpus.texts[row]) != corpus.texts[row])
             if not _NOTHING_BUT_MARKS.fullmatch(text := hide(corpus.texts[row])):
                 yield Record(text, id=int(corpus.ids[row]))

@@ -17,6 +17,7 @@ from intentry.model.detector import Detector
 from intentry.project.documents.masker import Masker
 from intentry.project.feature_space import feature_space
 from intentry.project.learning.runs import Runs
+from intentry.project.requests import Shares, requests_of
 from intentry.project.workspace import Workspace
 from intentry.report.comparison import Comparison, Shift, Side, by_change, is_new, shift
 
@@ -51,11 +52,11 @@ class _Comparer:
     def __init__(self, workspace: Workspace, sides: tuple[list[int], list[int]], hide: Masker) -> None:
         self._workspace, self._hide = workspace, hide
         self._corpus, self._state = corpus, state = workspace.corpus(), workspace.state()
-        heard = ~corpus.mask(state.labels.marked(Mark.IGNORED))
-        self._first, self._second = (heard & np.isin(corpus.source_ids, ids) for ids in sides)
+        self._shares = [Shares(requests_of(workspace, corpus), np.isin(corpus.source_ids, ids)) for ids in sides]
+        self._first, self._second = (shares.rows for shares in self._shares)
         self._sides = [
-            Side(state.sources[ids[0]].name, int(rows.sum()))
-            for ids, rows in zip(sides, (self._first, self._second), strict=True)
+            Side(state.sources[ids[0]].name, int(shares.rows.sum()), shares.basis)
+            for ids, shares in zip(sides, self._shares, strict=True)
         ]
         if empty := [side.name for side in self._sides if not side.utterances]:
             raise TooFewExamplesError(f"{empty[0]} added no utterances that count. Compare another source.")
@@ -138,10 +139,11 @@ class _Comparer:
     def _rows_of(self, families: Ints) -> Bools:
         return np.isin(self._corpus.family_of, families)
 
-    def _shift(self, name: str, rows: Bools | Floats, among: Bools | bool = True) -> Shift:
-        first, second = self._first & among, self._second & among
-        counts = round(float(rows[first].sum())), round(float(rows[second].sum()))
-        return shift(name, counts, (int(first.sum()), int(second.sum())))
+    def _shift(self, name: str, rows: Bools | Floats, among: Bools | None = None) -> Shift:
+        """`rows` may be chances. With `among`, the shares are of the conversations that have one of those rows."""
+        first, second = (round(shares.expected(rows.astype(np.float32))) for shares in self._shares)
+        totals = [shares.basis.total if among is None else shares.count(among) for shares in self._shares]
+        return shift(name, (first, second), (totals[0], totals[1]))
 
     def _commonest(self, rows: Bools) -> tuple[str, ...]:
         """One utterance of the second source from each of the largest families among `rows`."""

@@ -8,13 +8,12 @@ from scipy.sparse import coo_array
 
 from intentry.core.arrays import Bools, Ints
 from intentry.core.errors import NotFoundError
-from intentry.core.records import Mark
 from intentry.discover.naming import Description, Namer
 from intentry.project.corpus import Corpus
 from intentry.project.exploring.clustering import NO_CLUSTER, Clustering, current_clustering
 from intentry.project.label_state import LabelState
 from intentry.project.memory import remembered
-from intentry.project.stats import traffic_rows
+from intentry.project.requests import Requests, Shares, requests_of
 from intentry.project.workspace import Workspace
 
 _NAMED_TOGETHER = 300  # so many of the largest clusters have names that differ
@@ -29,7 +28,7 @@ class Cluster:
     families: int
     utterances: int
     share: float
-    """Of traffic, or of the source or column value that the discovery was limited to."""
+    """Of the traffic's conversations (or utterances), within any source or column value that `discover` had."""
     labelled: int
     """Utterances that have an intent or are out of scope."""
     intent: int | None
@@ -65,16 +64,17 @@ class _Names:
 
 
 class ClusterCounts:
-    """One cut under one state of the labels. Ignored utterances have left their clusters."""
+    """One cut under one state of the labels. Only the rows that count are in a cluster."""
 
-    def __init__(self, workspace: Workspace, clustering: Clustering, labels: LabelState) -> None:
+    def __init__(self, workspace: Workspace, clustering: Clustering, labels: LabelState, requests: Requests) -> None:
         self._workspace, self.clustering, self.labels = workspace, clustering, labels
         corpus = clustering.corpus
-        rows = clustering.population & ~corpus.mask(labels.marked(Mark.IGNORED))
-        shown = corpus.per_family(rows) > 0
+        self.counted: Bools = clustering.population & requests.rows
+        self.sizes = corpus.per_family(rows := self.counted)
+        shown = self.sizes > 0
         self.of_families: Ints = np.where(shown, clustering.of_families, NO_CLUSTER)
         self.unclustered = int(np.count_nonzero(shown & (self.of_families == NO_CLUSTER)))
-        of_rows = self._of_rows = np.where(rows, self.of_families[corpus.family_of], NO_CLUSTER)
+        of_rows = self.of_rows = np.where(rows, self.of_families[corpus.family_of], NO_CLUSTER)
         slots = int(clustering.leaf_clusters.max()) + 1
 
         def tally(counted: Bools) -> Ints:
@@ -82,8 +82,8 @@ class ClusterCounts:
 
         self._utterances, self._labelled = tally(rows), tally(labels.decided(corpus))
         self._families = np.bincount(self.of_families, minlength=slots)
-        traffic = rows & traffic_rows(corpus, labels)
-        self._shares = tally(traffic) / max(int(traffic.sum()), 1)
+        traffic = Shares(requests, clustering.population & corpus.traffic)
+        self.basis, self._shares = traffic.basis, traffic.of_groups(of_rows, slots)
         self.ids = _largest_first(self._utterances)
         self.utterances = int(self._utterances[self.ids].sum())
 
@@ -101,9 +101,9 @@ class ClusterCounts:
         return np.flatnonzero(self.of_families == cluster)
 
     def rows(self, cluster: int) -> Bools:
-        """The rows that its size counts: not the ignored members of its families, nor those of other sources."""
+        """The rows that its size counts: its families' requests, in the source that was clustered."""
         self._check(cluster)
-        rows: Bools = self._of_rows == cluster
+        rows: Bools = self.of_rows == cluster
         return rows
 
     def cluster(self, cluster: int) -> Cluster:
@@ -136,7 +136,8 @@ def cluster_counts(workspace: Workspace) -> ClusterCounts:
     """Of the current cut, under the current labels."""
     if (clustering := current_clustering(workspace)) is None:
         raise NotFoundError("The project has no clusters yet. Run discover first.")
-    return _counts(workspace, clustering, workspace.state().labels)
+    labels = workspace.state().labels
+    return _counts(workspace, clustering, labels, requests_of(workspace, clustering.corpus, labels))
 
 
 _counts, _names = remembered(ClusterCounts), remembered(_Names)

@@ -12,11 +12,12 @@ from intentry.core.arrays import Floats, Ints
 from intentry.core.errors import InputError, NotFoundError
 from intentry.core.files import replacing
 from intentry.core.hashes import short_hash
-from intentry.core.records import Mark
 from intentry.discover.geometry import commonest_and_sample
 from intentry.discover.layout import inside, lay_out
 from intentry.project.corpus import Corpus
 from intentry.project.feature_space import encoder_name, feature_space
+from intentry.project.found_requests import found_requests
+from intentry.project.requests import requests_of
 from intentry.project.workspace import Workspace
 
 _MOST_POINTS = 10_000
@@ -44,9 +45,9 @@ def draw(workspace: Workspace) -> None:
     corpus = workspace.corpus()
     if _places(workspace, corpus) is not None:
         return
-    places = np.empty((0, 2), np.float32)
-    if len(corpus):
-        places = lay_out(feature_space(workspace, corpus).points())
+    places = np.full((corpus.family_count, 2), np.nan, np.float32)  # turns that are no request have no place
+    if len(families := np.flatnonzero(corpus.per_family(~requests_of(workspace, corpus).left_out))):
+        places[families] = lay_out(feature_space(workspace, corpus).points(families))
     with replacing(path := _path(workspace, corpus)) as draft:
         draft.write_bytes(save({"places": np.ascontiguousarray(places)}))
     for older in set(path.parent.glob("map-*")) - {path}:
@@ -56,7 +57,7 @@ def draw(workspace: Workspace) -> None:
 def read(workspace: Workspace, corpus: Corpus, clusters: Ints) -> Map | None:
     if (places := _places(workspace, corpus)) is None:
         return None
-    families = _not_ignored(workspace, corpus)
+    families = _on_map(workspace, corpus, places)
     shown = families[commonest_and_sample(corpus.sizes[families], _MOST_POINTS)]
     intents = np.zeros(corpus.family_count, np.int64)
     for label, ids in workspace.state().labels.by_label.items():
@@ -80,18 +81,19 @@ def lasso(workspace: Workspace, polygon: Sequence[tuple[float, float]]) -> list[
     corpus = workspace.corpus()
     if (places := _places(workspace, corpus)) is None:
         raise NotFoundError("The families have changed since the map was drawn. Draw the map again.")
-    families = _not_ignored(workspace, corpus)
+    families = _on_map(workspace, corpus, places)
     families = families[inside(places[families], np.array(polygon, np.float32))]
     ids: list[int] = corpus.ids[corpus.representatives[families]].tolist()
     return ids
 
 
-def _not_ignored(workspace: Workspace, corpus: Corpus) -> Ints:
-    return np.flatnonzero(corpus.per_family(~corpus.mask(workspace.state().labels.marked(Mark.IGNORED))))
+def _on_map(workspace: Workspace, corpus: Corpus, places: Floats) -> Ints:
+    return np.flatnonzero((requests_of(workspace, corpus).sizes > 0) & ~np.isnan(places[:, 0]))
 
 
 def _path(workspace: Workspace, corpus: Corpus) -> Path:
-    return workspace.own_cache / f"map-{short_hash(corpus.key + encoder_name(workspace)) % 2**64:016x}.safetensors"
+    key = short_hash(f"{corpus.key}{encoder_name(workspace)}{found_requests(workspace, corpus).rows.sum()}")
+    return workspace.own_cache / f"map-{key % 2**64:016x}.safetensors"
 
 
 def _places(workspace: Workspace, corpus: Corpus) -> Floats | None:

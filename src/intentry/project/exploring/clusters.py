@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from intentry.core.arrays import Ints
+from intentry.core.shares import ShareBasis
 from intentry.discover.non_requests import NonRequest
 from intentry.project.corpus import Corpus
 from intentry.project.exploring import cluster_map, ignoring
@@ -15,6 +16,7 @@ from intentry.project.exploring.clustering import NO_CLUSTER, Method, current_cl
 from intentry.project.exploring.nearest_clusters import NearestClusters, Neighbour
 from intentry.project.exploring.reshaping import Reshaping
 from intentry.project.exploring.reshaping import check_granularity as check_granularity
+from intentry.project.requests import requests_of
 from intentry.project.utterances import Family, Page, describe_among, page_of
 from intentry.project.workspace import Workspace
 from intentry.store.actions import Outcome
@@ -37,6 +39,7 @@ class Overview:
     threshold: float
     families: int
     utterances: int
+    basis: ShareBasis
     purity: float | None
     """Of the labelled utterances, the share that have their cluster's main intent."""
     edited: bool
@@ -86,6 +89,7 @@ class Clusters:
             threshold=discovery.tree.threshold_at(count),
             families=int(np.count_nonzero(found.of_families)),
             utterances=found.utterances,
+            basis=found.basis,
             purity=found.purity,
             edited=clustering.edited,
             stale=discovery.corpus_key != clustering.corpus.key,
@@ -137,7 +141,7 @@ class Clusters:
     def by_utterance(self) -> dict[int, int]:
         """Each clustered utterance's id, and its cluster's."""
         corpus = self._workspace.corpus()
-        clusters = self.of_families(corpus)[corpus.family_of]
+        clusters = self.of_families(corpus)[corpus.family_of] * ~requests_of(self._workspace, corpus).left_out
         rows = np.flatnonzero(clusters)
         return dict(zip(corpus.ids[rows].tolist(), clusters[rows].tolist(), strict=True))
 

@@ -12,7 +12,6 @@ from intentry.core.arrays import Bools, Ints
 from intentry.core.errors import InputError, NotFoundError, TooFewExamplesError
 from intentry.core.neighbours import Vectors
 from intentry.core.progress import note
-from intentry.core.records import Mark
 from intentry.core.wording import counted
 from intentry.discover.geometry import sample
 from intentry.discover.granularity import NO_LABEL, choose_count
@@ -23,6 +22,8 @@ from intentry.project.exploring.clustering import Discovery, Method, save_discov
 from intentry.project.exploring.clusters import Clusters, Overview, check_granularity
 from intentry.project.feature_space import FeatureSpace, choose_encoder, feature_space
 from intentry.project.filters import Filter
+from intentry.project.found_requests import update_requests, use_all_turns
+from intentry.project.requests import requests_of
 from intentry.project.workspace import Workspace
 
 _MOST_GUIDES = 2000
@@ -41,24 +42,30 @@ def discover(
     rejected: bool = False,
     model: str | PathLike[str] | None = None,
     encoder: str | None = None,
+    all_turns: bool | None = None,
 ) -> Overview:
-    """Replace the project's clusters. No label changes, and ignored utterances are left out.
+    """Replace the project's clusters. No label changes. Of a conversation, only the requests are clustered.
 
     `method` is "semantic" or "lexical". Give a number of `clusters`, a `threshold` from 0 to 1, or neither to have
     it chosen. `source`, `column` (NAME=VALUE), `unlabelled` and `rejected` each narrow what is clustered; `rejected`
     asks the project's latest detector, or the one in the folder `model`. `encoder` becomes the project's encoder.
+    `all_turns` is kept too: whether every turn counts that is not ignored, here and in the queue, training and shares.
     """
     if method not in list(Method):
         raise InputError(f"There is no method {method!r}. Choose {' or '.join(Method)}.")
     check_granularity(clusters, threshold)
     workspace.store.database.check_writable()
+    if all_turns is not None:
+        use_all_turns(workspace, all_turns)
     corpus = workspace.corpus()
     if not len(corpus):
         raise TooFewExamplesError("The project has no utterances yet. Import a file, then discover again.")
 
     population = Filter(source=source, column=column).rows(workspace, corpus)
     rows = population & Filter(unlabelled=unlabelled).rows(workspace, corpus)
-    rows &= ~corpus.mask(workspace.state().labels.marked(Mark.IGNORED))
+    update_requests(workspace)
+    requests = requests_of(workspace, corpus)
+    rows &= requests.rows
     if rejected := rejected or model is not None:
         rows &= _rejected(workspace, corpus, rows, model)
     limits = [source is not None and f"source {source}", column, unlabelled and "unlabelled", rejected and "rejected"]
@@ -70,7 +77,7 @@ def discover(
         )
 
     families = np.unique(corpus.family_of[rows])
-    build = partial(_tree, feature_space(workspace, corpus, encoder), Method(method))
+    build = partial(_tree, feature_space(workspace, corpus, encoder), Method(method), requests.sizes)
     if clusters is None and threshold is None:
         tree, count = _tree_and_count(build, families, _family_labels(workspace, corpus))
     else:
@@ -93,10 +100,10 @@ def discover(
     return Clusters(workspace).list()
 
 
-def _tree(space: FeatureSpace, method: Method, families: Ints) -> tuple[MergeTree, Vectors]:
+def _tree(space: FeatureSpace, method: Method, sizes: Ints, families: Ints) -> tuple[MergeTree, Vectors]:
     if method == Method.SEMANTIC:
         points = space.points(families)
-        return semantic_tree(points, space.corpus.sizes[families]), points
+        return semantic_tree(points, sizes[families].clip(min=1)), points
     from intentry.discover.complete_link import complete_link  # numba is slow to import
 
     features = space.word_features()[families]

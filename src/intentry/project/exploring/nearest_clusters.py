@@ -33,7 +33,7 @@ class NearestClusters:
     def typical_first(self, cluster: int) -> Ints:
         members = self._counts.members(cluster)
         closeness = dense(self._vectors[members] @ self._centre(cluster).T)[:, 0]
-        return members[np.lexsort((-self._corpus.sizes[members], -closeness.round(5)))]
+        return members[np.lexsort((-self._counts.sizes[members], -closeness.round(5)))]
 
     def nearest_clusters(self, cluster: int, count: int) -> list[Neighbour]:
         found = self._nearest(cluster, *_cluster_centres(self._space, self._counts), count + 1)
@@ -48,7 +48,7 @@ class NearestClusters:
     def _centre(self, cluster: int) -> Vectors:
         """A wording pulls the centre by the root of how often it is said."""
         members = self._counts.members(cluster)
-        weighted = np.repeat(members, np.sqrt(self._corpus.sizes[members]).round().astype(int))
+        weighted = np.repeat(members, np.sqrt(self._counts.sizes[members]).round().astype(int))
         return unit_rows(sums(self._vectors, weighted, np.zeros_like(weighted), 1))
 
     def _nearest(self, cluster: int, ids: Ints, centres: Vectors, count: int) -> list[tuple[int, float]]:
@@ -60,7 +60,9 @@ class NearestClusters:
 
 
 def _vectors(space: FeatureSpace, counts: ClusterCounts) -> Vectors:
-    return space.word_features() if counts.clustering.discovery.method == Method.LEXICAL else space.family_vectors()
+    if counts.clustering.discovery.method == Method.LEXICAL:
+        return space.word_features()
+    return space.family_vectors(np.append(np.flatnonzero(counts.sizes), space.corpus.family_of[counts.labelled_rows]))
 
 
 @remembered

@@ -47,8 +47,8 @@ class KnownRows:
         self._rows: dict[int, dict[int, str]] = defaultdict(dict)  # source -> utterance -> wording
         self._source_of: dict[int, int] = {}
         self._saying: dict[str, set[int]] = defaultdict(set)  # wording -> sources
-        for id_, source_id, text in zip(corpus.ids.tolist(), corpus.source_ids.tolist(), corpus.texts, strict=True):
-            self._remember(source_id, id_, text)
+        for row, (id_, source_id) in enumerate(zip(corpus.ids.tolist(), corpus.source_ids.tolist(), strict=True)):
+            self._remember(source_id, id_, corpus.own_text(row))
 
     def add(self, source_id: int, dataset: Dataset, matched: MatchedRows, records: Mapping[int, Record]) -> None:
         self.sources[source_id] = Source(

@@ -12,11 +12,14 @@ from intentry.core.records import MAX_UTTERANCE_LENGTH, Dataset, IntentInfo, Rec
 from intentry.core.wording import counted
 from intentry.formats import ReadOptions, read
 from intentry.project.corpus import analyse
+from intentry.project.found_requests import update_requests
 from intentry.project.intake.identity import KnownRows, MatchedRows
 from intentry.project.intake.imported_labels import ImportedLabels, declared_intents
 from intentry.project.intake.inheritance import inherit_labels
+from intentry.project.job_processes import StagedImport
 from intentry.project.labelling.intents import intent_row
 from intentry.project.labelling.opinion_edits import rows_for
+from intentry.project.requests import requests_of
 from intentry.project.workspace import TEXT_SETTING, Workspace
 from intentry.store.actions import Action, Outcome, Row
 from intentry.store.suggestions import SuggestionTable
@@ -116,6 +119,12 @@ def import_datasets(
     if len(shares := workspace.corpus().language_shares()) > 1:
         run.remarks.append(f"The log is mixed: {describe_mix(shares)}. Each utterance is read in its own language.")
     inherited = inherit_labels(workspace, run.staging.source_ids)
+    traffic = requests_of(workspace, workspace.corpus()).traffic
+    if run.has_conversations and traffic.basis.left_out:
+        run.remarks.append(
+            f"Found {counted(int(traffic.rows.sum()), 'request')} in {counted(traffic.basis.total, 'conversation')}, "
+            f"and left out {counted(traffic.basis.left_out, 'other turn')}, which can still be searched and labelled."
+        )
     return ImportReport(
         outcome=outcome,
         files=files,
@@ -143,6 +152,7 @@ class _Import:
         self.times: dict[int, float] = {}
         self.suggestions: dict[str, dict[int, Mapping[str, float]]] = {}
         self.remarks: list[str] = []
+        self.has_conversations = False
 
     @property
     def suggested(self) -> int:
@@ -152,6 +162,7 @@ class _Import:
         matched = self.known.match(dataset)
         new = matched.new_records(dataset)
         analyses = analyse(self.preprocessor, [it.text for it in new], [it.language for it in new])
+        self.has_conversations |= any(record.conversation for record in new)
         declared = self._wanted_intents(dataset, new)
         source_id = self._begin(dataset, declared, matched)
 
@@ -185,6 +196,10 @@ class _Import:
         )
 
     def publish(self, files: Sequence[ImportedFile]) -> tuple[Outcome, int, int]:
+        if self.has_conversations:
+            staged = StagedImport(sources=self.staging.source_ids, text_settings=self.settings.to_data())
+            with self.workspace.ahead_of(staged) as future:
+                update_requests(future)
         self.workspace.announce_import(self.staging.source_ids, self.settings)
         corpus = self.workspace.corpus()
         withdrawn = self.workspace.store.events.withdrawn() if self.labels.heard else set()

@@ -9,15 +9,14 @@ from typing import Any
 from intentry.core.errors import ConflictError, InputError
 from intentry.core.records import LABEL_SEPARATOR, IntentInfo, name_key
 from intentry.core.wording import counted
-from intentry.project.corpus import Corpus
 from intentry.project.labelling.labels import conclude, move_labels, say_yes
 from intentry.project.labelling.notes import close_notes
 from intentry.project.labelling.opinion_edits import OpinionEdits
 from intentry.project.memory import remembered
 from intentry.project.opinions import Opinion
+from intentry.project.requests import Requests, requests_of
 from intentry.project.selection import Selection
 from intentry.project.state import Intent, State
-from intentry.project.stats import traffic_rows
 from intentry.project.workspace import INSTRUCTIONS_SETTING, Workspace
 from intentry.store.actions import Action, Outcome, Row
 
@@ -29,7 +28,7 @@ class CountedIntent(Intent):
     utterances: int
     families: int
     share: float
-    """Of the traffic that is not ignored."""
+    """Of the traffic's conversations, or of its utterances if it has none."""
 
 
 @dataclass(frozen=True)
@@ -179,17 +178,17 @@ class Intents:
 
 
 def counted_intents(workspace: Workspace) -> list[CountedIntent]:
-    return _counted_intents(workspace, workspace.corpus(), workspace.state())
+    state = workspace.state()
+    return _counted_intents(workspace, requests_of(workspace, workspace.corpus(), state.labels), state)
 
 
 @remembered
-def _counted_intents(_: Workspace, corpus: Corpus, state: State) -> list[CountedIntent]:
-    traffic = traffic_rows(corpus, state.labels)
-    counts = []
+def _counted_intents(_: Workspace, requests: Requests, state: State) -> list[CountedIntent]:
+    corpus, counts = requests.corpus, []
     for intent in sorted(state.intents.values(), key=lambda intent: name_key(intent.name)):
         rows = corpus.rows_present(state.labels.having(intent.id))
         families = len(set(corpus.family_of[rows].tolist()))
-        share = float(traffic[rows].sum() / max(1, traffic.sum()))
+        share = requests.traffic.of(rows)
         counts.append(CountedIntent(**vars(intent), utterances=len(rows), families=families, share=share))
     return counts
 

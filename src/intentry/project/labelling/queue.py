@@ -12,10 +12,12 @@ from intentry.core.records import Mark
 from intentry.discover.queue import Neighbourhood, doubt
 from intentry.project.corpus import Corpus
 from intentry.project.feature_space import FeatureSpace, feature_space
+from intentry.project.found_requests import FoundRequests
 from intentry.project.label_state import LabelState
 from intentry.project.labelling.agreement import finished_opinions
 from intentry.project.labelling.leases import Held, lease
 from intentry.project.memory import remembered
+from intentry.project.requests import requests_of
 from intentry.project.state import State
 from intentry.project.utterances import Family, Turn, Utterances, describe
 from intentry.project.workspace import Workspace
@@ -25,6 +27,7 @@ _TWICE_SETTING = "share_labelled_twice"
 _MOST_UNLABELLED = 10_000  # the queue works on this much of a larger log at a time
 _MOST_LABELLED = 4_000
 _WORTH_SUGGESTING = 0.1
+_TURNS_AROUND = 100
 
 
 @dataclass(frozen=True)
@@ -61,15 +64,16 @@ class Queue:
             return corpus.family_of[corpus.rows_present(np.array([id_ for id_ in ids if 0 < id_ < 2**31], np.int64))]
 
         # What the traffic sample holds trains nothing, so the rest of its families are still to be labelled.
-        outside = ~corpus.mask(np.array(list(state.sample), np.int64))
+        outside, requests = ~corpus.mask(np.array(list(state.sample), np.int64)), requests_of(workspace, corpus)
+        outside &= ~requests.left_out
         decided, shown_by = corpus.per_family(state.labels.decided(corpus) & outside) > 0, corpus.shown_among(outside)
         aside = corpus.per_family(outside) == 0
         aside[families_of([*exclude, *(note["utterance_id"] for note in state.notes)])] = True
-        pool, neighbourhood = self._pool(corpus, state, decided | aside)
+        pool, neighbourhood = self._pool(requests.found, state, decided | aside)
         labelled = np.flatnonzero(decided[pool])
         columns, answers = _answers(corpus, state, pool[labelled])
         guesses = neighbourhood.guesses(labelled, answers)
-        worth = doubt(guesses, len(labelled)) * np.sqrt(corpus.sizes[pool]).astype(np.float32) * ~decided[pool]
+        worth = doubt(guesses, len(labelled)) * np.sqrt(requests.found.sizes[pool]).astype(np.float32) * ~decided[pool]
         second_opinions = self._awaiting_second_opinion(state, corpus.ids[shown_by[~aside]])
 
         def choose(others: Held) -> list[int]:
@@ -79,18 +83,17 @@ class Queue:
             return [*again, *corpus.ids[shown_by[pool[fresh]]].tolist()]
 
         families = corpus.families(lease(workspace, choose))
+        described = describe(workspace, corpus, families, None, shown_by, ~requests.left_out)
         return [
             blind_item(workspace, family)
             if self._is_read_twice(state, family.id)
             else Item(
                 family=family,
                 suggestions=[it for it in _hints(columns, guesses[row]) if it.intent not in family.refused],
-                context=Utterances(workspace).context(family.id),
+                context=Utterances(workspace).context(family.id, around=_TURNS_AROUND),
                 blind=False,
             )
-            for row, family in zip(
-                np.searchsorted(pool, families), describe(workspace, corpus, families, None, shown_by), strict=True
-            )
+            for row, family in zip(np.searchsorted(pool, families), described, strict=True)
         ]
 
     def share_twice(self) -> float:
@@ -121,12 +124,13 @@ class Queue:
             and self._is_read_twice(state, id_)
         }
 
-    def _pool(self, corpus: Corpus, state: State, closed: Bools) -> tuple[Ints, Neighbourhood]:
+    def _pool(self, found: FoundRequests, state: State, closed: Bools) -> tuple[Ints, Neighbourhood]:
         """Of a large log, a sample that is drawn again as labelling uses it up or brings a new intent."""
-        space = feature_space(self._workspace, corpus)
-        if corpus.family_count <= _MOST_UNLABELLED + _MOST_LABELLED:
-            return _whole_log(space)
-        return _part_of_log(space, _Progress(int(closed.sum()) // 1000, tuple(state.intents), state.labels, closed))
+        space = feature_space(self._workspace, found.corpus)
+        if np.count_nonzero(found.sizes) <= _MOST_UNLABELLED + _MOST_LABELLED:
+            return _whole_log(space, found)
+        progress = _Progress(int(closed.sum()) // 1000, tuple(state.intents), state.labels, closed)
+        return _part_of_log(space, found, progress)
 
 
 @dataclass(frozen=True)
@@ -140,25 +144,28 @@ class _Progress:
 
 
 @remembered
-def _whole_log(space: FeatureSpace) -> tuple[Ints, Neighbourhood]:
-    return np.arange(space.corpus.family_count), Neighbourhood.of(space.family_vectors())
+def _whole_log(space: FeatureSpace, found: FoundRequests) -> tuple[Ints, Neighbourhood]:
+    pool = np.flatnonzero(found.sizes)
+    return pool, Neighbourhood.of(space.family_vectors(pool)[pool])
 
 
 @remembered
-def _part_of_log(space: FeatureSpace, progress: _Progress) -> tuple[Ints, Neighbourhood]:
+def _part_of_log(space: FeatureSpace, found: FoundRequests, progress: _Progress) -> tuple[Ints, Neighbourhood]:
     corpus, by_label = space.corpus, progress.labels.by_label
     shuffled = np.random.default_rng(0).permutation(corpus.family_count)
     open_ = shuffled[~progress.closed[shuffled]]
-    open_ = open_[np.argsort(-corpus.sizes[open_], kind="stable")[:_MOST_UNLABELLED]]
+    open_ = open_[np.argsort(-found.sizes[open_], kind="stable")[:_MOST_UNLABELLED]]
     each = _MOST_LABELLED // (len(by_label) + 1) + 1
     examples = [corpus.family_of[corpus.rows_present(ids[:: len(ids) // each + 1])] for ids in by_label.values()]
     pool = np.unique(np.concatenate([open_, *examples]))
-    return pool, Neighbourhood.of(space.family_vectors()[pool])
+    return pool, Neighbourhood.of(space.family_vectors(pool)[pool])
 
 
 def blind_item(workspace: Workspace, family: Family) -> Item:
     bare = replace(family, intents=[], refused=[], mark=None, disputed=False, labelled=0, conflict=False)
-    return Item(family=bare, suggestions=[], context=Utterances(workspace).context(family.id), blind=True)
+    return Item(
+        family=bare, suggestions=[], context=Utterances(workspace).context(family.id, around=_TURNS_AROUND), blind=True
+    )
 
 
 def _answers(corpus: Corpus, state: State, families: Ints) -> tuple[list[int | Mark], Bools]:

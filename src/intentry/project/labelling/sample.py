@@ -12,7 +12,7 @@ from intentry.project.labelling.labels import give_answer
 from intentry.project.labelling.leases import lease
 from intentry.project.labelling.queue import Item, blind_item
 from intentry.project.opinions import SETTLED, Label, Origin
-from intentry.project.records import records_of
+from intentry.project.records import whole_records
 from intentry.project.selection import Selection
 from intentry.project.state import Intent, State
 from intentry.project.utterances import Utterances
@@ -92,7 +92,7 @@ def answered_records(workspace: Workspace) -> list[Record]:
     while waiting and drawn and not state.sample[drawn[-1]]:
         drawn.pop()
     truths = []
-    for record in records_of(workspace, drawn):
+    for record in whole_records(workspace, drawn):
         label = _as_read(state, record.id or 0)
         if label.decided and not label.disputed and label.mark != Mark.IGNORED:
             names = tuple(sorted(state.intents[intent].name for intent in label.intents))

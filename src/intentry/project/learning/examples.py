@@ -9,7 +9,8 @@ from intentry.model.examples import MAX_LOG, Examples
 from intentry.model.naming import Level
 from intentry.project.feature_space import encoder_name
 from intentry.project.labelling.sample import also_refused, withheld
-from intentry.project.records import records_of
+from intentry.project.records import whole_records
+from intentry.project.requests import requests_of
 from intentry.project.state import State
 from intentry.project.workspace import Workspace
 
@@ -24,7 +25,7 @@ def examples_of(
     with_log: bool = True,
 ) -> Examples:
     corpus, state = workspace.corpus(), workspace.state()
-    decided, log = state.labels.decided(corpus), []
+    decided, requests, log = state.labels.decided(corpus), requests_of(workspace, corpus, state.labels), []
     records = trainable(workspace, corpus.ids[decided].tolist())
     if not any(record.intents for record in records):
         raise TooFewExamplesError(
@@ -32,9 +33,9 @@ def examples_of(
             "Turn a few clusters into intents in the workbench (`intentry open`), or import a labelled file."
         )
     if with_log:
-        log = trainable(workspace, corpus.ids[~decided].tolist())
+        log = trainable(workspace, corpus.ids[requests.rows & ~decided].tolist())
     if len(log) > MAX_LOG:  # only part of it will be used, so offer the part whose vectors discovery has cached
-        representatives = set(corpus.ids[corpus.representatives].tolist())
+        representatives = set(corpus.ids[corpus.shown_among(requests.rows)].tolist())
         log = [record for record in log if record.refused or record.id in representatives]
     return Examples.of(
         [also_refused(record, state.labels.of(record.id or 0).ruled_out, state.intents) for record in records] + log,
@@ -67,4 +68,4 @@ def trainable(workspace: Workspace, ids: Iterable[int]) -> list[Record]:
     sampled = withheld(state)
     kept = [id_ for id_ in ids if id_ not in sampled and not state.labels.of(id_).disputed]
     # A record's own domain is only that of its first intent.
-    return [replace(record, domain=None) if record.domain else record for record in records_of(workspace, kept)]
+    return [replace(record, domain=None) if record.domain else record for record in whole_records(workspace, kept)]

@@ -62,7 +62,14 @@ def examples_in(paths: Iterable[str], options: ReadOptions, language: str | None
 
 def _records(datasets: Sequence[Dataset]) -> list[Record]:
     domains = {name_key(it.name): it.domain for dataset in datasets for it in dataset.intents if it.domain}
-    return [_placed(record, domains) for dataset in datasets for record in dataset.records]
+    return [  # conversation ids may start again in each file
+        _placed(
+            replace(record, conversation=f"{at}:{record.conversation}") if at and record.conversation else record,
+            domains,
+        )
+        for at, dataset in enumerate(datasets)
+        for record in dataset.records
+    ]
 
 
 def _placed(record: Record, domains: Mapping[str, str]) -> Record:

@@ -38,10 +38,11 @@ def start_discovery(
     unlabelled: Sent[bool] = False,
     rejected: Sent[bool] = False,
     encoder: Sent[Literal["none"] | None] = None,
+    all_turns: Sent[bool | None] = None,
 ) -> JobStatus:
     """Replace the clusters, in the background. No label changes. "none" makes the project do without an encoder."""
     scope = {"source": source, "unlabelled": unlabelled, "rejected": rejected}
-    return JobStatus.of(project.jobs.start("discover", method=method, encoder=encoder, **scope))
+    return JobStatus.of(project.jobs.start("discover", method=method, encoder=encoder, all_turns=all_turns, **scope))
 
 
 @router.get("/clusters")

@@ -5,9 +5,11 @@ from typing import Annotated, Self
 from fastapi import APIRouter, Body
 
 from intentry.core.records import Mark
+from intentry.core.shares import ShareBasis
+from intentry.project.exploring.conversation_reading import Conversation, ConversationPage
 from intentry.project.filters import Filter
 from intentry.project.selection import Selection
-from intentry.project.utterances import Family, Page, Preview, Turn, Utterance
+from intentry.project.utterances import Family, Page, Preview, Utterance
 from intentry.web.parameters import Id, Limit, Offset, Reader, Sent, Words
 
 router = APIRouter(prefix="/api", tags=["Utterances"])
@@ -40,9 +42,12 @@ def listing(
     source: Id | None = None,
     unlabelled: bool = False,
     conflicts: bool = False,
+    left_out: bool = False,
 ) -> Listing:
     """What passes every filter: the best matches first if there are `words`, and otherwise the largest families."""
-    where = Filter(intent=intent, mark=mark, source=source, unlabelled=unlabelled, conflicts=conflicts)
+    where = Filter(
+        intent=intent, mark=mark, source=source, unlabelled=unlabelled, conflicts=conflicts, left_out=left_out
+    )
     if words.strip():
         return Listing.of(project.search(words, where=where, by_meaning=by_meaning, limit=0))
     return Listing.of(project.utterances.browse(where, limit=0))
@@ -71,7 +76,19 @@ def members(project: Reader, family: Id, offset: Offset = 0, limit: Limit = 200)
     return project.utterances.members(family, offset=offset, limit=limit)
 
 
-@router.get("/utterances/{utterance}/context")
-def context(project: Reader, utterance: Id) -> list[Turn]:
-    """The turns around an utterance, or none if it came from no conversation."""
-    return project.utterances.context(utterance, around=4)
+@router.get("/conversations")
+def conversations(project: Reader, offset: Offset = 0, limit: Limit = 100) -> ConversationPage:
+    """Each one's first request and its reasons."""
+    return project.conversations.browse(offset=offset, limit=limit)
+
+
+@router.get("/utterances/{utterance}/conversation")
+def conversation(project: Reader, utterance: Id) -> Conversation:
+    """Both sides of the one that it was said in."""
+    return project.conversations.get(utterance)
+
+
+@router.get("/share-basis")
+def share_basis(project: Reader) -> ShareBasis:
+    """What the intents' shares are of."""
+    return project.conversations.share_basis()

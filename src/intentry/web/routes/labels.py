@@ -52,7 +52,11 @@ def settle(
 
 @router.post("/labels/answer")
 def answer(
-    project: Writer, family: Sent[Id], intents: Sent[Sequence[Id | str]] = (), mark: Sent[Mark | None] = None
+    project: Writer,
+    family: Sent[Id],
+    intents: Sent[Sequence[Id | str]] = (),
+    mark: Sent[Mark | None] = None,
+    only: Sent[Sequence[Id]] = (),
 ) -> Outcome:
     """Finish a family that one has read, with intents (by id or name) or a mark. Others' answers stay."""
-    return project.labels.answer(Selection(families=[family], read=True), intents, mark)
+    return project.labels.answer(Selection(families=[family], only=only, read=True), intents, mark)

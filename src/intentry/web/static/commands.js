@@ -38,6 +38,7 @@ export const COMMANDS = Object.fromEntries([
     tickAll: { label: "Tick all or none", keys: ["shift+x"], icon: "check" },
     expand: { label: "Show a family's members", keys: ["e"] },
     rowMenu: { label: "Actions for this row", keys: ["."], icon: "more" },
+    conversation: { label: "Read its whole conversation", keys: ["shift+c"], icon: "review" },
     otherSide: { label: "Go to the other side", keys: ["w"], icon: "compare" },
   }),
   ...group("Ticked rows", {

@@ -23,6 +23,7 @@ def upgrade() -> None:
     op.add_column("utterances", sa.Column("said_at", sa.Double))
     op.add_column("utterances", sa.Column("language", sa.Text))
     op.add_column("utterances", sa.Column("entities", sa.JSON(none_as_null=True)))
+    op.add_column("utterances", sa.Column("closing", sa.Text))
     op.create_index("ix_utterances_said_at", "utterances", ["said_at"])
     op.add_column("analyses", sa.Column("language", sa.Text))
     op.add_column("labels", sa.Column("among", sa.Text))
@@ -30,6 +31,8 @@ def upgrade() -> None:
     _fill_times(op.get_bind())
     _fill_among(op.get_bind())
     _fill_suggestions(op.get_bind())
+    # A project that is in use goes on counting every turn of its conversations.
+    op.execute("INSERT INTO settings (key, value) SELECT 'all_turns', 'true' WHERE EXISTS (SELECT 1 FROM sources)")
 
 
 def _create_tables() -> None:

@@ -7,8 +7,10 @@ import { families as countedFamilies, number } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { useCommands } from "../lib/keys.js";
 import { useCursor, useSteadyRows, useTicks } from "../lib/lists.js";
+import { go } from "../lib/router.js";
 import { FamilyRow } from "./family-row.js";
 import { openRowMenu } from "./row-menu.js";
+import { conversationLink } from "./shares.js";
 import { Loaded } from "./states.js";
 
 const PAGE_SIZE = 50;
@@ -44,6 +46,7 @@ export function FamilyList({ name, scope, listing, startTicked = false, isActive
         tick: () => ticks.toggle(cursor.id),
         tickAll: ticks.toggleAll,
         expand: () => expand(cursor.id),
+        conversation: () => go(conversationLink(cursor.id)),
         rowMenu: () => openRowMenu(rows.get(cursor.id)),
       },
   );

@@ -1,15 +1,13 @@
 // Everything that can be done to one family, or to one of its members alone.
 
-import { useData } from "../lib/data.js";
 import { html } from "../lib/html.js";
 import { MARK_NAMES, useIntents } from "../lib/project.js";
 import { go, link } from "../lib/router.js";
 import { save } from "../lib/saves.js";
-import { Dialog, openDialog } from "./dialog.js";
+import { openDialog } from "./dialog.js";
 import { IntentPicker } from "./intent.js";
 import { Menu } from "./picker.js";
-import { Loaded } from "./states.js";
-import { Turns } from "./utterance.js";
+import { conversationLink } from "./shares.js";
 
 export const openRowMenu = (row) => openDialog(RowMenu, { row });
 
@@ -46,20 +44,7 @@ function RowMenu({ row }) {
       choose("Not an example of", (intent) => pin(intent, row.id, false), others),
     ],
     ["find", "Find more like this", () => go(link("/find", { like: row.text }))],
-    ["review", "Show its conversation", () => openDialog(Conversation, { utterance: row.id })],
+    ["review", "Show its conversation", () => go(conversationLink(row.id))],
   ];
   return html`<${Menu} title=${isFamily ? "This family" : "This utterance alone"} items=${items} />`;
-}
-
-function Conversation({ utterance }) {
-  const answer = useData(`utterances/${utterance}/context`);
-  const draw = (turns) =>
-    turns.length
-      ? html`<${Turns} turns=${turns} />`
-      : html`<p class="muted">It was imported without any other turns.</p>`;
-  return html`
-    <${Dialog} title="Conversation">
-      <div class="dialog-body"><${Loaded} answer=${answer}>${draw}<//></div>
-    <//>
-  `;
 }

@@ -3,6 +3,7 @@ import { LabelActions } from "../../components/bulk.js";
 import { Button, keepFocus } from "../../components/button.js";
 import { FamilyList } from "../../components/family-list.js";
 import { IntentDot, intentLink } from "../../components/intent.js";
+import { shareOf } from "../../components/shares.js";
 import { Empty, Loaded, Loading } from "../../components/states.js";
 import { useData } from "../../lib/data.js";
 import { families, percent, utterances } from "../../lib/format.js";
@@ -13,7 +14,7 @@ import { save } from "../../lib/saves.js";
 import { nameFrom } from "./results.js";
 
 /** One cluster: alone with its nearest neighbours, or beside an `other`. Labelling it leads to the `next`. */
-export function ClusterPane({ id, other, next, clusters, scope, isActive, activate }) {
+export function ClusterPane({ id, other, next, clusters, basis, scope, isActive, activate }) {
   const { unlabelled } = useQuery();
   const answer = useData(`clusters/${id}`, { query: { unlabelled } });
   useEffect(() => {
@@ -40,7 +41,7 @@ export function ClusterPane({ id, other, next, clusters, scope, isActive, activa
     const { cluster, ids } = view;
     return html`
       <section class="pane" aria-label=${cluster.name} onPointerDown=${activate}>
-        <${Header} cluster=${cluster} other=${other} />
+        <${Header} cluster=${cluster} basis=${basis} other=${other} />
         ${
           ids.length > 0 &&
           html`
@@ -64,11 +65,11 @@ async function reshape(path, body, what) {
   if (first && !step.isUndone && route.value === startedAt) go(linkHere({ cluster: first.id, with: second?.id }));
 }
 
-function Header({ cluster, other }) {
+function Header({ cluster, basis, other }) {
   const facts = [
     utterances(cluster.utterances),
     !other && families(cluster.families),
-    `${percent(cluster.share)} of traffic`,
+    shareOf(cluster.share, basis),
     cluster.labelled > 0 && `${percent(cluster.labelled / cluster.utterances)} labelled`,
   ];
   const split = () => reshape(`clusters/${cluster.id}/split`, {}, `Split ${cluster.name}`);

@@ -4,6 +4,7 @@ import { FormDialog, openDialog } from "../../components/dialog.js";
 import { CheckField, SelectField, Slider } from "../../components/fields.js";
 import { IntentDot } from "../../components/intent.js";
 import { JobWait } from "../../components/job.js";
+import { LeftOut } from "../../components/shares.js";
 import { SideList } from "../../components/side-list.js";
 import { Empty, Loaded, Notice } from "../../components/states.js";
 import { useData } from "../../lib/data.js";
@@ -34,7 +35,7 @@ export function ClusterView() {
     const next = clusters[clusters.findIndex((cluster) => cluster.id === id) + 1];
     const other = query.with && Number(query.with);
     // An untick follows its family through merges, splits and every granularity, until other clusters are found.
-    const shared = { clusters, scope: `clusters ${overview.method} ${overview.chosen} ${overview.most}` };
+    const shared = { clusters, basis: overview.basis, scope: `clusters ${overview.method} ${overview.chosen} ${overview.most}` };
     return html`
       <${ClusterList} overview=${overview} current=${id} onMore=${() => setLimit(limit + PAGE_SIZE)} />
       <${ClusterPane} id=${id} other=${other} next=${next?.id} ...${shared} ...${side(0)} />
@@ -82,7 +83,7 @@ function ClusterList({ overview, current, onMore }) {
         ${clusters.length < total && html`<${Button} kind="quiet" onClick=${onMore}>Show smaller ones<//>`}
       <//>
       <footer>
-        <small class="grow muted">${stale ? "The log has changed." : scope && `Only ${scope}`}</small>
+        <small class="grow muted">${stale ? "The log has changed." : scope ? `Only ${scope}` : html`<${LeftOut} basis=${overview.basis} />`}</small>
         <${Button} kind=${stale && "primary"} disabled=${isBusy} onClick=${() => openDialog(DiscoverDialog)}>
           Cluster again
         <//>
@@ -163,6 +164,8 @@ function DiscoverDialog() {
   const [scope, setScope] = useState("all");
   const [isWordsOnly, setWordsOnly] = useState(false);
   const isEdited = useData("clusters", { query: { limit: 1 } }).data?.edited;
+  const allTurnsNow = useData("stats").data?.all_turns ?? null;
+  const [allTurns, setAllTurns] = useState(null);
   const hasModel = useData("runs").data?.length > 0;
   const scopes = [
     ["all", "Everything that is not ignored"],
@@ -176,13 +179,14 @@ function DiscoverDialog() {
   function start() {
     adjustQuery({ cluster: null, with: null });
     const encoder = isWordsOnly ? "none" : null;
-    startJob("discover", { method, encoder, unlabelled: scope === "unlabelled", rejected: scope === "rejected" });
+    startJob("discover", { method, encoder, all_turns: allTurns, unlabelled: scope === "unlabelled", rejected: scope === "rejected" });
   }
   return html`
     <${FormDialog} title="Find clusters" submit="Find clusters" footer="No label changes." onSubmit=${start}>
       ${isEdited && html`<${Notice} tone="warning">This discards your merges and splits of clusters for good.<//>`}
       <${SelectField} label="Cluster" value=${scope} choices=${scopes} onChange=${setScope} />
       <${SelectField} label="Group by" value=${method} choices=${methods} onChange=${setMethod} />
+      ${allTurnsNow !== null && html`<${CheckField} label="From now on, count every turn of a conversation, not only its requests" value=${allTurns ?? allTurnsNow} onChange=${setAllTurns} />`}
       <${CheckField}
         label="From now on, do without the sentence encoder: no download, but less accurate"
         value=${isWordsOnly}

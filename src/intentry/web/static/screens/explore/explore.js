@@ -2,10 +2,11 @@ import { useEffect, useState } from "preact/hooks";
 import { Tabs } from "../../components/button.js";
 import { CheckField, SearchBox } from "../../components/fields.js";
 import { Screen } from "../../components/layout.js";
-import { useSettled } from "../../lib/data.js";
+import { useData, useSettled } from "../../lib/data.js";
 import { html } from "../../lib/html.js";
 import { adjustQuery, link, useQuery } from "../../lib/router.js";
 import { ClusterView } from "./clusters.js";
+import { ConversationView } from "./conversations.js";
 import { MapView } from "./map.js";
 import { NonRequests, OneFamily, Results } from "./results.js";
 
@@ -13,6 +14,7 @@ export function Explore() {
   const query = useQuery();
   const { unlabelled } = query;
   const View = viewFor(query);
+  const basis = useData("share-basis").data;
   const tab = (label, name, Component) => ({
     label,
     href: link("/explore", { view: name, unlabelled }),
@@ -21,6 +23,7 @@ export function Explore() {
   const tabs = [
     tab("Clusters", null, ClusterView),
     tab("Map", "map", MapView),
+    (basis?.unit === "conversation" || View === ConversationView) && tab("Conversations", "conversations", ConversationView),
     tab("Not requests", "aside", NonRequests),
   ];
   const tools = html`
@@ -41,10 +44,10 @@ export function Explore() {
   return html`<${Screen} title="Explore" tools=${tools}><${View} /><//>`;
 }
 
-function viewFor({ q, source, family, view }) {
-  if (q || source) return Results;
+function viewFor({ q, source, left_out, family, view }) {
+  if (q || source || left_out) return Results;
   if (family) return OneFamily;
-  return { map: MapView, aside: NonRequests }[view] ?? ClusterView;
+  return { map: MapView, conversations: ConversationView, aside: NonRequests }[view] ?? ClusterView;
 }
 
 /** The box answers each key at once; the URL, and so the results, follow when the typing pauses. */

@@ -18,11 +18,11 @@ const NON_REQUESTS = {
   yes_or_no: "Yes or no",
 };
 
-/** A search, or all of one source. */
+/** A search, all of one source, or the turns that are left out. */
 export function Results() {
-  const { q: words = "", by, source, unlabelled } = useQuery();
+  const { q: words = "", by, source, unlabelled, left_out } = useQuery();
   const byMeaning = by === "meaning";
-  const answer = useData("listing", { query: { words, by_meaning: byMeaning, source, unlabelled } });
+  const answer = useData("listing", { query: { words, by_meaning: byMeaning, source, unlabelled, left_out } });
   const tabs = [
     { label: "By words", href: linkHere({ by: null }), isCurrent: !byMeaning },
     { label: "By meaning", href: linkHere({ by: "meaning" }), isCurrent: byMeaning },
@@ -45,7 +45,7 @@ export function Results() {
     <section class="pane" aria-label="Results">
       <header>
         <div class="row">
-          <h2 class="truncate"><bdi>${words ? `“${words}”` : "One source"}</bdi></h2>
+          <h2 class="truncate"><bdi>${words ? `“${words}”` : left_out ? "Turns left out" : "One source"}</bdi></h2>
           <span class="grow muted"
             >${byMeaning ? "nearest first" : answer.data && utterances(answer.data.utterances)}</span
           >
@@ -57,6 +57,7 @@ export function Results() {
             `
           }
         </div>
+        ${left_out && html`<p class="muted">These turns were not found to be requests. Label one, and it counts.</p>`}
       </header>
       <${Loaded} answer=${answer}>${(listing) => (listing.ids.length ? list(listing) : nothing)}<//>
     </section>

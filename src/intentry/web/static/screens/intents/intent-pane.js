@@ -5,9 +5,10 @@ import { FamilyList } from "../../components/family-list.js";
 import { EditableEntry } from "../../components/guide-entry.js";
 import { IntentDot, IntentPicker, intentLink } from "../../components/intent.js";
 import { Menu } from "../../components/picker.js";
+import { shareOf } from "../../components/shares.js";
 import { Empty, Loaded } from "../../components/states.js";
 import { useData } from "../../lib/data.js";
-import { percent, utterances } from "../../lib/format.js";
+import { utterances } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { go, link } from "../../lib/router.js";
 import { save } from "../../lib/saves.js";
@@ -17,7 +18,8 @@ import { IntentForm } from "./intent-form.js";
 export function IntentPane({ intent, other, isActive, activate }) {
   const answer = useData("listing", { query: { intent: intent.id } });
   const findMore = link("/find", { intent: intent.id });
-  const facts = [intent.domain, utterances(intent.utterances), `${percent(intent.share)} of traffic`];
+  const basis = useData("share-basis").data;
+  const facts = [intent.domain, utterances(intent.utterances), shareOf(intent.share, basis)];
   const draw = (listing) =>
     listing.ids.length
       ? html`

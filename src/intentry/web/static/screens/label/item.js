@@ -20,6 +20,7 @@ import { save } from "../../lib/saves.js";
 
 const OPTIONS_WITH_SUGGESTIONS = 6;
 const OPTIONS_WITHOUT = 9;
+const TURNS_AROUND = 2;
 /** Enter alone accepts the first suggestion only from this score on. */
 const LIKELY = 0.5;
 
@@ -53,7 +54,7 @@ export function Item({ item, isSample, onConsult, onDecide }) {
     const said = isMark(values[0]) ? { mark: values[0] } : { intents: values.map((it) => unsavedName(it) ?? it) };
     const [path, target] = isSample
       ? ["sample/answer", { utterance: family.id }]
-      : ["labels/answer", { family: family.id }];
+      : ["labels/answer", { family: family.id, only: family.only }];
     const what = `Label “${family.text}” as ${values.map(nameOf).join(" and ")}`;
     onDecide({ what, answer: values, path, body: { ...target, ...said } });
   }
@@ -125,7 +126,10 @@ function optionsFor({ suggestions, earlier = [] }, intents) {
 
 function Said({ item: { family, context, blind } }) {
   const at = context.findIndex((turn) => turn.current);
-  const [before, after] = at < 0 ? [[], []] : [context.slice(0, at).slice(-2), context.slice(at + 1, at + 3)];
+  const [isWhole, setWhole] = useState(false);
+  const around = isWhole ? Infinity : TURNS_AROUND;
+  const [before, after] = at < 0 ? [[], []] : [context.slice(0, at).slice(-around), context.slice(at + 1, at + 1 + around)];
+  const hasMore = Math.max(at, context.length - at - 1) > TURNS_AROUND;
   const remarks = [
     family.size > 1 && `Stands for ${utterances(family.size)}.`,
     blind && "No suggestions: this answer is used to measure.",
@@ -136,6 +140,7 @@ function Said({ item: { family, context, blind } }) {
       <h2 aria-live="polite"><${UtteranceText} text=${family.text} entities=${family.entities} /></h2>
       ${after.length > 0 && html`<${Turns} turns=${after} />`}
       <small class="muted">${remarks.filter(Boolean).join(" ")}</small>
+      ${hasMore && html`<p><${Button} kind="quiet" command="conversation" onClick=${() => setWhole(!isWhole)}>${isWhole ? "Only the nearest turns" : "The whole conversation"}<//></p>`}
     </div>
   `;
 }

@@ -2,6 +2,7 @@ import { Button } from "../../components/button.js";
 import { IntentDot, intentLink } from "../../components/intent.js";
 import { JobWait } from "../../components/job.js";
 import { Card, Figure, Meter, Page, Screen, Table } from "../../components/layout.js";
+import { LeftOut, wholeOf } from "../../components/shares.js";
 import { Empty, Loaded } from "../../components/states.js";
 import { useData } from "../../lib/data.js";
 import { ago, counted, hueOf, number, percent, sentenceCase } from "../../lib/format.js";
@@ -55,16 +56,16 @@ function Summary({ stats }) {
       <${NextStep} stats=${stats} />
       <div class="figures">
         <${Figure} label="Utterances" value=${number(stats.utterances)}
-          >from ${counted(stats.sources.length, "source")}<//
+          >${stats.basis.unit === "conversation" ? `in ${counted(stats.basis.total, "conversation")}` : `from ${counted(stats.sources.length, "source")}`}<//
         >
         <${Figure} label="Families" value=${number(stats.families)}>${percent(stats.redundancy)} fewer to read<//>
         <${Figure} label="Intents" value=${number(stats.intents)}>${number(stats.labelled)} utterances have one<//>
-        <${Figure} label="Traffic labelled" value=${stats.traffic ? percent(stats.share_labelled) : "–"}>
-          ${stats.traffic ? `${number(stats.unlabelled)} still unlabelled` : "only examples so far"}
+        <${Figure} label=${`${sentenceCase(wholeOf(stats.basis))} labelled`} value=${stats.traffic ? percent(stats.share_labelled) : "–"}>
+          ${stats.traffic ? `${stats.left_out ? counted(stats.unlabelled, "request") : number(stats.unlabelled)} still unlabelled` : "only examples so far"}
         <//>
       </div>
       <div class="columns">
-        <${LargestIntents} />
+        <${LargestIntents} basis=${stats.basis} />
         <${Reduction} reduction=${stats.reduction} />
       </div>
       <${Sources} sources=${stats.sources} />
@@ -72,7 +73,7 @@ function Summary({ stats }) {
   `;
 }
 
-function LargestIntents() {
+function LargestIntents({ basis }) {
   const largest = useIntents()
     .all.toSorted((one, other) => other.share - one.share || other.utterances - one.utterances)
     .slice(0, LARGEST_SHOWN);
@@ -83,8 +84,9 @@ function LargestIntents() {
       <span class="count">${percent(share)}</span>
     </li>
   `;
+  const note = html`Each one's share of the ${wholeOf(basis)}. <${LeftOut} basis=${basis} />`;
   return html`
-    <${Card} title="Largest intents" note="Each one's share of the traffic.">
+    <${Card} title="Largest intents" note=${note}>
       ${
         largest.length
           ? html`<ul class="bars">
