@@ -3,8 +3,8 @@ import json
 import pytest
 
 from intentry.core.errors import InputError
+from intentry.discover.requests.wording import substance
 from intentry.formats import ReadOptions, read
-from intentry.formats.transcripts.speakers import is_bare_greeting
 
 CALLS = """call_id,speaker,text
 1,Agent,How can I help?
@@ -48,14 +48,14 @@ def test_openings_go_by_turn_numbers_and_need_some_sign_of_a_call(rows):
     ["Hello?", "[noise] uh hi there", "Hi, this is Joe Last.", "Hey Robin, how are you?", "Guten Tag", "안녕하세요"],
 )
 def test_bare_greetings(text):
-    assert is_bare_greeting(text)
+    assert not substance(text)
 
 
 @pytest.mark.parametrize(
     "text", ["hello balance", "Hi, this is Joe and I want to pay", "agent", "this is the third time I call"]
 )
 def test_requests_are_not_greetings(text):
-    assert not is_bare_greeting(text)
+    assert substance(text)
 
 
 def test_unknown_speakers_in_a_table_must_be_named(rows):

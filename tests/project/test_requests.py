@@ -34,7 +34,7 @@ def label_requests(project):
 def test_only_requests_are_clustered_queued_and_trained_on_and_the_rest_can_be_found(project, tmp_path):
     overview = project.discover(encoder="none")
     assert (overview.utterances, overview.basis.total, overview.basis.left_out) == (len(REQUESTS), 60, OTHERS)
-    project.export(tmp_path / "out.csv")
+    project.export("csv", tmp_path / "out.csv")
     with (tmp_path / "out.csv").open(encoding="utf-8-sig") as file:
         assert {int(row["id"]) for row in csv.DictReader(file) if row["cluster"]} == REQUESTS.keys()
     assert {item.family.id for item in project.queue.next(100)} <= REQUESTS.keys()

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 from sklearn.feature_extraction import FeatureHasher
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.preprocessing import normalize
 
 from intentry.core.arrays import Bools, Floats, Ints
@@ -22,7 +22,7 @@ _MOST_WORDS = 80  # of a turn
 _COMMON_WORDS = 60
 _STEM = 5  # letters
 _ECHO_TURNS = 3
-_PERSON_WEIGHT = 5
+_PERSON_ODDS = 2
 _MORE = frozenset({"also", "another", "too"})
 
 Words = Sequence[str]
@@ -44,22 +44,30 @@ class TurnSignals:
         self.bare: Bools = self._lengths == 0
         self.openings = self._likely_openings()
         for _ in range(2):
-            self.like_opening = self.like(self.openings, strength=3)
+            self.like_opening = self.like(self.openings)
             self.openings = self._first_near_best(expit(self.like_opening) * ~self.bare, 0.5)
 
-    def like(self, chosen: Bools, *, strength: float) -> Floats:
+    def like(self, chosen: Bools) -> Floats:
         """The log-odds that each turn's words are those of a chosen turn, or of one that a person took."""
-        taught = np.where(self.known == 0, chosen, self.known > 0)
-        return self._learnt(self._grams, taught, np.where(self.known == 0, 1, _PERSON_WEIGHT), strength)
+        return self._learnt(self._grams, np.where(self.known == 0, chosen, self.known > 0), strength=3)
+
+    def corrected(self, odds: Floats) -> Floats:
+        """Where people have overruled these log-odds, turns with like words move the same way."""
+        decided = np.flatnonzero(self.known)
+        errors = np.where(odds * self.known < 0, _PERSON_ODDS * self.known - odds, 0)[decided]
+        if not errors.any() or not self._grams.shape[1]:
+            return odds
+        correction = Ridge(fit_intercept=False, solver="sparse_cg").fit(self._grams[decided], errors)
+        return np.asarray(odds + correction.predict(self._grams))
 
     def table(self) -> dict[str, Floats]:
         """Each signal by name, for every turn."""
-        texts, everywhere = self._texts, np.ones_like(self.known)
+        texts = self._texts
         counts = Counter(word for words in texts.by_turn() for word in sorted(words))
         common = {word for word, _ in counts.most_common(_COMMON_WORDS)} | vocabulary("en").function
         shapes = texts.matrix(lambda words: _runs(["^", *(it if it in common else "_" for it in words)], 3))
         signals = {
-            "shaped like an opening": self._learnt(shapes, self.openings, everywhere),
+            "shaped like an opening": self._learnt(shapes, self.openings),
             "asks": self._asks,
             "asks for more": texts.of_words(lambda words: not _MORE.isdisjoint(words)),
             "length": np.log1p(self._lengths),
@@ -86,7 +94,7 @@ class TurnSignals:
 
     def _other_party(self) -> dict[str, Floats]:
         prompts = self._prompts
-        grams, prompted = prompts.matrix(_grams), prompts.of_words(bool)
+        grams, prompted = prompts.matrix(_grams), prompts.of_words(bool) > 0
         replies = self._learnt(grams, np.roll(self.openings, 1) & ~self._is_first, prompted) * prompted
         closes = self._learnt(grams, self._left == 0, prompted) * prompted
         questions = prompts.of_words(lambda words: "?" in words) * (closes <= 0)
@@ -95,7 +103,7 @@ class TurnSignals:
             return np.asarray(np.roll(values, -1) * (self._left > 0))
 
         return {
-            "prompted": prompted,
+            "prompted": prompted.astype(np.float32),
             "answers a question": questions,
             "answers the reply to a request": replies,
             "goes on after a closing": np.maximum(closes, 0) * (self._left > 1),
@@ -122,18 +130,20 @@ class TurnSignals:
             seen = seen | new
         return dict(zip(("new topic", "taken up", "new words"), np.array(rows, np.float32).T, strict=True))
 
-    def _learnt(self, features: csr_array, targets: Bools, weights: Floats | Ints, strength: float = 1) -> Floats:
+    def _learnt(
+        self, features: csr_array, targets: Bools, among: Bools | bool = True, *, strength: float = 1
+    ) -> Floats:
         """Log-odds from a model that has not seen the turn's conversation; 0 where there is nothing to learn from."""
         rounds, fold_of = np.divmod(self._conversation_of, _FOLDS)
-        sampled = (rounds % (len(targets) // _MOST_TAUGHT + 1) == 0) | (self.known != 0)
+        sampled = rounds % (len(targets) // _MOST_TAUGHT + 1) == 0
         odds = np.zeros(len(targets), np.float32)
         for fold in range(_FOLDS):
-            taught, asked = np.flatnonzero(sampled & (weights > 0) & (fold_of != fold)), np.flatnonzero(fold_of == fold)
+            taught, asked = np.flatnonzero(sampled & among & (fold_of != fold)), np.flatnonzero(fold_of == fold)
             if len(asked) and features.shape[1] and len(np.unique(targets[taught])) == 2:
                 model = LogisticRegression(
                     C=strength, class_weight="balanced", solver="liblinear", dual=True, tol=0.1, random_state=0
                 )
-                model.fit(features[taught], targets[taught], weights[taught])
+                model.fit(features[taught], targets[taught])
                 odds[asked] = model.decision_function(features[asked])
         return odds
 

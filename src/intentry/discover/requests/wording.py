@@ -31,7 +31,6 @@ _PLEASANTRIES = re.compile(
     | \b(?i:my\ name\ is|my\ name['’]s|this\ is|mein\ name\ ist|hier\ ist|me\ llamo|je\ m['’]appelle|mi\ chiamo
         |meu\ nome\ é|mijn\ naam\ is)(?:\ \w+){0,2}(?:\ (?:speaking|here|calling))?
     | \b(?i:hi|hello|hey|morning|afternoon|evening),?\ [A-Z][a-z]+\b(?=\s*[,.!]|\s*$)
-    | ^\W*(?i:hi+|hai|hello|(?:good|happy)\ (?:morning|afternoon|evening)),?\ \w+\W*$
     | \b(?i:can\ you\ hear\ me|(?:is\ )?any(?:one|body)\ there|for\ taking\ my\ call)\b""",
     re.VERBOSE,
 )
