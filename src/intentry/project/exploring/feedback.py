@@ -13,6 +13,7 @@ from intentry.project.feature_space import feature_space
 from intentry.project.filters import Filter
 from intentry.project.labelling.labels import Labels, bars_bulk_yes
 from intentry.project.opinions import Origin
+from intentry.project.requests import requests_of
 from intentry.project.utterances import Family, Page, describe_among, page_of
 from intentry.project.workspace import Workspace
 from intentry.store.actions import Outcome
@@ -89,7 +90,7 @@ class Feedback:
         else:
             offered = ranking.best_first(ranking.unmarked, threshold or 0)
         above, counts = ranking.best_first(ranking.acceptable, threshold or 0), corpus.per_family(ranking.acceptable)
-        vectors = feature_space(self._workspace, corpus).family_vectors()
+        vectors = feature_space(self._workspace, corpus).family_vectors(np.flatnonzero(counts))
         remaining = still_to_find(ranking.accepted, ranking.rejected, vectors, relevance, counts)
         verdicts = [id_ in query.yes for id_ in query.last_round] or self._latest_verdicts(query.intent)
         yeses = sum(verdicts) / max(1, len(verdicts))
@@ -141,14 +142,17 @@ class Feedback:
         if query.cluster is not None:
             hinted = np.setdiff1d(corpus.family_of[Filter(cluster=query.cluster).rows(workspace, corpus)], no)
         space = feature_space(workspace, corpus)
-        vectors = space.family_vectors()
+        searched = ~requests_of(workspace, corpus, state.labels).left_out
+        log = np.flatnonzero(corpus.per_family(searched))
+        vectors = space.family_vectors(np.concatenate([log, yes, no]))
         accepted = np.vstack([vectors[np.union1d(yes, hinted)], space.text_vectors(query.like)])
         rejected = np.vstack([vectors[np.setdiff1d(no, yes)], space.text_vectors(query.unlike)])
-        relevance = RelevanceRanker().fit(accepted, rejected, vectors).relevance(vectors)
+        relevance, of_log = np.zeros(len(vectors), np.float32), vectors if searched.all() else vectors[log]
+        relevance[log] = RelevanceRanker().fit(accepted, rejected, of_log).relevance(of_log)
         relevance[corpus.families(_saying(corpus, query.like))] = 1
 
         marked = corpus.families([*query.yes, *query.no, *query.skipped, *_saying(corpus, query.unlike)])
-        unmarked = (query.where or Filter()).rows(workspace, corpus) & ~having & ~refusing
+        unmarked = (query.where or Filter()).rows(workspace, corpus) & searched & ~having & ~refusing
         unmarked[corpus.rows_in(marked)] = False
         acceptable = unmarked.copy()
         for label, ids in state.labels.by_label.items():

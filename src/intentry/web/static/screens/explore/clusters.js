@@ -35,7 +35,11 @@ export function ClusterView() {
     const next = clusters[clusters.findIndex((cluster) => cluster.id === id) + 1];
     const other = query.with && Number(query.with);
     // An untick follows its family through merges, splits and every granularity, until other clusters are found.
-    const shared = { clusters, basis: overview.basis, scope: `clusters ${overview.method} ${overview.chosen} ${overview.most}` };
+    const shared = {
+      clusters,
+      basis: overview.basis,
+      scope: `clusters ${overview.method} ${overview.chosen} ${overview.most}`,
+    };
     return html`
       <${ClusterList} overview=${overview} current=${id} onMore=${() => setLimit(limit + PAGE_SIZE)} />
       <${ClusterPane} id=${id} other=${other} next=${next?.id} ...${shared} ...${side(0)} />
@@ -83,7 +87,9 @@ function ClusterList({ overview, current, onMore }) {
         ${clusters.length < total && html`<${Button} kind="quiet" onClick=${onMore}>Show smaller ones<//>`}
       <//>
       <footer>
-        <small class="grow muted">${stale ? "The log has changed." : scope ? `Only ${scope}` : html`<${LeftOut} basis=${overview.basis} />`}</small>
+        <small class="grow muted"
+          >${stale ? "The log has changed." : scope ? `Only ${scope}` : html`<${LeftOut} basis=${overview.basis} />`}</small
+        >
         <${Button} kind=${stale && "primary"} disabled=${isBusy} onClick=${() => openDialog(DiscoverDialog)}>
           Cluster again
         <//>
@@ -179,7 +185,13 @@ function DiscoverDialog() {
   function start() {
     adjustQuery({ cluster: null, with: null });
     const encoder = isWordsOnly ? "none" : null;
-    startJob("discover", { method, encoder, all_turns: allTurns, unlabelled: scope === "unlabelled", rejected: scope === "rejected" });
+    startJob("discover", {
+      method,
+      encoder,
+      all_turns: allTurns,
+      unlabelled: scope === "unlabelled",
+      rejected: scope === "rejected",
+    });
   }
   return html`
     <${FormDialog} title="Find clusters" submit="Find clusters" footer="No label changes." onSubmit=${start}>

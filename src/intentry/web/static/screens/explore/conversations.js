@@ -99,13 +99,20 @@ function Transcript({ conversation: { name, source, reasons, turns }, turn, isSt
                 ${utterance.text !== text && html`<small class="muted">Read as: <bdi>${utterance.text}</bdi></small>`}
               </span>
               <span class="labels"><${Labels} of=${utterance} /></span>
-              <${Button} kind="quiet" icon="more" label="Actions for this turn" onClick=${() => openRowMenu(utterance)} />
+              <${Button}
+                kind="quiet"
+                icon="more"
+                label="Actions for this turn"
+                onClick=${() => openRowMenu(utterance)}
+              />
             </div>
           </li>
         `
       : html`
           <li class="other-party">
-            <div class="line"><small>Other party</small><span class="grow"><${UtteranceText} text=${text} /></span></div>
+            <div class="line">
+              <small>Other party</small><span class="grow"><${UtteranceText} text=${text} /></span>
+            </div>
           </li>
         `;
   const facts = name
@@ -121,7 +128,11 @@ function Transcript({ conversation: { name, source, reasons, turns }, turn, isSt
         </div>
         <p class="muted truncate"><bdi>${facts}</bdi></p>
       </header>
-      <div class="scroll" ref=${cursor.ref}><ol class="rows transcript">${turns.map(line)}</ol></div>
+      <div class="scroll" ref=${cursor.ref}>
+        <ol class="rows transcript">
+          ${turns.map(line)}
+        </ol>
+      </div>
       <footer><${LabelActions} choice=${choice} isActive=${!isStale} isLeading=${false} /></footer>
     </section>
   `;

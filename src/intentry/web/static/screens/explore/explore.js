@@ -23,7 +23,8 @@ export function Explore() {
   const tabs = [
     tab("Clusters", null, ClusterView),
     tab("Map", "map", MapView),
-    (basis?.unit === "conversation" || View === ConversationView) && tab("Conversations", "conversations", ConversationView),
+    (basis?.unit === "conversation" || View === ConversationView) &&
+      tab("Conversations", "conversations", ConversationView),
     tab("Not requests", "aside", NonRequests),
   ];
   const tools = html`

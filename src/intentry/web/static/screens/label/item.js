@@ -128,7 +128,8 @@ function Said({ item: { family, context, blind } }) {
   const at = context.findIndex((turn) => turn.current);
   const [isWhole, setWhole] = useState(false);
   const around = isWhole ? Infinity : TURNS_AROUND;
-  const [before, after] = at < 0 ? [[], []] : [context.slice(0, at).slice(-around), context.slice(at + 1, at + 1 + around)];
+  const [before, after] =
+    at < 0 ? [[], []] : [context.slice(0, at).slice(-around), context.slice(at + 1, at + 1 + around)];
   const hasMore = Math.max(at, context.length - at - 1) > TURNS_AROUND;
   const remarks = [
     family.size > 1 && `Stands for ${utterances(family.size)}.`,

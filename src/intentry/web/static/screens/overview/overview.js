@@ -60,7 +60,10 @@ function Summary({ stats }) {
         >
         <${Figure} label="Families" value=${number(stats.families)}>${percent(stats.redundancy)} fewer to read<//>
         <${Figure} label="Intents" value=${number(stats.intents)}>${number(stats.labelled)} utterances have one<//>
-        <${Figure} label=${`${sentenceCase(wholeOf(stats.basis))} labelled`} value=${stats.traffic ? percent(stats.share_labelled) : "–"}>
+        <${Figure}
+          label=${`${sentenceCase(wholeOf(stats.basis))} labelled`}
+          value=${stats.traffic ? percent(stats.share_labelled) : "–"}
+        >
           ${stats.traffic ? `${stats.left_out ? counted(stats.unlabelled, "request") : number(stats.unlabelled)} still unlabelled` : "only examples so far"}
         <//>
       </div>
