@@ -105,13 +105,13 @@ def main() -> None:
 Each log is given alone and without labels, under one setting. *Precision* is the share of the turns taken that people
 labelled as more than a greeting, a yes or no, thanks or a bare value. *Strict* also counts MultiDoGO's `outofdomain` as
 wrong, although that label covers unlisted requests as well as small talk. *Pairs* is the share of the (conversation,
-intent) pairs, `outofdomain` aside, for which a turn was taken. *Enciphered* text is in ROT13, so that no word list helps.
+intent) pairs, `outofdomain` aside, for which a turn was taken. *Enciphered* text is in ROT13, so no word list helps.
 
-The finder's weights were fitted on `multidogo` valid and on every other conversation of `sgd-calls`. While its rules were
-chosen, the count of turns taken was also watched on a quarter of `star` and on `dstc11-insurance` train. It uses no encoder.
+The finder uses no encoder. Its weights were fitted on `multidogo` valid and on every other conversation of `sgd-calls`.
+While its rules were chosen, the count of turns taken was watched on a quarter of `star` and on `dstc11-insurance`.
 """,
         table(["Log", "Precision", "Strict", "Pairs", "Target"], body),
-        "On `star`, the requests go through `Project.discover`, and their clusters are scored against their chat's task.",
+        "On `star`, the clusters that `Project.discover` makes of the requests are scored against their chat's task.",
         table(["Turns clustered", "Chats covered", "Clusters", "NMI", "Target"], star()),
     )
 

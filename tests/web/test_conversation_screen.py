@@ -39,7 +39,7 @@ def test_a_conversation_is_read_and_labelled_by_keyboard(visitor, project):
 def test_the_turns_left_out_are_one_click_away_and_lead_to_their_conversations(visitor, project):
     page = visitor.open("/")
     expect(page.get_by_text("Conversations labelled")).to_be_visible()
-    page.get_by_role("link", name=f"{project.stats().left_out} other turns left out").click()
+    page.get_by_role("link", name=f"{project.stats().left_out} turns left out").click()
     expect(page.get_by_role("region", name="Results").locator(".current")).to_be_visible()
     press(page, "Shift+C")
     expect(page.get_by_role("region", name="Conversation").locator(".current")).to_contain_text("Customer")

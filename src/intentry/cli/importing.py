@@ -156,6 +156,7 @@ def stats(location: ProjectArgument, as_json: JsonFlag = False) -> None:
     say(f"Redundancy: {found.redundancy:.3f}. Language: {found.language}.\n")
     labels = {
         f"Labelled, with {counted(found.intents, 'intent')}": found.labelled,
+        **({"Drafted": found.drafted} if found.drafted else {}),
         "Out of scope": found.out_of_scope,
         "Ignored": found.ignored,
         "Disputed": found.disputed,

@@ -59,7 +59,7 @@ def use_all_turns(workspace: Workspace, all_turns: bool) -> None:
 
 def said_by_people(corpus: Corpus, labels: LabelState) -> Ints:
     """For each row, 1 if someone has taken it for a request, -1 if they have ignored it, and otherwise 0."""
-    return np.where(corpus.mask(labels.marked(Mark.IGNORED)), -1, labels.decided(corpus))
+    return np.where(corpus.mask(labels.marked(Mark.IGNORED)), -1, labels.decided(corpus) & ~labels.drafted(corpus))
 
 
 @remembered

@@ -40,7 +40,9 @@ class Stats:
     reduction: Reduction
     intents: int
     labelled: int
-    """Utterances with at least one intent."""
+    """Utterances to which people have given at least one intent."""
+    drafted: int
+    """Those whose intents are only drafted."""
     out_of_scope: int
     ignored: int
     disputed: int
@@ -55,7 +57,9 @@ class Stats:
     all_turns: bool | None
     """Whether every turn of a conversation counts. None if the project has no conversations."""
     share_labelled: float
-    """Of the `basis`, the share with an intent or out of scope."""
+    """Of the `basis`, the share that people have given an intent or put out of scope."""
+    share_drafted: float
+    """The share that has only drafted intents."""
     sources: list[CountedSource]
 
 
@@ -73,17 +77,19 @@ def stats(workspace: Workspace) -> Stats:
         redundancy=1 - corpus.family_count / len(corpus) if len(corpus) else 0.0,
         reduction=_reduction(workspace, corpus),
         intents=len(state.intents),
-        labelled=sum(len(ids) for label, ids in labels.by_label.items() if label.intents),
+        labelled=sum(len(ids) for label, ids in labels.by_label.items() if label.by_people.intents),
+        drafted=int((drafted := labels.drafted(corpus)).sum()),
         out_of_scope=len(labels.marked(Mark.OUT_OF_SCOPE)),
         ignored=len(labels.marked(Mark.IGNORED)),
         disputed=len(labels.disputed()),
         unlabelled=int((requests.rows & ~decided).sum()),
-        left_out=int(requests.left_out.sum()),
+        left_out=int((requests.left_out & ~drafted).sum()),
         conflicts=len(labels.conflicting_families(corpus)),
         traffic=int(requests.traffic.rows.sum()),
         basis=requests.traffic.basis,
         all_turns=workspace.all_turns() if (corpus.conversation_of != NO_CONVERSATION).any() else None,
-        share_labelled=requests.traffic.of(decided),
+        share_labelled=requests.traffic.of(decided & ~drafted),
+        share_drafted=requests.traffic.of(decided) - requests.traffic.of(decided & ~drafted),
         sources=[
             CountedSource(**vars(source), utterances=int((corpus.source_ids == source.id).sum()))
             for source in state.sources.values()

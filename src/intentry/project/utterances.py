@@ -24,6 +24,8 @@ class Utterance:
     mark: Mark | None
     """Out of scope or ignored."""
     disputed: bool
+    drafted: bool
+    """Its intents are only drafted."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,6 +121,7 @@ class Utterances:
                 refused=sorted(label.refused),
                 mark=label.answer[1],
                 disputed=label.disputed,
+                drafted=label.drafted,
             )
             for row, made in zip(rows, processed, strict=True)
         ]
@@ -226,9 +229,11 @@ def _shown_by(
                 refused=sorted({intent for label in distinct for intent in label.refused}),
                 mark=marks[0] if marks else None,
                 disputed=any(label.disputed for label in distinct),
+                drafted=any(label.drafted for label in distinct) and not any(it.by_people.intents for it in distinct),
                 size=len(of_members),
                 labelled=sum(label.decided for label in of_members),
-                conflict=len({label.answer for label in distinct if label.decided and not label.disputed}) > 1,
+                conflict=len({label.answer for label in distinct if label.by_people.decided and not label.disputed})
+                > 1,
                 score=None if scores is None else float(scores[family]),
                 only=ids if left_out else [],
                 left_out=left_out,

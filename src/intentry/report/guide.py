@@ -87,6 +87,8 @@ class Guide:
     instructions: str
     masked: bool
     basis: ShareBasis
+    drafted: int
+    """Utterances whose labels no person has checked."""
     unlabelled_traffic: int
     entries: tuple[Entry, ...]
     out_of_scope: tuple[str, ...]
@@ -120,4 +122,8 @@ class Guide:
         if self.has_shares and self.unlabelled_traffic:
             unlabelled = percent(self.unlabelled_traffic / self.traffic)
             notes.append(f"Of those, {unlabelled} have no label yet, so an intent’s true share may be higher.")
+        if self.drafted:
+            notes.append(
+                f"The examples and shares include {counted(self.drafted, 'drafted label')} that nobody has checked."
+            )
         return notes

@@ -58,6 +58,7 @@ class Summary:
     families: int
     traffic: int
     basis: ShareBasis
+    drafted: int
     stages: Mapping[str, int]
     """How many different utterances are left after each stage of preprocessing."""
     progress: Mapping[str, int]

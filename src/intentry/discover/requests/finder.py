@@ -19,7 +19,7 @@ SaidT = TypeVar("SaidT", bound=Said)
 
 # Log-odds that a turn after the opening one is a request. `python -m benchmarks.requests --fit` prints these.
 WEIGHTS = {
-    "always": -2.9,
+    "always": -3.0,
     "shaped like an opening": 0.5,
     "asks": 1.0,
     "asks for more": 1.5,
@@ -32,7 +32,7 @@ WEIGHTS = {
     "new words": 0.4,
     "prompted": -0.9,
     "answers a question": -1.9,
-    "answers the reply to a request": -0.5,
+    "answers the reply to a request": -0.6,
     "goes on after a closing": 1.6,
     "gets a question": 0.4,
     "gets the reply to a request": 0.4,

@@ -87,6 +87,7 @@ def compose_guide(
         instructions=state.settings.get(INSTRUCTIONS_SETTING, ""),
         masked=mask,
         basis=traffic.basis,
+        drafted=int(state.labels.drafted(corpus).sum()),
         unlabelled_traffic=traffic.basis.total - traffic.count(decided),
         entries=writer.entries(
             examples,

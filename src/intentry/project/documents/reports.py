@@ -86,8 +86,8 @@ class Reports:
         corpus, state, counts = workspace.corpus(), workspace.state(), stats(workspace)
         labelled = np.zeros(len(corpus), bool)
         for label, ids in state.labels.by_label.items():
-            labelled[corpus.rows_present(ids)] = bool(label.intents)
-        decided = counts.labelled + counts.out_of_scope + counts.ignored
+            labelled[corpus.rows_present(ids)] = bool(label.by_people.intents)
+        decided = counts.labelled + counts.drafted + counts.out_of_scope + counts.ignored
         summary = Summary(
             project=workspace.name,
             date=date.today(),
@@ -96,6 +96,7 @@ class Reports:
             families=counts.families,
             traffic=counts.traffic,
             basis=counts.basis,
+            drafted=counts.drafted,
             stages={
                 "Imported": counts.reduction.original,
                 "Different as typed": counts.reduction.as_typed,
@@ -105,6 +106,7 @@ class Reports:
             },
             progress={
                 "With an intent": counts.labelled,
+                **({"With a drafted intent": counts.drafted} if counts.drafted else {}),
                 "Out of scope": counts.out_of_scope,
                 "Ignored": counts.ignored,
                 **({"Left out as no request": counts.left_out} if counts.left_out else {}),

@@ -15,7 +15,6 @@ from intentry.project.exploring.cluster_counts import Cluster, cluster_counts
 from intentry.project.exploring.clustering import NO_CLUSTER, Method, current_clustering
 from intentry.project.exploring.nearest_clusters import NearestClusters, Neighbour
 from intentry.project.exploring.reshaping import Reshaping
-from intentry.project.exploring.reshaping import check_granularity as check_granularity
 from intentry.project.requests import requests_of
 from intentry.project.utterances import Family, Page, describe_among, page_of
 from intentry.project.workspace import Workspace

@@ -19,7 +19,8 @@ from intentry.discover.semantic import semantic_tree
 from intentry.discover.tree import MergeTree
 from intentry.project.corpus import Corpus
 from intentry.project.exploring.clustering import Discovery, Method, save_discovery
-from intentry.project.exploring.clusters import Clusters, Overview, check_granularity
+from intentry.project.exploring.clusters import Clusters, Overview
+from intentry.project.exploring.reshaping import check_granularity
 from intentry.project.feature_space import FeatureSpace, choose_encoder, feature_space
 from intentry.project.filters import Filter
 from intentry.project.found_requests import update_requests, use_all_turns
@@ -129,7 +130,7 @@ def _family_labels(workspace: Workspace, corpus: Corpus) -> Ints:
     labels = np.full(corpus.family_count, NO_LABEL)
     single = {label: ids for label, ids in workspace.state().labels.by_label.items() if len(label.intents) == 1}
     for label in sorted(single, key=lambda label: min(label.intents)):
-        if not label.disputed:
+        if not label.disputed and not label.drafted:
             labels[corpus.family_of[corpus.rows_present(single[label])]] = min(label.intents)
     return labels
 

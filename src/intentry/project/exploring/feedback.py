@@ -63,6 +63,8 @@ class _Ranking:
     corpus: Corpus
     accepted: Floats
     rejected: Floats
+    log: Ints
+    """The families that are ranked: those with more than turns that are left out."""
     relevance: Floats
     """Of every family."""
     unmarked: Bools
@@ -90,8 +92,8 @@ class Feedback:
         else:
             offered = ranking.best_first(ranking.unmarked, threshold or 0)
         above, counts = ranking.best_first(ranking.acceptable, threshold or 0), corpus.per_family(ranking.acceptable)
-        vectors = feature_space(self._workspace, corpus).family_vectors(np.flatnonzero(counts))
-        remaining = still_to_find(ranking.accepted, ranking.rejected, vectors, relevance, counts)
+        vectors = feature_space(self._workspace, corpus).family_vectors(log := ranking.log)
+        remaining = still_to_find(ranking.accepted, ranking.rejected, _rows(vectors, log), relevance[log], counts[log])
         verdicts = [id_ in query.yes for id_ in query.last_round] or self._latest_verdicts(query.intent)
         yeses = sum(verdicts) / max(1, len(verdicts))
         if keep_going := yeses > 0.5:
@@ -147,7 +149,7 @@ class Feedback:
         vectors = space.family_vectors(np.concatenate([log, yes, no]))
         accepted = np.vstack([vectors[np.union1d(yes, hinted)], space.text_vectors(query.like)])
         rejected = np.vstack([vectors[np.setdiff1d(no, yes)], space.text_vectors(query.unlike)])
-        relevance, of_log = np.zeros(len(vectors), np.float32), vectors if searched.all() else vectors[log]
+        relevance, of_log = np.zeros(len(vectors), np.float32), _rows(vectors, log)
         relevance[log] = RelevanceRanker().fit(accepted, rejected, of_log).relevance(of_log)
         relevance[corpus.families(_saying(corpus, query.like))] = 1
 
@@ -158,7 +160,12 @@ class Feedback:
         for label, ids in state.labels.by_label.items():
             if bars_bulk_yes(label, intent):
                 acceptable[corpus.rows_present(ids)] = False
-        return _Ranking(corpus, accepted, rejected, relevance, unmarked, acceptable)
+        return _Ranking(corpus, accepted, rejected, log, relevance, unmarked, acceptable)
+
+
+def _rows(vectors: Floats, families: Ints) -> Floats:
+    """Without copying a whole log's."""
+    return vectors if len(families) == len(vectors) else vectors[families]
 
 
 def _saying(corpus: Corpus, sentences: Sequence[str]) -> list[int]:

@@ -162,7 +162,7 @@ def _part_of_log(space: FeatureSpace, found: FoundRequests, progress: _Progress)
 
 
 def blind_item(workspace: Workspace, family: Family) -> Item:
-    bare = replace(family, intents=[], refused=[], mark=None, disputed=False, labelled=0, conflict=False)
+    bare = replace(family, intents=[], refused=[], mark=None, disputed=False, drafted=False, labelled=0, conflict=False)
     return Item(
         family=bare, suggestions=[], context=Utterances(workspace).context(family.id, around=_TURNS_AROUND), blind=True
     )

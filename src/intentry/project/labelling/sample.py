@@ -53,7 +53,7 @@ class Sample:
             chosen = np.random.default_rng([seed, len(drawn)]).permutation(candidates)[:size].tolist()
             numbered = enumerate(chosen, len(drawn))
             action.put("sample", [{"utterance_id": id_, "position": at, "answered": False} for at, id_ in numbered])
-            labelled = [id_ for id_ in chosen if state.labels.of(id_).decided]
+            labelled = [id_ for id_ in chosen if state.labels.of(id_).by_people.decided]
             action.set(_LABELLED_BEFORE, sorted(drawn.keys() - withheld(state) | set(labelled)))
             return action.done(f"Drew {counted(len(chosen), 'utterance')} for the traffic sample.", changed=len(chosen))
 

@@ -14,6 +14,8 @@ export const conversationLink = (utterance) => link("/explore", { view: "convers
 export function LeftOut({ basis }) {
   return (
     basis?.left_out > 0 &&
-    html`<a href=${link("/explore", { left_out: true })}>${counted(basis.left_out, "other turn")} left out</a>`
+    html`<a class="left-out" href=${link("/explore", { left_out: true })}
+      >${counted(basis.left_out, "turn")} left out</a
+    >`
   );
 }

@@ -59,7 +59,9 @@ function Summary({ stats }) {
           >${stats.basis.unit === "conversation" ? `in ${counted(stats.basis.total, "conversation")}` : `from ${counted(stats.sources.length, "source")}`}<//
         >
         <${Figure} label="Families" value=${number(stats.families)}>${percent(stats.redundancy)} fewer to read<//>
-        <${Figure} label="Intents" value=${number(stats.intents)}>${number(stats.labelled)} utterances have one<//>
+        <${Figure} label="Intents" value=${number(stats.intents)}
+          >${stats.drafted ? `${number(stats.labelled)} labelled, ${number(stats.drafted)} drafted` : `${number(stats.labelled)} utterances have one`}<//
+        >
         <${Figure}
           label=${`${sentenceCase(wholeOf(stats.basis))} labelled`}
           value=${stats.traffic ? percent(stats.share_labelled) : "–"}
