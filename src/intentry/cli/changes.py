@@ -5,16 +5,7 @@ from typing import Annotated
 
 import typer
 
-from intentry.cli.common import (
-    JsonFlag,
-    ProjectArgument,
-    acknowledge,
-    open_project,
-    print_json,
-    print_table,
-    say,
-    suggest,
-)
+from intentry.cli.common import JsonFlag, ProjectArgument, acknowledge, open_project, print_json, print_table, suggest
 
 commands = typer.Typer()
 
@@ -23,14 +14,12 @@ commands = typer.Typer()
 def intents(location: ProjectArgument, as_json: JsonFlag = False) -> None:
     """List a project's intents with their counts."""
     with open_project(location) as project:
-        found, basis = project.intents.all(), project.conversations.share_basis()
+        found = project.intents.all()
     if as_json:
         print_json(found)
         return
     rows = [(it.name, it.domain, it.utterances, it.families, f"{it.share:.1%}") for it in found]
-    print_table(["Intent", "Domain", "Utterances", "Families", basis.whole.capitalize()], rows)
-    if basis.left_out:
-        say(basis.caption)
+    print_table(["Intent", "Domain", "Utterances", "Families", "Traffic"], rows)
     suggest("open", project.location, why="to edit them")
 
 

@@ -114,7 +114,7 @@ def _later_requests(signals: "TurnSignals") -> Bools:
     guess = WEIGHTS["always"] + sum(WEIGHTS[name] * values for name, values in signals.table().items())
     # Later requests have wordings of their own, such as "add a soda", which the first guess now teaches.
     like_those = signals.like(signals.openings | (guess > 0))
-    return signals.corrected(_FIRST_GUESS * guess + _LIKE_THOSE * like_those - _CAUTION) > 0
+    return signals.corrected(np.asarray(_FIRST_GUESS * guess + _LIKE_THOSE * like_those - _CAUTION)) > 0
 
 
 def _all_alike(signals: "TurnSignals") -> bool:

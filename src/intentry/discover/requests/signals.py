@@ -22,6 +22,7 @@ _MOST_WORDS = 80  # of a turn
 _COMMON_WORDS = 60
 _STEM = 5  # letters
 _ECHO_TURNS = 3
+_FEW_CONVERSATIONS = 10
 _PERSON_ODDS = 2
 _MORE = frozenset({"also", "another", "too"})
 
@@ -42,10 +43,13 @@ class TurnSignals:
         self._lengths = self._texts.each(lambda text: 0 if is_vague(text) else len(substance(text)))
         self._asks = self._texts.of_words(asks)
         self.bare: Bools = self._lengths == 0
-        self.openings = self._likely_openings()
+        fullness = np.minimum(self._lengths, 6) * (1 + self._asks)
+        self.openings = self._first_near_best(fullness * self._early())
+        # The fewer conversations there are to learn from, the more a turn's length decides.
+        prior = fullness ** (_FEW_CONVERSATIONS / (_FEW_CONVERSATIONS + len(self._starts)))
         for _ in range(2):
             self.like_opening = self.like(self.openings)
-            self.openings = self._first_near_best(expit(self.like_opening) * ~self.bare, 0.5)
+            self.openings = self._first_near_best(expit(self.like_opening) * prior)
 
     def like(self, chosen: Bools) -> Floats:
         """The log-odds that each turn's words are those of a chosen turn, or of one that a person took."""
@@ -78,16 +82,16 @@ class TurnSignals:
         signals |= self._news() | self._other_party()
         return {name: np.asarray(values, np.float32) for name, values in signals.items()}
 
-    def _likely_openings(self) -> Bools:
-        """Before anything is learnt: the first of the early turns that says about as much as any of them."""
+    def _early(self) -> Bools:
+        """Each conversation's first three turns that say something."""
         spoken = np.cumsum(~self.bare)
-        early = spoken - (spoken - ~self.bare)[self._starts][self._conversation_of] <= 3
-        return self._first_near_best(np.minimum(self._lengths, 6) * (1 + self._asks) * early, 0.5)
+        return np.asarray(spoken - (spoken - ~self.bare)[self._starts][self._conversation_of] <= 3)
 
-    def _first_near_best(self, scores: Floats, share: float) -> Bools:
+    def _first_near_best(self, scores: Floats) -> Bools:
+        """Each conversation's first turn that scores half its best."""
         scores = np.where(self.known == 0, scores, np.where(self.known > 0, scores.max(), -1))
         best = np.maximum.reduceat(scores, self._starts)[self._conversation_of]
-        near = np.flatnonzero(scores >= np.minimum(share * best, best))
+        near = np.flatnonzero(scores >= np.minimum(best / 2, best))
         first = np.zeros(len(scores), bool)
         first[near[np.unique(self._conversation_of[near], return_index=True)[1]]] = True
         return first

@@ -14,7 +14,7 @@ export const conversationLink = (utterance) => link("/explore", { view: "convers
 export function LeftOut({ basis }) {
   return (
     basis?.left_out > 0 &&
-    html`<a class="left-out" href=${link("/explore", { left_out: true })}
+    html`<a class="link" href=${link("/explore", { left_out: true })}
       >${counted(basis.left_out, "turn")} left out</a
     >`
   );
