@@ -107,7 +107,7 @@ def test_wrong_paths_formats_and_encodings(save, tmp_path):
     with pytest.raises(InputError, match="holds nothing that Intentry can read"):
         read(tmp_path)
     with pytest.raises(InputError, match=r"Choose from .*dialogflow-es"):
-        read(save("a.txt", "a"), ReadOptions(format="luis"))
+        read(save("a.txt", "a"), ReadOptions(format="wit"))
     with pytest.raises(InputError, match="holds nothing in the format lex"):
         read(save("a.txt", "a"), ReadOptions(format="lex"))
     with pytest.raises(InputError, match="no encoding 'hex'"):

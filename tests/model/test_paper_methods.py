@@ -98,7 +98,7 @@ def test_boostexter_tests_an_entitys_type_and_keeps_no_value():
 
 
 def test_asking_for_rules_that_do_not_exist_says_why():
-    with pytest.raises(InputError, match="--method boostexter"):
+    with pytest.raises(InputError, match="Only boostexter"):
         boosted_rules(train("baseline"))
     with pytest.raises(NotFoundError, match="bill, close, weather"):
         boosted_rules(train("boostexter", options={"rounds": 1}), "travel")

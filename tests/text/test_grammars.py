@@ -131,11 +131,13 @@ def test_a_hopelessly_ambiguous_grammar_is_stopped(monkeypatch):
 
 def test_the_sample_grammars_accept_the_languages_counted_for_them(shared):
     with (shared / "formats" / "expected.csv").open(encoding="utf-8") as file:
-        samples = [row for row in csv.DictReader(file) if row["file"].endswith((".gram", ".bnf"))]
+        expected = {row["file"]: row for row in csv.DictReader(file)}
+    files = ["bnf/postal_address.bnf", *(f"jsgf/{name}.gram" for name in ("goforward", "polite", "test"))]
+    files += [f"srgs_abnf/{name}.gram" for name in ("politeness", "example-1", "abnf-precedence")]
+    samples = [expected[name] for name in files]
     paths = [shared / "formats" / row["file"] for row in samples]
     texts = {path.stem: path.read_text(encoding="utf-8") for path in paths}
     parsed = {name: parse_grammar(name, text) for name, text in texts.items()}
-    assert len(samples) == 7
     for row, name in zip(samples, texts, strict=True):
         grammar = compile_grammars(name, [parsed[name]], parsed, lambda terminal: [terminal.split()])
         assert len(grammar.starts) == int(row["intents"])

@@ -187,7 +187,7 @@ def reading(draft):
     return replace(settings, order=()), [it.name for it in settings.all_rules() if it.built_in]
 
 
-@pytest.mark.parametrize(("undone", "mine"), permutations(EDITS, 2))
+@pytest.mark.parametrize(("undone", "mine"), list(permutations(EDITS, 2)))
 def test_merging_after_an_undo_gives_what_editing_afresh_would(undone, mine):
     before = draft_of(TextSettings())
     begun = draft_of(settings_of(EDITS[undone](before), TextSettings()))
