@@ -26,6 +26,7 @@ from intentry.cli import (
     suggestions,
     team,
     testing,
+    tidying,
     training,
     workbench,
 )
@@ -35,13 +36,15 @@ from intentry.core.progress import reporting_to
 from intentry.core.signals import exit_on_stop
 
 SECTIONS = {
-    "The main job": ["demo", "import", "discover", "open", "train", "test", "predict", "serve", "guide", "export"],
+    "The main job": [
+        "demo", "import", "discover", "tidy", "draft", "open", "train", "test", "predict", "serve", "guide", "export",
+    ],
     "The log": ["stats", "search", "similar", "clusters", "cluster", "merge-clusters", "split-cluster", "ignore"],
     "Labels": ["intents", "suggestions", "mistakes", "history", "undo"],
     "Rules": ["explain", "rules", "grammars", "features", "language"],
     "Models": ["try", "info", "strictness", "compare", "runs", "show-rules"],
     "Reports and teams": ["report", "compare-sources", "sheet", "agreement", "accounts", "copy"],
-}
+}  # fmt: skip
 
 
 class _InSections(TyperGroup):
@@ -57,7 +60,7 @@ class _InSections(TyperGroup):
 app = typer.Typer(cls=_InSections, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for module in (
     boosting, changes, discovery, exporting, grammars, importing, models, predicting, reports, rules,
-    searching, serving, suggestions, team, testing, training, workbench,
+    searching, serving, suggestions, team, testing, tidying, training, workbench,
 ):  # fmt: skip
     app.add_typer(module.commands)
 

@@ -23,6 +23,14 @@ class Vocabulary:
     function: frozenset[str] = frozenset()
     weak: frozenset[str] = frozenset()
     actions: frozenset[str] = frozenset()
+    troubles: frozenset[str] = frozenset()
+    whereabouts: frozenset[str] = frozenset()
+    finding: frozenset[str] = frozenset()
+    copulas: frozenset[str] = frozenset()
+    details: frozenset[str] = frozenset()
+    addressing: frozenset[str] = frozenset()
+    determiners: frozenset[str] = frozenset()
+    idioms: frozenset[str] = frozenset()
     particles: frozenset[str] = frozenset()
     modifiers: frozenset[str] = frozenset()
     negations: frozenset[str] = frozenset()
@@ -31,6 +39,10 @@ class Vocabulary:
 
     def is_keyword(self, word: str) -> bool:
         return word not in self.function and not is_entity(word) and not _GRAMMAR.fullmatch(word)
+
+    def is_predicate(self, word: str) -> bool:
+        """Whether a name with this word says what is wanted or wrong, and not only what about."""
+        return word in self.actions or word in self.troubles or word in self.negations
 
     def is_essential(self, word: str) -> bool:
         """Whether a phrase that passed over it would say something else."""

@@ -11,7 +11,7 @@ from argon2.exceptions import VerificationError
 
 from intentry.core.errors import ConflictError, InputError, NotAllowedError, NotFoundError
 from intentry.core.records import name_key
-from intentry.project.opinions import SETTLED
+from intentry.project.opinions import DRAFT, SETTLED
 from intentry.project.workspace import Workspace
 from intentry.store.people import StoredAccount
 
@@ -51,7 +51,9 @@ class Accounts:
     def add(self, name: str, password: str, role: Role = Role.LABELLER) -> Account:
         name = name.strip()
         if not _is_name(name):
-            raise InputError(f"An account's name is 1 to {_LONGEST_NAME} printable characters, and not {SETTLED!r}.")
+            raise InputError(
+                f"An account's name is 1 to {_LONGEST_NAME} printable characters, and not {SETTLED!r} or {DRAFT!r}."
+            )
         if self._find(name):
             raise ConflictError(f"There is already an account called {name}. Change it, or choose another name.")
         self._table.replace(name, StoredAccount(name, role, _hash(password)))
@@ -107,7 +109,7 @@ class Accounts:
 
 
 def _is_name(name: str) -> bool:
-    return 0 < len(name) <= _LONGEST_NAME and name.isprintable() and name_key(name) != SETTLED
+    return 0 < len(name) <= _LONGEST_NAME and name.isprintable() and name_key(name) not in (SETTLED, DRAFT)
 
 
 def _hash(password: str) -> str:

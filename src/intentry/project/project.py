@@ -11,10 +11,11 @@ from intentry.project.accounts import Accounts
 from intentry.project.documents import exporting
 from intentry.project.documents.guide import guide
 from intentry.project.documents.reports import Reports
-from intentry.project.exploring import discovery, searching
+from intentry.project.exploring import discovery, drafting, searching
 from intentry.project.exploring.clusters import Clusters
 from intentry.project.exploring.conversation_reading import Conversations
 from intentry.project.exploring.feedback import Feedback, similar
+from intentry.project.exploring.tidy import Tidy
 from intentry.project.history import History
 from intentry.project.intake import importing
 from intentry.project.jobs import Jobs
@@ -98,6 +99,7 @@ class Project:
     records = _method(records_of)
     stats = _method(stats)
     discover = _method(discovery.discover)
+    draft = _method(drafting.draft)
     search = _method(searching.search)
     similar = _method(similar)
     train = _method(training.train)
@@ -109,6 +111,7 @@ class Project:
     conversations = Part(Conversations)
     rules = Part(Rules)
     clusters = Part(Clusters)
+    tidy = Part(Tidy)
     intents = Part(Intents)
     labels = Part(Labels)
     feedback = Part(Feedback)

@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
+from intentry.core.arrays import Ints
 from intentry.core.errors import NotFoundError
 from intentry.core.records import IntentInfo, SourceKind, name_key
 from intentry.project.label_state import LabelState
@@ -26,6 +29,22 @@ class Intent:
         return IntentInfo(self.name, self.description, self.includes, self.excludes, self.domain, self.former_names)
 
 
+@dataclass(frozen=True, kw_only=True)
+class ClusterAnswer:
+    """Whether two clusters are one intent, or a cluster is this intent. A cluster is an id from each family."""
+
+    id: int
+    author: str
+    utterance_ids: Ints = field(compare=False)
+    other_ids: Ints = field(compare=False)
+    intent_id: int | None
+    same: bool
+
+    @classmethod
+    def of(cls, row: Row) -> "ClusterAnswer":
+        return cls(**_fields(row, **{side: np.array(row[side], np.int64) for side in ("utterance_ids", "other_ids")}))
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class State:
     """Everything that is not hidden, by id."""
@@ -40,6 +59,8 @@ class State:
     notes: tuple[Row, ...] = ()
     sample: Mapping[int, bool] = field(default_factory=dict)
     """The traffic sample in the order drawn: utterance -> whether it has been answered."""
+    cluster_answers: tuple[ClusterAnswer, ...] = ()
+    """Oldest first."""
 
     def after(self, update: Update) -> "State":
         read = {name: _READERS[name](rows) for name, rows in update.tables.items()}
@@ -83,5 +104,6 @@ _READERS: dict[str, Any] = {
     },
     "pins": lambda rows: {(row["utterance_id"], row["intent_id"]): row["yes"] for row in rows},
     "notes": tuple,
+    "cluster_answers": lambda rows: tuple(map(ClusterAnswer.of, rows)),
     "sample": lambda rows: {row["utterance_id"]: row["answered"] for row in sorted(rows, key=lambda r: r["position"])},
 }

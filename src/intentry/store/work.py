@@ -10,9 +10,20 @@ from intentry.core.partitions import partitions
 from intentry.store import events
 from intentry.store.actions import IDS_PER_QUERY, Row
 from intentry.store.database import Database
-from intentry.store.schema import intents, labels, marks, notes, pins, sample, settings, sources, utterances
+from intentry.store.schema import (
+    cluster_answers,
+    intents,
+    labels,
+    marks,
+    notes,
+    pins,
+    sample,
+    settings,
+    sources,
+    utterances,
+)
 
-_SMALL_TABLES = (settings, sources, intents, pins, notes, sample)
+_SMALL_TABLES = (settings, sources, intents, pins, notes, sample, cluster_answers)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,10 @@ from intentry.core.errors import NotFoundError
 from intentry.web.api_page import templates
 from intentry.web.security import content_security_policy
 
-SCREEN_PATHS = ("/", "/explore", "/intents", "/find", "/label", "/review", "/model", "/rules", "/reports", "/history")
+SCREEN_PATHS = (
+    "/", "/explore", "/tidy", "/draft", "/intents", "/find", "/label", "/review", "/model", "/rules", "/reports",
+    "/history",
+)  # fmt: skip
 STATIC_PATH = "/static/{version}/{name:path}"
 
 _STATIC = Path(__file__).with_name("static")

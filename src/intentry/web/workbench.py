@@ -29,6 +29,7 @@ from intentry.web.routes import (
     review,
     rule_drafts,
     session,
+    tidying,
     undo,
 )
 from intentry.web.security import Address
@@ -45,6 +46,7 @@ _AREAS = (
     importing,
     families,
     clusters,
+    tidying,
     intents,
     labels,
     feedback,

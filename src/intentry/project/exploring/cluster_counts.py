@@ -42,7 +42,7 @@ class _Names:
 
     def __init__(self, workspace: Workspace, clustering: Clustering) -> None:
         corpus = clustering.corpus
-        self._namer = _namer(workspace, corpus)
+        self._namer = namer(workspace, corpus)
         clusters = clustering.of_families
         self._order, self._ends = np.argsort(clusters, kind="stable"), np.cumsum(np.bincount(clusters))
         sizes = np.bincount(clusters, corpus.sizes).astype(np.int64)
@@ -106,11 +106,13 @@ class ClusterCounts:
         rows: Bools = self.of_rows == cluster
         return rows
 
+    def description(self, cluster: int) -> Description:
+        return _names(self._workspace, self.clustering).of(cluster)
+
     def cluster(self, cluster: int) -> Cluster:
         self._check(cluster)
-        clustering, corpus = self.clustering, self.clustering.corpus
-        names = _names(self._workspace, clustering)
-        described, entries = names.of(cluster), slice(*self._votes.indptr[cluster : cluster + 2])
+        corpus = self.clustering.corpus
+        described, entries = self.description(cluster), slice(*self._votes.indptr[cluster : cluster + 2])
         intents, votes = self._votes.indices[entries], self._votes.data[entries]
         return Cluster(
             id=cluster,
@@ -144,9 +146,14 @@ _counts, _names = remembered(ClusterCounts), remembered(_Names)
 
 
 @remembered
-def _namer(_: Workspace, corpus: Corpus) -> Namer:
+def namer(_: Workspace, corpus: Corpus) -> Namer:
     rows = corpus.representatives
-    return Namer([corpus.tokens[row] for row in rows], corpus.sizes, corpus.languages_of(rows))
+    return Namer(
+        [corpus.tokens[row] for row in rows],
+        corpus.sizes,
+        corpus.languages_of(rows),
+        [corpus.texts[row] for row in rows],
+    )
 
 
 def _largest_first(sizes: Ints) -> Ints:

@@ -3,7 +3,7 @@
 import base64
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -14,7 +14,10 @@ from numpy.typing import NDArray
 from intentry.core.arrays import Bools, Ints
 from intentry.discover.tree import MergeTree
 from intentry.project.corpus import Corpus
+from intentry.project.exploring.answered import AnsweredCut, ClusteredFamilies
+from intentry.project.feature_space import FeatureSpace, feature_space
 from intentry.project.memory import remembered
+from intentry.project.state import ClusterAnswer
 from intentry.project.workspace import Workspace
 
 NO_CLUSTER = 0
@@ -26,7 +29,8 @@ _CUT_RESULT = "cut"  # where version 0.1.0 kept the cut, outside the history
 _KEPT = 2  # so that a reader who has just learnt the newest id still finds it
 
 Cut: TypeAlias = Mapping[str, Any]
-"""A discovery's id, with either a `count` of clusters or, after a merge or a split, each leaf's cluster."""
+"""A discovery's id, with either a `count` of clusters or, after a merge or a split, each leaf's cluster. It
+outranks the answers in Tidy up to the id `answered`."""
 
 
 class Method(StrEnum):
@@ -61,6 +65,10 @@ class Clustering:
     """Each family's leaf, or -1."""
     leaf_clusters: Ints
     edited: bool
+    outranked: int = 0
+    """The id of the last answer in Tidy that came before the cut was shaped by hand."""
+    answers: tuple[ClusterAnswer, ...] = ()
+    before_answers: "Clustering | None" = None
 
     @cached_property
     def of_families(self) -> Ints:
@@ -91,11 +99,17 @@ def save_discovery(workspace: Workspace, discovery: Discovery) -> None:
 
 
 def plain_cut(clustering: Clustering, count: int) -> Cut:
-    return {"discovery": clustering.discovery_id, "count": count, "edited": False}
+    answered = 0 if count == clustering.discovery.chosen_count else _last_answer(clustering)
+    return {"discovery": clustering.discovery_id, "count": count, "edited": False, "answered": answered}
 
 
 def edited_cut(clustering: Clustering, leaf_clusters: Ints) -> Cut:
-    return {"discovery": clustering.discovery_id, "clusters": _pack(leaf_clusters), "edited": True}
+    clusters, answered = _pack(leaf_clusters), _last_answer(clustering)
+    return {"discovery": clustering.discovery_id, "clusters": clusters, "edited": True, "answered": answered}
+
+
+def _last_answer(clustering: Clustering) -> int:
+    return max([clustering.outranked, *(answer.id for answer in clustering.answers)])
 
 
 def is_of_current_discovery(workspace: Workspace, cut: Cut) -> bool:
@@ -105,7 +119,36 @@ def is_of_current_discovery(workspace: Workspace, cut: Cut) -> bool:
 def current_clustering(workspace: Workspace) -> Clustering | None:
     if not (discoveries := workspace.store.results.ids(_DISCOVERY)):
         return None
-    return _clustering(workspace, workspace.corpus(), discoveries[0], workspace.setting(CUT_SETTING))
+    state = workspace.state()
+    cut = _clustering(workspace, workspace.corpus(), discoveries[0], state.settings.get(CUT_SETTING))
+    return with_answers(workspace, cut, tuple(it for it in state.cluster_answers if it.intent_id is None))
+
+
+@remembered
+def with_answers(workspace: Workspace, cut: Clustering, answers: tuple[ClusterAnswer, ...]) -> Clustering:
+    """A cut as these answers about pairs of clusters change it."""
+    if not answers or not cut.of_families.any():
+        return cut
+    asked = replace(cut, answers=answers, before_answers=cut)
+    return replace(asked, leaf_clusters=answered_cut(workspace, asked).leaf_clusters)
+
+
+def answered_cut(workspace: Workspace, clustering: Clustering) -> AnsweredCut:
+    """How the answers, if any, made this clustering. It needs the vectors."""
+    cut, space = clustering.before_answers or clustering, feature_space(workspace, clustering.corpus)
+    return _answered_cut(workspace, _clustered(workspace, space, cut.discovery), cut, clustering.answers)
+
+
+@remembered
+def _answered_cut(
+    _: Workspace, clustered: ClusteredFamilies, cut: Clustering, answers: tuple[ClusterAnswer, ...]
+) -> AnsweredCut:
+    return AnsweredCut(clustered, cut.leaf_clusters, answers, cut.outranked)
+
+
+@remembered
+def _clustered(workspace: Workspace, space: FeatureSpace, discovery: Discovery) -> ClusteredFamilies:
+    return ClusteredFamilies(space, _leaves(workspace, discovery, space.corpus), discovery.method == Method.LEXICAL)
 
 
 @remembered
@@ -116,7 +159,8 @@ def _clustering(workspace: Workspace, corpus: Corpus, newest_discovery: int, cut
     if cut is None or cut["discovery"] != discovery_id:
         cut = {"count": discovery.chosen_count, "edited": False}
     clusters = _unpack(cut["clusters"]) if "clusters" in cut else discovery.tree.nodes(cut["count"])
-    return Clustering(discovery_id, discovery, corpus, _leaves(workspace, discovery, corpus), clusters, cut["edited"])
+    leaves = _leaves(workspace, discovery, corpus)
+    return Clustering(discovery_id, discovery, corpus, leaves, clusters, cut["edited"], cut.get("answered", 0))
 
 
 @remembered

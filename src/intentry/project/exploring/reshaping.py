@@ -43,7 +43,9 @@ class Reshaping:
             if not np.array_equal(tree.nodes(count), clustering.leaf_clusters):
                 action.set(CUT_SETTING, plain_cut(clustering, count))
             discarded = ", and discarded the merges and splits" * clustering.edited
-            return action.done(f"Set the granularity to {counted(count, 'cluster')}{discarded}.")
+            tidied = "apply to them" if count == clustering.discovery.chosen_count else "wait for the next discovery"
+            answers = f" The answers given in Tidy {tidied}." * bool(clustering.answers)
+            return action.done(f"Set the granularity to {counted(count, 'cluster')}{discarded}.{answers}")
 
     def merge(self, clusters: Collection[int]) -> Reshaped:
         with self._action("merge clusters") as (action, found):

@@ -53,6 +53,13 @@ class Intents:
         intent_id = self._workspace.state().intent(intent).id
         return next(found for found in self.all() if found.id == intent_id)
 
+    def drafted(self) -> dict[int, int]:
+        """For each intent that has any, by id, how many of its labels are only drafted."""
+        counts = Counter[int]()
+        for label, ids in self._workspace.state().labels.by_label.items():
+            counts.update(dict.fromkeys(label.intents if label.drafted else (), len(ids)))
+        return dict(counts)
+
     def create(
         self,
         name: str,
@@ -67,7 +74,7 @@ class Intents:
         corpus = self._workspace.corpus()
         with self._workspace.action("create intent") as action:
             state = self._workspace.state()
-            intent_id = _create(action, state, IntentInfo(name, description, includes, excludes, domain))
+            intent_id = create_intent(action, state, IntentInfo(name, description, includes, excludes, domain))
             selection, edits = selection or Selection(), OpinionEdits(action, state.labels.with_intent(intent_id))
             skipped = say_yes(edits, selection.by_origin(corpus, state), intent_id)
             close_notes(action, state, selection.ids(corpus) if selection.read else ())
@@ -104,24 +111,7 @@ class Intents:
         with self._workspace.action("merge intents") as action:
             state = self._workspace.state()
             source, target = state.intent(intent), state.intent(into)
-            if source.id == target.id:
-                raise InputError(f"{source.name} cannot be merged into itself. Choose another intent.")
-            edits = OpinionEdits(action, state.labels)
-            edits.everyones(state.labels.opinions, partial(_merged, source.id, target.id))
-            edits.write()
-            edits.confirm()
-            # An import that is undone for now must come back with its labels.
-            out_of_sight = action.rows("labels", intent_id=source.id, yes=True)
-            action.put("labels", [row | {"intent_id": target.id} for row in out_of_sight])
-            examples = [id_ for (id_, pinned_to), example in state.pins.items() if pinned_to == source.id and example]
-            action.put("pins", [{"utterance_id": id_, "intent_id": target.id, "yes": True} for id_ in examples])
-            action.update("intents", (source.id,), hidden=True)
-            action.update(
-                "intents",
-                (target.id,),
-                former_names=_former([*target.former_names, *source.former_names, source.name], target.name),
-                **{field: _joined(target, source, field) for field in ("description", "includes", "excludes")},
-            )
+            merge_intents(action, state, source, target)
             moved = len(state.labels.having(source.id))
             summary = f"Merged {source.name} ({counted(moved, 'utterance')}) into {target.name}."
             return action.done(summary, changed=moved, intent=target.id)
@@ -132,7 +122,7 @@ class Intents:
         with self._workspace.action("split intent") as action:
             state = self._workspace.state()
             source = state.intent(intent)
-            intent_id = _create(action, state, IntentInfo(name, domain=source.domain))
+            intent_id = create_intent(action, state, IntentInfo(name, domain=source.domain))
             edits = OpinionEdits(action, state.labels.with_intent(intent_id))
             move_labels(edits, ids, source, intent_id)
             summary = f"Split {counted(edits.relabelled(), 'utterance')} off {source.name} as {name.strip()}."
@@ -175,6 +165,27 @@ class Intents:
         with self._workspace.action("instructions") as action:
             action.set(INSTRUCTIONS_SETTING, text.strip())
             return action.done("Edited the instructions for labellers.")
+
+
+def merge_intents(action: Action, state: State, source: Intent, target: Intent) -> None:
+    if source.id == target.id:
+        raise InputError(f"{source.name} cannot be merged into itself. Choose another intent.")
+    edits = OpinionEdits(action, state.labels)
+    edits.everyones(state.labels.opinions, partial(_merged, source.id, target.id))
+    edits.write()
+    edits.confirm()
+    # An import that is undone for now must come back with its labels.
+    out_of_sight = action.rows("labels", intent_id=source.id, yes=True)
+    action.put("labels", [row | {"intent_id": target.id} for row in out_of_sight])
+    examples = [id_ for (id_, pinned_to), example in state.pins.items() if pinned_to == source.id and example]
+    action.put("pins", [{"utterance_id": id_, "intent_id": target.id, "yes": True} for id_ in examples])
+    action.update("intents", (source.id,), hidden=True)
+    action.update(
+        "intents",
+        (target.id,),
+        former_names=_former([*target.former_names, *source.former_names, source.name], target.name),
+        **{field: _joined(target, source, field) for field in ("description", "includes", "excludes")},
+    )
 
 
 def counted_intents(workspace: Workspace) -> list[CountedIntent]:
@@ -232,7 +243,7 @@ def _merged(source: int, target: int, opinion: Opinion) -> Opinion:
     return replace(rest, votes=rest.votes.union(standing[:1]))
 
 
-def _create(action: Action, state: State, info: IntentInfo) -> int:
+def create_intent(action: Action, state: State, info: IntentInfo) -> int:
     names = {"name": _free_name(state, info.name), "domain": _domain(state, info.domain or "")}
     intent_id = action.create_hidden("intents", intent_row(info) | names)
     action.update("intents", (intent_id,), hidden=False)

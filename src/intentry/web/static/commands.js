@@ -20,6 +20,8 @@ export const COMMANDS = Object.fromEntries([
   ...group("Go to", {
     goOverview: { label: "Overview", keys: ["g o"], icon: "overview" },
     goExplore: { label: "Explore", keys: ["g e"], icon: "explore" },
+    goTidy: { label: "Tidy", keys: ["g t"], icon: "merge" },
+    goDraft: { label: "Draft", keys: ["g d"], icon: "edit" },
     goIntents: { label: "Intents", keys: ["g i"], icon: "intents" },
     goFind: { label: "Find more", keys: ["g f"], icon: "find" },
     goLabel: { label: "Label", keys: ["g l"], icon: "label" },
@@ -60,6 +62,10 @@ export const COMMANDS = Object.fromEntries([
     unsure: { label: "Pass on as unsure", keys: ["p"], icon: "help" },
     needsIntent: { label: "Needs a new intent", keys: ["n"], icon: "plus" },
   }),
+  ...group("Tidy", {
+    same: { label: "Same intent", keys: ["y"], icon: "merge" },
+    different: { label: "Different intents", keys: ["n"], icon: "split" },
+  }),
   ...group("Find more", {
     accept: { label: "Accept", keys: ["a"], icon: "check" },
     reject: { label: "Reject", keys: ["r"], icon: "close" },
@@ -67,6 +73,8 @@ export const COMMANDS = Object.fromEntries([
     rankAgain: { label: "Rank again", keys: ["enter"], icon: "find" },
   }),
   ...group("On their screens", {
+    goOn: { label: "Take the next step", keys: ["enter"], icon: "arrow" },
+    confirm: { label: "Confirm drafted labels", keys: ["y"], icon: "check" },
     addFiles: { label: "Add files", keys: ["a"], icon: "upload" },
     editIntent: { label: "Edit the intent", keys: ["d"], icon: "edit" },
     compare: { label: "Side by side", keys: ["v"], icon: "compare" },

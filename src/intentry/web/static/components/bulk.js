@@ -1,6 +1,7 @@
 // Acting on many families at once. Before anything is labelled unread, its most doubtful members are shown.
 
 import { useState } from "preact/hooks";
+import { DRY_RUN } from "../lib/api.js";
 import { sum } from "../lib/collections.js";
 import { useData } from "../lib/data.js";
 import { families as countedFamilies, number, utterances } from "../lib/format.js";
@@ -14,8 +15,6 @@ import { FamilyRow } from "./family-row.js";
 import { TextField } from "./fields.js";
 import { IntentPicker, useNameProblem } from "./intent.js";
 import { Loaded, Notice } from "./states.js";
-
-const DRY_RUN = { "Intentry-Dry-Run": "true" };
 
 /** Some of a choice's families, as the server takes them: one that matches in part stands for just that part. */
 const selectionOf = (choice, families = choice.families) => ({

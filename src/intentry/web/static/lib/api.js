@@ -68,3 +68,6 @@ export async function download(path) {
   setTimeout(() => URL.revokeObjectURL(anchor.href), 60_000);
   return JSON.parse(response.headers.get("Intentry-Notes"));
 }
+
+/** The headers that make a change only say what it would do. */
+export const DRY_RUN = { "Intentry-Dry-Run": "true" };

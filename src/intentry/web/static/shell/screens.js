@@ -1,5 +1,6 @@
 // Every screen, in the sidebar's order. Its name, icon and keys are those of its command.
 
+import { Draft } from "../screens/draft/draft.js";
 import { Explore } from "../screens/explore/explore.js";
 import { FindMore } from "../screens/find/find.js";
 import { History } from "../screens/history.js";
@@ -10,10 +11,13 @@ import { Overview } from "../screens/overview/overview.js";
 import { Reports } from "../screens/reports.js";
 import { Review } from "../screens/review/review.js";
 import { Rules } from "../screens/rules/rules.js";
+import { Tidy } from "../screens/tidy/tidy.js";
 
 export const SCREENS = [
   { path: "/", command: "goOverview", Component: Overview },
   { path: "/explore", command: "goExplore", Component: Explore, heading: "Discover" },
+  { path: "/tidy", command: "goTidy", Component: Tidy },
+  { path: "/draft", command: "goDraft", Component: Draft },
   { path: "/intents", command: "goIntents", Component: Intents },
   { path: "/find", command: "goFind", Component: FindMore },
   { path: "/label", command: "goLabel", Component: Label, heading: "Teach", forLabellers: true },

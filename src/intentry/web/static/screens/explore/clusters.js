@@ -49,7 +49,7 @@ export function ClusterView() {
   return html`<${Loaded} answer=${answer}>${draw}<//>`;
 }
 
-function NoClusters() {
+export function NoClusters() {
   const job = useJob("discover");
   const stats = useData("stats").data;
   if (isRunning(job)) return html`<${JobWait} job=${job} />`;

@@ -8,7 +8,7 @@ import { Menu } from "../../components/picker.js";
 import { shareOf } from "../../components/shares.js";
 import { Empty, Loaded } from "../../components/states.js";
 import { useData } from "../../lib/data.js";
-import { utterances } from "../../lib/format.js";
+import { number, utterances } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { go, link } from "../../lib/router.js";
 import { save } from "../../lib/saves.js";
@@ -17,9 +17,15 @@ import { IntentForm } from "./intent-form.js";
 /** One intent and its families. Beside an `other`, moving and copying go straight there. */
 export function IntentPane({ intent, other, isActive, activate }) {
   const answer = useData("listing", { query: { intent: intent.id } });
+  const drafted = useData("draft").data?.[intent.id] ?? 0;
   const findMore = link("/find", { intent: intent.id });
   const basis = useData("share-basis").data;
-  const facts = [intent.domain, utterances(intent.utterances), shareOf(intent.share, basis)];
+  const facts = [
+    intent.domain,
+    utterances(intent.utterances),
+    drafted > 0 && `${drafted < intent.utterances ? number(drafted) : "all"} drafted`,
+    shareOf(intent.share, basis),
+  ];
   const draw = (listing) =>
     listing.ids.length
       ? html`
@@ -30,7 +36,7 @@ export function IntentPane({ intent, other, isActive, activate }) {
             intent=${intent}
             isActive=${isActive}
           >
-            ${(choice) => html`<${Actions} ...${{ choice, intent, other, isActive }} />`}
+            ${(choice) => html`<${Actions} ...${{ choice, intent, other, isActive, drafted }} />`}
           <//>
         `
       : html`
@@ -89,7 +95,7 @@ function Tools({ intent, other, isActive, findMore }) {
   `;
 }
 
-function Actions({ choice, intent, other, isActive }) {
+function Actions({ choice, intent, other, isActive, drafted }) {
   const withTarget = (title, act) => () =>
     other ? act(other) : openDialog(IntentPicker, { title, except: [intent.id], onPick: act });
   const moveTo = (target) =>
@@ -106,8 +112,17 @@ function Actions({ choice, intent, other, isActive }) {
       what: `Remove ${intent.name}`,
       verb: "Unlabel",
     });
+  const confirm = () =>
+    applyTo(choice, {
+      path: "labels/add",
+      body: { intent: intent.id },
+      what: `Confirm as ${intent.name}`,
+      verb: "Confirm",
+      note: "They then count as your labels.",
+    });
   const key = (command) => isActive && command;
   return html`
+    ${drafted > 0 && html`<${Button} kind="primary" command=${key("confirm")} onClick=${confirm}>Confirm<//>`}
     <${Button} command=${key("move")} onClick=${withTarget("Move to", moveTo)}>${other ? "Move over" : "Move to"}<//>
     <${Button} command=${key("copy")} onClick=${withTarget("Copy to", (target) => addTo(choice, target))}>
       ${other ? "Copy over" : "Copy to"}

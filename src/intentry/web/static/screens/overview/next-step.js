@@ -1,21 +1,31 @@
 import { Button } from "../../components/button.js";
 import { Icon } from "../../components/icon.js";
 import { useData } from "../../lib/data.js";
-import { families, percent, utterances } from "../../lib/format.js";
+import { counted, families, percent, utterances } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { isRunning, startJob, useJob } from "../../lib/jobs.js";
-import { go } from "../../lib/router.js";
+import { useIntents } from "../../lib/project.js";
+import { go, link } from "../../lib/router.js";
 
 /** Until this share of the traffic is labelled, naming whole clusters is quicker than labelling one by one. */
 const WORTH_EXPLORING = 0.6;
 const WORTH_LABELLING = 0.9;
+/** The share of the traffic that makes a drafted intent worth reading before anything else. */
+const WORTH_CHECKING = 0.05;
 
 export function NextStep({ stats }) {
-  const clustering = useData("clusters");
+  const clustering = useData("clusters", { query: { limit: 1 } });
   const runs = useData("runs");
+  const drafted = useData("draft").data;
+  const intents = useIntents();
   const isClustering = isRunning(useJob("discover"));
-  if (clustering.data === undefined || !runs.data) return html`<div class="next-step" />`;
-  const { icon, title, text, action, href, onClick } = nextStep(stats, clustering.data || isClustering, runs.data);
+  const isEarly = drafted && !Object.keys(drafted).length && isEarlyOn(stats);
+  const tidy = useData(isEarly && clustering.data && "tidy");
+  const isLoading = clustering.data === undefined || !runs.data || !drafted;
+  if (isLoading || (isEarly && clustering.data && !tidy.data && !tidy.error)) return html`<div class="next-step" />`;
+  const { icon, title, text, action, href, onClick } = isEarly
+    ? firstSteps(stats, clustering.data || isClustering, tidy.data)
+    : (afterDrafting(drafted, intents, runs.data) ?? laterSteps(stats, runs.data));
   return html`
     <section class="next-step" aria-label="Next step">
       <span class="empty-icon"><${Icon} name=${icon} /></span>
@@ -23,22 +33,49 @@ export function NextStep({ stats }) {
         <h2>Next: ${title}</h2>
         <p class="muted">${text}</p>
       </div>
-      <${Button} kind="primary" href=${href} onClick=${onClick}>${action}<//>
+      <${Button} kind="primary" command="goOn" href=${href} onClick=${onClick}>${action}<//>
     </section>
   `;
 }
 
-function nextStep({ share_labelled, intents, unlabelled, conflicts, disputed }, hasClusters, runs) {
-  const isEarly = unlabelled > 0 && (intents < 2 || share_labelled < WORTH_EXPLORING);
-  if (isEarly && !hasClusters) {
-    const onClick = () => startJob("discover", {}).then(() => go("/explore"));
+const isEarlyOn = ({ unlabelled, intents, share_labelled }) =>
+  unlabelled > 0 && (intents < 2 || share_labelled < WORTH_EXPLORING);
+
+function firstSteps({ share_labelled }, hasClusters, tidy) {
+  if (!hasClusters) {
+    const onClick = () => startJob("discover", {}).then(() => go("/tidy"));
     const text = "Intentry groups the utterances by meaning and names each group.";
     return { icon: "explore", title: "see what people ask for", text, action: "Find clusters", onClick };
   }
-  if (isEarly) {
-    const text = `${percent(1 - share_labelled)} of the traffic has no intent yet. The largest clusters come first.`;
-    return { icon: "explore", title: "turn clusters into intents", text, action: "Explore", href: "/explore" };
+  if (!tidy?.little_left) {
+    const text = "Say which clusters are one intent. Ten or twenty answers, of one key each, are usually enough.";
+    return { icon: "merge", title: "tidy the clusters", text, action: "Tidy", href: "/tidy" };
   }
+  const text = `${percent(1 - share_labelled)} of the traffic has no intent yet. One step names and labels the clusters.`;
+  return { icon: "edit", title: "turn clusters into intents", text, action: "Draft", href: "/draft" };
+}
+
+/** A model comes first, since it costs no labelling. Then the intents that most rests on, and a score to quote. */
+function afterDrafting(drafted, intents, runs) {
+  if (!Object.keys(drafted).length) return null;
+  if (!runs.length) {
+    const onClick = () => startJob("train", {}).then(() => go("/model"));
+    const text = "The drafted labels are enough for one. Its confused pairs show which intents to check first.";
+    return { icon: "model", title: "train a first model", text, action: "Train", onClick };
+  }
+  const unchecked = intents.all.filter(({ id, utterances }) => drafted[id] === utterances);
+  const [largest] = unchecked.toSorted((one, other) => other.utterances - one.utterances);
+  if (largest?.share >= WORTH_CHECKING) {
+    const text = `Nobody has read ${counted(unchecked.length, "drafted intent")}. This is the largest, with ${percent(largest.share)}: move out what does not belong, and confirm the rest.`;
+    const href = link("/intents", { intent: largest.id });
+    return { icon: "intents", title: `check ${largest.name}`, text, action: "Check it", href };
+  }
+  if (runs[0].headline?.basis === "traffic_sample") return null;
+  const text = "Drafted labels give no score. Label 50 requests or more, drawn at random, and train again for one.";
+  return { icon: "label", title: "measure the model", text, action: "Traffic sample", href: "/label?view=sample" };
+}
+
+function laterSteps({ share_labelled, unlabelled, conflicts, disputed }, runs) {
   if (disputed) {
     const text = `People disagree about ${utterances(disputed)}, which train nothing until you decide.`;
     return {
