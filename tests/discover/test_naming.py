@@ -80,3 +80,50 @@ def test_every_group_gets_a_name_of_its_own(groups):
     names = [found.name for found in describe(*groups)]
     assert len(set(names)) == len(groups)
     assert all(name.replace("-", "").isalnum() for name in names)
+
+
+def names_of(*groups):
+    said = [text for group in groups for text in group]
+    tokens = [" ".join(it.tokens) for it in Preprocessor.from_settings(TextSettings()).process_all(said)]
+    positions = np.split(np.arange(len(said)), np.cumsum([len(group) for group in groups])[:-1])
+    return list(Namer(tokens, said=said).describe(positions))
+
+
+@pytest.mark.parametrize(
+    ("name", "texts"),
+    [
+        (
+            "lost-credit-card",
+            ["I lost my credit card", "lost my credit card", "my credit card is missing", "my credit card is gone"] * 2
+            + ["someone has my credit card", "I cannot see my credit card anywhere"],
+        ),
+        (
+            "cancel-transfer",
+            [f"my account number is 4821{n}377, {it}" for n, it in enumerate(["cancel the transfer", "stop it"] * 3)],
+        ),
+        (
+            "find-branch",
+            ["is there a branch close to my house", "where is a branch close to my house", "nearest branch please"],
+        ),
+        ("book-flight", ["book a flight to Chicago", "I need a flight to Chicago", "please book a flight to Chicago"]),
+    ],
+)
+def test_a_name_states_the_request(name, texts):
+    assert names_of(texts, ["what is my balance", "check my balance"])[0].name == name
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["hi charlie", "hello charlie", "hi charlie"],
+        ["John Smith", "john smith", "Mary Smith"],
+        ["my name is Oluwaseun Adeyemi", "this is Oluwaseun Adeyemi", "Oluwaseun Adeyemi"],
+        ["hello priyanka", "thanks priyanka", "priyanka"],
+        ["zhenya", "tariq", "oluwaseun", "ishan", "kishan", "anouk", "thandiwe", "wojtek"],
+    ],
+)
+def test_a_persons_name_is_never_a_name_or_a_phrase(texts):
+    found = names_of(texts, ["pay my bill", "I want to pay my bill"])[0]
+    people = {word.lower() for text in texts for word in text.split()} - {"hi", "hello", "name", "my", "is", "thanks"}
+    assert people.isdisjoint([*found.name.split("-"), *" ".join(found.phrases).split()])
+    assert not found.is_request

@@ -21,6 +21,8 @@ VIEWS = {
     "/": ".next-step h2",
     "/explore": ".family",
     "/explore?view=map": ".caption",
+    "/tidy": ".sides li",
+    "/draft": ".draft .table",
     "/intents?intent={awkward}&with=1": ".pane + .pane + .pane .family",
     "/find?intent={awkward}": ".candidate",
     "/label": ".options",

@@ -54,6 +54,12 @@ PRESSES = {
     "split a cluster, by key": Press("/explore", key="s"),
     "split a cluster": Press("/explore", click=named("Split")),
     "merge clusters": Press("/explore", "v", click=named("Merge")),
+    "call clusters the same, by key": Press("/tidy", key="y"),
+    "call clusters the same": Press("/tidy", click=named("Same")),
+    "call clusters different, by key": Press("/tidy", key="n"),
+    "call clusters different": Press("/tidy", click=named("Different")),
+    "draft, by key": Press("/draft", key="Enter"),
+    "draft": Press("/draft", click=named(re.compile("^(Draft|Label) "))),
     "move rows": Press(BOTH, key="m", changes=2),
     "copy rows": Press(BOTH, key="c", changes=2),
     "move ticked rows": Press(BOTH, "x j x j", key="m"),
@@ -121,7 +127,7 @@ def page(browser, project):
 def prepare(page, case):
     page.evaluate("sessionStorage.clear()")
     page.goto(case.view)
-    expect(page.locator(".rows > .current, .said, .table, .files, .empty .primary").first).to_be_visible()
+    expect(page.locator(".rows > .current, .said, .sides, .table, .files, .empty .primary").first).to_be_visible()
     expect(page.locator(".tally .primary:disabled")).to_have_count(0)
     if case.opener:
         button(page, case.opener).first.click()

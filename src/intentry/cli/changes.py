@@ -12,6 +12,7 @@ from intentry.cli.common import (
     open_project,
     print_json,
     print_table,
+    say,
     suggest,
     tell,
 )
@@ -81,8 +82,11 @@ def _list_intents(project: "Project", as_json: bool) -> None:
     if as_json:
         print_json(found)
         return
+    basis = project.conversations.share_basis()
     rows = [(it.name, it.domain, it.utterances, it.families, f"{it.share:.1%}") for it in found]
-    print_table(["Intent", "Domain", "Utterances", "Families", "Traffic"], rows)
+    print_table(["Intent", "Domain", "Utterances", "Families", basis.whole.capitalize()], rows)
+    if basis.left_out:
+        say(basis.caption)
     suggest("open", project.location, why="to edit them")
 
 

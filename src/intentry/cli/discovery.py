@@ -84,6 +84,7 @@ def discover(
     if non_requests > overview.utterances / 20 and not overview.basis.left_out:
         suggest("ignore", project.location, why=f"since {counted(non_requests, 'turn')} ask for nothing")
     else:
+        suggest("tidy", project.location, why="to join the clusters that are one intent")
         suggest("open", project.location)
 
 

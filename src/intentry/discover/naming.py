@@ -27,6 +27,7 @@ _ENOUGH_TO_NAME = 0.1  # of a group, in one language
 _SECOND_CHOICE = 0.2  # of the best score: below it, a taken name gets a number instead
 _LEAST_FOR_PREDICATE = 0.2  # of a group
 _LEAST_WORTH_OF_PREDICATE = 0.1
+_BROADER = 1.3
 _WHOLE = 0.5  # the fitness of a phrase that does not break off
 _PREDICATE_AS_TOPIC = 0.7
 _SECOND_TOPIC = 0.75  # of the first one's score
@@ -152,22 +153,24 @@ class Namer:
 
         bare = members[index.lack_keywords(members)]
         bare_share = self._weights[bare].sum() / self._weights[members].sum()
-        is_request = False
+        is_request, only_details = False, bool(index.gives_detail[members].mean() >= 0.5)
         if bare_share >= 0.5 or found.coverage.max() < min(bare_share, _RARE):  # a group of "yes", "thanks" or numbers
             example = self._ordinary(bare)
             name = index.opening(example) or "no-words"
-        elif self._are_short(members) and (self._is_scattered(found, best[0]) or not is_fit_to_show(ranked[0])):
+        elif (only_details and found.coverage[best[0]] < _LEAST_FOR_PREDICATE) or (
+            self._are_short(members) and (self._is_scattered(found, best[0]) or not is_fit_to_show(ranked[0]))
+        ):
             name, example, ranked = _NO_REQUEST, self._ordinary(members), []
         elif first := next(([it] for it in ranked if is_fit_to_show(it)), None):
             fitting = ranked[: np.count_nonzero(scores[best] >= _SECOND_CHOICE * scores.max())]
             named = ((it, self._as_request(it, found, scores)) for it in chain(filter(is_fit_to_show, fitting), first))
             preferred = next(named)
             chosen, name = next((it for it in chain([preferred], named) if it[1] not in taken), preferred)
-            example, is_request = self._ordinary(found.holding(chosen)), index.gives_detail[members].mean() < 0.5
+            example, is_request = self._ordinary(found.holding(chosen)), not only_details
         else:
             name, example = _NO_REQUEST, self._ordinary(members)
         taken.add(name := _numbered(name, taken))
-        return Description(name, self._varied(ranked, is_fit_to_show), example, bool(is_request))
+        return Description(name, self._varied(ranked, is_fit_to_show), example, is_request)
 
     def _as_request(self, topic: int, found: _Found, scores: NDArray[np.float64]) -> str:
         """A phrase's name, with what the group wants done or says is wrong if the phrase lacks that."""
@@ -178,7 +181,13 @@ class Namer:
         single = index.has_predicate[phrases] & (index.lengths[phrases] == 1) & (found.texts > 1)
         worth = single * (found.coverage >= _LEAST_FOR_PREDICATE) * found.coverage * found.precision**0.5
         verb, predicate = index.finding(found.members), int(worth.argmax())
-        if not verb and worth[predicate] >= _LEAST_WORTH_OF_PREDICATE:
+        if verb:  # "branch", and not "branch close to my house"
+            words = np.flatnonzero(index.lengths[phrases] == 1)
+            broadest = words[scores[words].argmax()]
+            if found.coverage[broadest] >= _BROADER * found.coverage[phrases == topic][0]:
+                word = index.wording(phrases[broadest]).name
+                name = word if word in name.split("-") else name
+        elif worth[predicate] >= _LEAST_WORTH_OF_PREDICATE:
             stem = index.stems(phrases[predicate])[0]
             common = np.flatnonzero((found.coverage >= found.coverage[predicate] / 2) & (index.lengths[phrases] > 1))
             for phrase in phrases[common[np.argsort(-scores[common], kind="stable")]].tolist():

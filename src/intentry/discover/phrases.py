@@ -22,6 +22,7 @@ _MOST_WORDS = 100  # of one text
 _OCCURRENCES_READ = 12
 _BROKEN_OFF = 0.35
 _GIVES_A_VALUE = 0.1
+_INTRODUCTION = 4  # words: "this is Dana Smith"
 _ADDRESSED = 0.3  # of the times that a word is said
 _ENOUGH_ASK_WHERE = 0.4
 _SAID_AS_PREDICATE = 0.25  # of its spots: "cancel" is one, though "cancelled" has its stem
@@ -58,8 +59,10 @@ class PhraseIndex:
         self._is_keyword = (self._rated(Vocabulary.is_keyword) > 0) & ~idle
         self._before_value = self._find_values()
         predicates = self._rated(Vocabulary.is_predicate)
-        details = np.bincount(self._text_of, self._before_value, minlength=len(texts))
-        self.gives_detail: Bools = (details > 0) & (np.bincount(self._text_of, predicates, minlength=len(texts)) == 0)
+        asks = predicates + self._rated(lambda known, word: word in known.asking)
+        only_a_name = self._is_person & (self.text_lengths[self._text_of] <= _INTRODUCTION)
+        details = np.bincount(self._text_of, self._before_value | only_a_name, minlength=len(texts))
+        self.gives_detail: Bools = (details > 0) & (np.bincount(self._text_of, asks, minlength=len(texts)) == 0)
         """For each text, whether it only says something like "my account number is 1234"."""
         where = self._rated(lambda known, word: word in known.whereabouts)
         self._asks_where = np.bincount(self._text_of, where, minlength=len(texts)) > 0
@@ -131,7 +134,7 @@ class PhraseIndex:
         single = self._rated(lambda known, word: word in known.addressing) > 0
         addressed = after(single | np.roll(self._starts_pair(lambda known: known.addressing), 1))
         owned = after(self._rated(lambda known, word: word in known.determiners) > 0)
-        by_log = (addressed >= np.maximum(2, _ADDRESSED * np.bincount(self._stream))) & (owned == 0)
+        by_log = (addressed >= _ADDRESSED * np.bincount(self._stream)) & (owned == 0)
         unusual = self._rated(lambda known, word: word not in ORDINARY and not known.is_predicate(word)) > 0
         listed = self._rated(lambda _, word: word in NAMES) > 0
         return np.asarray((listed | by_log[self._stream] & unusual) & (self._rated(Vocabulary.is_keyword) > 0))
@@ -146,7 +149,7 @@ class PhraseIndex:
         copula = ahead(self._rated(lambda known, word: word in known.copulas) > 0, 1)
         detail = self._rated(lambda known, word: word in known.details) > 0
         naming = self._starts_pair(lambda known: known.addressing) & copula
-        return np.asarray(copula & ahead(value, 2) | detail & ahead(value, 1) | naming)
+        return np.asarray(copula & ahead(value, 2) & self._is_keyword | detail & ahead(value, 1) | naming)
 
     def _starts_pair(self, pairs: Callable[[Vocabulary], frozenset[str]]) -> Bools:
         """For each position, whether it and the next are one of these pairs, which are written as "close+to"."""

@@ -30,6 +30,7 @@ class Vocabulary:
     details: frozenset[str] = frozenset()
     addressing: frozenset[str] = frozenset()
     determiners: frozenset[str] = frozenset()
+    asking: frozenset[str] = frozenset()
     idioms: frozenset[str] = frozenset()
     particles: frozenset[str] = frozenset()
     modifiers: frozenset[str] = frozenset()

@@ -28,6 +28,8 @@ class ClusteredFamilies:
     leaf_of: Ints
     """Each family's leaf, or -1."""
     lexical: bool
+    requests: Ints
+    """How many of each family's members are requests."""
 
     @property
     def corpus(self) -> Corpus:
@@ -43,7 +45,7 @@ class ClusteredFamilies:
 
     @cached_property
     def sizes(self) -> Ints:
-        return self.corpus.sizes[self.families]
+        return self.requests[self.families].clip(min=1)
 
     @cached_property
     def vectors(self) -> Vectors:
@@ -51,7 +53,7 @@ class ClusteredFamilies:
 
     def vectors_of(self, families: Ints) -> Vectors:
         space = self.space
-        return space.word_features()[families] if self.lexical else space.vectors(self.corpus.representatives[families])
+        return (space.word_features() if self.lexical else space.family_vectors(families))[families]
 
     def positions(self, utterance_ids: Ints) -> Ints:
         """Where these utterances' families are in `families`, if they are."""

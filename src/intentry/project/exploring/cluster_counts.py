@@ -11,6 +11,7 @@ from intentry.core.errors import NotFoundError
 from intentry.discover.naming import Description, Namer
 from intentry.project.corpus import Corpus
 from intentry.project.exploring.clustering import NO_CLUSTER, Clustering, current_clustering
+from intentry.project.found_requests import FoundRequests, found_requests
 from intentry.project.label_state import LabelState
 from intentry.project.memory import remembered
 from intentry.project.requests import Requests, Shares, requests_of
@@ -145,15 +146,15 @@ def cluster_counts(workspace: Workspace) -> ClusterCounts:
 _counts, _names = remembered(ClusterCounts), remembered(_Names)
 
 
+def namer(workspace: Workspace, corpus: Corpus) -> Namer:
+    return _namer(workspace, found_requests(workspace, corpus))
+
+
 @remembered
-def namer(_: Workspace, corpus: Corpus) -> Namer:
-    rows = corpus.representatives
-    return Namer(
-        [corpus.tokens[row] for row in rows],
-        corpus.sizes,
-        corpus.languages_of(rows),
-        [corpus.texts[row] for row in rows],
-    )
+def _namer(_: Workspace, found: FoundRequests) -> Namer:
+    corpus, rows = found.corpus, found.corpus.representatives
+    tokens, texts = ([said[row] for row in rows] for said in (corpus.tokens, corpus.texts))
+    return Namer(tokens, found.sizes.clip(min=1), corpus.languages_of(rows), texts)
 
 
 def _largest_first(sizes: Ints) -> Ints:

@@ -32,7 +32,8 @@ class ClusterIntents:
         self.counts, self.state, self.corpus = counts, state, counts.clustering.corpus
         self.cut = answered_cut(workspace, counts.clustering)
         self.ids: list[int] = counts.ids.tolist()
-        self.rows = {cluster: np.flatnonzero(counts.rows(cluster)) for cluster in self.ids}
+        order, ends = np.argsort(counts.of_rows, kind="stable"), np.cumsum(np.bincount(counts.of_rows))
+        self.rows = {cluster: order[ends[cluster - 1] : ends[cluster]] for cluster in self.ids}
         self._pieces = dict(zip(self.cut.piece_ids.tolist(), range(len(self.cut.piece_ids)), strict=True))
         self._answers = [it for it in state.cluster_answers if it.intent_id in state.intents]
 
@@ -47,10 +48,8 @@ class ClusterIntents:
     @cached_property
     def intent_of(self) -> dict[int, int]:
         """For the clusters that are an intent already, by most of their labels or by an answer."""
-        cluster_of = np.zeros(len(self.corpus), np.int64)
-        for cluster, rows in self.rows.items():
-            cluster_of[rows] = cluster
-        pairs = zip(cluster_of[self.counts.labelled_rows].tolist(), self.counts.their_intents.tolist(), strict=True)
+        counts = self.counts
+        pairs = zip(counts.of_rows[counts.labelled_rows].tolist(), counts.their_intents.tolist(), strict=True)
         found = {
             cluster: intent
             for (cluster, intent), votes in reversed(Counter(pairs).most_common())
@@ -85,7 +84,7 @@ class ClusterIntents:
     def typical_first(self, cluster: int) -> Ints:
         """Its families."""
         clustered, families = self.cut.clustered, self.counts.members(cluster)
-        vectors, sizes = clustered.vectors[np.searchsorted(clustered.families, families)], self.corpus.sizes[families]
+        vectors, sizes = clustered.vectors[np.searchsorted(clustered.families, families)], self.counts.sizes[families]
         closeness = dense(vectors @ centres_of(vectors, np.zeros_like(families), sizes).T)[:, 0]
         return families[np.lexsort((-sizes, -closeness.round(5)))]
 

@@ -16,6 +16,7 @@ from intentry.discover.tree import MergeTree
 from intentry.project.corpus import Corpus
 from intentry.project.exploring.answered import AnsweredCut, ClusteredFamilies
 from intentry.project.feature_space import FeatureSpace, feature_space
+from intentry.project.found_requests import FoundRequests, found_requests
 from intentry.project.memory import remembered
 from intentry.project.state import ClusterAnswer
 from intentry.project.workspace import Workspace
@@ -136,7 +137,8 @@ def with_answers(workspace: Workspace, cut: Clustering, answers: tuple[ClusterAn
 def answered_cut(workspace: Workspace, clustering: Clustering) -> AnsweredCut:
     """How the answers, if any, made this clustering. It needs the vectors."""
     cut, space = clustering.before_answers or clustering, feature_space(workspace, clustering.corpus)
-    return _answered_cut(workspace, _clustered(workspace, space, cut.discovery), cut, clustering.answers)
+    clustered = _clustered(workspace, space, cut.discovery, found_requests(workspace, clustering.corpus))
+    return _answered_cut(workspace, clustered, cut, clustering.answers)
 
 
 @remembered
@@ -147,8 +149,11 @@ def _answered_cut(
 
 
 @remembered
-def _clustered(workspace: Workspace, space: FeatureSpace, discovery: Discovery) -> ClusteredFamilies:
-    return ClusteredFamilies(space, _leaves(workspace, discovery, space.corpus), discovery.method == Method.LEXICAL)
+def _clustered(
+    workspace: Workspace, space: FeatureSpace, discovery: Discovery, found: FoundRequests
+) -> ClusteredFamilies:
+    leaves = _leaves(workspace, discovery, space.corpus)
+    return ClusteredFamilies(space, leaves, discovery.method == Method.LEXICAL, found.sizes)
 
 
 @remembered

@@ -11,6 +11,7 @@ from intentry.core.arrays import Ints
 from intentry.core.records import IntentInfo, name_key
 from intentry.core.wording import counted
 from intentry.discover.drafting import domains_of
+from intentry.discover.vocabulary import vocabulary
 from intentry.project.exploring.cluster_counts import namer
 from intentry.project.exploring.cluster_intents import ClusterIntents, cluster_intents
 from intentry.project.labelling.intents import MAX_NAME_LENGTH, create_intent
@@ -23,7 +24,9 @@ from intentry.text.masking import mask
 
 _FEWEST = 3  # clear utterances that make an intent
 _CHANCE_TO_ADD = 0.6  # that a cluster is an existing intent
-_QUOTES, _QUOTES_READ, _LONGEST_QUOTE = 3, 25, 120
+_NO_TOPIC = "general"  # the domain of an intent that is like no other, and of all if there are few
+_QUOTES, _QUOTES_READ = 3, 40
+_LONG_QUOTE, _LONGEST_QUOTE = 120, 240  # characters
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -154,27 +157,28 @@ def _domains(workspace: Workspace, found: ClusterIntents, clusters: list[int]) -
     if not clusters:
         return []
     numbers = domains_of(found.centres[[found.ids.index(cluster) for cluster in clusters]])
+    if not numbers.any():
+        return [_NO_TOPIC] * len(clusters)
     groups: list[list[Ints]] = [[] for _ in range(numbers.max() + 1)]
     for cluster, number in zip(clusters, numbers.tolist(), strict=True):
         groups[number].append(found.counts.members(cluster))
     topics = namer(workspace, found.corpus).topics(groups)
-    return [topics[number] for number in numbers.tolist()]
+    return [topics[number] if len(groups[number]) > 1 else _NO_TOPIC for number in numbers.tolist()]
 
 
 def _description(found: ClusterIntents, cluster: int) -> str:
-    """It goes into the guide, so it quotes what needs no masking where it can, and masks the rest."""
-    corpus, quotes = found.corpus, list[str]()
-    ranked = found.typical_first(cluster)
-    read = ranked[: max(_QUOTES, min(_QUOTES_READ, len(ranked) // 2))]
-    said = {mask(text): text for text in (" ".join(corpus.texts[row].split()) for row in corpus.representatives[read])}
-    words = set[str]()
-    for quote in sorted(said, key=lambda it: (len(it) > _LONGEST_QUOTE, it != said[it])):
-        if len(quotes) < _QUOTES and len(set(quote.lower().split()) - words) > bool(quotes):
-            words.update(quote.lower().split())
-            quotes.append(
-                quote if len(quote) <= 2 * _LONGEST_QUOTE else quote[: 2 * _LONGEST_QUOTE].rsplit(" ", 1)[0] + "…"
-            )
-    *most, last = (f"“{quote}”" for quote in quotes)
+    """Typical members that each add a keyword. It goes into the guide, so those with nothing to mask come first."""
+    corpus, ranked = found.corpus, found.typical_first(cluster)
+    rows = corpus.representatives[ranked[: max(_QUOTES, min(_QUOTES_READ, len(ranked) * 2 // 3))]].tolist()
+    masked = {row: mask(corpus.texts[row]) for row in rows}
+    quotes, seen = list[str](), set[str]()
+    for row in sorted(rows, key=lambda row: (len(masked[row]) > _LONG_QUOTE, masked[row] != corpus.texts[row])):
+        keywords = set(filter(vocabulary(corpus.languages[row]).is_keyword, corpus.tokens[row].split()))
+        if len(quotes) < _QUOTES and (keywords - seen or not quotes):
+            seen |= keywords
+            quote = " ".join(masked[row].split())
+            quotes.append(f"“{quote[:_LONGEST_QUOTE]}{'…' * (len(quote) > _LONGEST_QUOTE)}”")
+    *most, last = quotes
     return f"Requests such as {', '.join(most)}{' or ' * bool(most)}{last}"
 
 

@@ -34,10 +34,11 @@ export function AnswerChip({ value, name }) {
 }
 
 /** Everything that has been decided about an utterance or a family, but for the intent to `omit`. */
-export function Labels({ of: { intents, mark, conflict, disputed, labelled, size }, omit }) {
+export function Labels({ of: { intents, mark, conflict, disputed, drafted, labelled, size }, omit }) {
   const share = size ? labelled / size : 1;
   return html`
     ${intents.filter((id) => id !== omit).map((id) => html`<${IntentChip} id=${id} share=${share} />`)}
+    ${drafted && html`<span class="chip muted" title="Nobody has confirmed this label">Drafted</span>`}
     ${MARK_NAMES[mark] && html`<${AnswerChip} value=${mark} />`}
     ${(conflict || disputed) && html`<span class="chip warning">${disputed ? "Disputed" : "Conflict"}</span>`}
   `;

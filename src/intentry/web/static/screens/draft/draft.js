@@ -17,7 +17,9 @@ const COLUMNS = [
   {
     title: "Intent",
     cell: ({ name, cluster, description, new: isNew }) => html`
-      <a class="hover-link" href=${link("/explore", { cluster })}><strong><bdi>${name}</bdi></strong></a>
+      <a class="hover-link" href=${link("/explore", { cluster })}
+        ><strong><bdi>${name}</bdi></strong></a
+      >
       ${!isNew && html` <span class="chip muted">existing</span>`}
       <p class="muted" dir="auto">${description}</p>
     `,

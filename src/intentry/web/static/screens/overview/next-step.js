@@ -1,7 +1,8 @@
 import { Button } from "../../components/button.js";
 import { Icon } from "../../components/icon.js";
+import { shareOf } from "../../components/shares.js";
 import { useData } from "../../lib/data.js";
-import { counted, families, percent, utterances } from "../../lib/format.js";
+import { counted, families, utterances } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { isRunning, startJob, useJob } from "../../lib/jobs.js";
 import { useIntents } from "../../lib/project.js";
@@ -25,7 +26,7 @@ export function NextStep({ stats }) {
   if (isLoading || (isEarly && clustering.data && !tidy.data && !tidy.error)) return html`<div class="next-step" />`;
   const { icon, title, text, action, href, onClick } = isEarly
     ? firstSteps(stats, clustering.data || isClustering, tidy.data)
-    : (afterDrafting(drafted, intents, runs.data) ?? laterSteps(stats, runs.data));
+    : (afterDrafting(stats, drafted, intents, runs.data) ?? laterSteps(stats, runs.data));
   return html`
     <section class="next-step" aria-label="Next step">
       <span class="empty-icon"><${Icon} name=${icon} /></span>
@@ -41,7 +42,7 @@ export function NextStep({ stats }) {
 const isEarlyOn = ({ unlabelled, intents, share_labelled }) =>
   unlabelled > 0 && (intents < 2 || share_labelled < WORTH_EXPLORING);
 
-function firstSteps({ share_labelled }, hasClusters, tidy) {
+function firstSteps({ share_labelled, basis }, hasClusters, tidy) {
   if (!hasClusters) {
     const onClick = () => startJob("discover", {}).then(() => go("/tidy"));
     const text = "Intentry groups the utterances by meaning and names each group.";
@@ -51,12 +52,12 @@ function firstSteps({ share_labelled }, hasClusters, tidy) {
     const text = "Say which clusters are one intent. Ten or twenty answers, of one key each, are usually enough.";
     return { icon: "merge", title: "tidy the clusters", text, action: "Tidy", href: "/tidy" };
   }
-  const text = `${percent(1 - share_labelled)} of the traffic has no intent yet. One step names and labels the clusters.`;
+  const text = `No intent yet covers ${shareOf(1 - share_labelled, basis)}. One step names and labels the clusters.`;
   return { icon: "edit", title: "turn clusters into intents", text, action: "Draft", href: "/draft" };
 }
 
 /** A model comes first, since it costs no labelling. Then the intents that most rests on, and a score to quote. */
-function afterDrafting(drafted, intents, runs) {
+function afterDrafting({ basis }, drafted, intents, runs) {
   if (!Object.keys(drafted).length) return null;
   if (!runs.length) {
     const onClick = () => startJob("train", {}).then(() => go("/model"));
@@ -66,7 +67,7 @@ function afterDrafting(drafted, intents, runs) {
   const unchecked = intents.all.filter(({ id, utterances }) => drafted[id] === utterances);
   const [largest] = unchecked.toSorted((one, other) => other.utterances - one.utterances);
   if (largest?.share >= WORTH_CHECKING) {
-    const text = `Nobody has read ${counted(unchecked.length, "drafted intent")}. This is the largest, with ${percent(largest.share)}: move out what does not belong, and confirm the rest.`;
+    const text = `Nobody has read ${counted(unchecked.length, "drafted intent")}. This is the largest, with ${shareOf(largest.share, basis)}: move out what does not belong, and confirm the rest.`;
     const href = link("/intents", { intent: largest.id });
     return { icon: "intents", title: `check ${largest.name}`, text, action: "Check it", href };
   }
