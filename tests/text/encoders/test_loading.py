@@ -48,6 +48,15 @@ def test_the_first_releases_encoder_is_as_it_was_truncation_and_all():
     assert vectors[:, :4] == pytest.approx(np.array(then), abs=1e-5)
 
 
+def test_the_shipped_adapter_is_the_default_and_passes_over_greetings(encoder):
+    def likeness(encoder):
+        plain, spoken = encoder.encode(["pay my bill", "Hi there, this is Maria Lopez, um, I wanted to pay my bill"])
+        return plain @ spoken
+
+    assert len(encoder.adapter) < 5_000_000
+    assert likeness(encoder) > likeness(load_encoder(ENGLISH_ENCODER + UNTUNED)) + 0.1
+
+
 def test_an_encoder_keeps_its_adapter_when_a_later_release_ships_another(encoder, tmp_path, monkeypatch):
     name, rng = "encoder.layer.5.output.dense", np.random.default_rng(0)
     factors = {f"{name}.up": rng.normal(0, 0.1, (384, 2)), f"{name}.down": rng.normal(0, 0.1, (2, 1536))}

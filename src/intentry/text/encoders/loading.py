@@ -94,7 +94,7 @@ def load_encoder(name: str) -> SentenceEncoder | None:
         return None
     folder, ending = _find(name, None)
     plan = folder.plan()
-    tuned = UNTUNED not in ending and folder.takes_adapter(plan) and _ADAPTER.exists()
+    tuned = UNTUNED not in ending and folder.takes_adapter(plan)
     int8 = FLOAT not in ending and folder.takes_int8(plan)
     return SentenceEncoder(folder.name + ending, Recipe(folder, _ADAPTER.read_bytes() if tuned else None, int8))
 
