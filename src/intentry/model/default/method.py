@@ -94,6 +94,7 @@ class _Fitted:
     verifiers: Verifiers
     overlap: Overlap
     unrelated_cosine: float
+    is_tuned: bool
 
     @property
     def vector_scale(self) -> float:
@@ -102,9 +103,11 @@ class _Fitted:
     def calibration(self, unreached: float = 0, log_per_example: float = 0) -> Calibration:
         has_encoder = self.verifiers.features.dense.shape[1] > 0
         likeness_weight = 1 if has_encoder else 0.5
+        # A tuned encoder draws related requests together, those for unknown intents too.
+        scope_threshold = 1.6 if self.is_tuned else 1.45 if has_encoder else 0.0
         return Calibration(
             # A log shows where the unknown intents lie, so less caution is needed everywhere else.
-            scope_threshold=(1.45 if has_encoder else 0.0) - 0.2 * likeness_weight * min(log_per_example, 1),
+            scope_threshold=scope_threshold - 0.2 * likeness_weight * min(log_per_example, 1),
             likeness_weight=likeness_weight,
             # Intents that the labels leave unsaid hold their verifiers down, so less is asked of those.
             further_threshold=0.4 - self.overlap.degree * (0.9 - 0.3 * self.overlap.stated),
@@ -123,13 +126,16 @@ def _fit(examples: Examples) -> _Fitted:
     labels = _pooled(examples)
     has_intent = (labels == YES).any(axis=1)
     overlap = find_overlap(points[has_intent], labels[has_intent] == YES, examples.seed)
-    unrelated = _unrelated_cosine(batch.batch_encoder.encoder)
+    encoder = batch.batch_encoder.encoder
+    unrelated = _unrelated_cosine(encoder)
     features = Features(grams, batch.vectors * np.float32(_vector_scale(unrelated)))
     # A row that was only refused an intent probably has another, so it is a negative for that one alone.
     importance = np.sqrt(examples.counts, dtype=np.float32)[:, None] * (has_intent[:, None] | (labels == NO))
     folds = stratified_folds(labels, examples.families, FOLDS, examples.seed)
     verifiers = fit_verifiers(features, labels, importance, folds, overlap)
-    return _Fitted(representation, points, labels, folds, verifiers, overlap, unrelated)
+    return _Fitted(
+        representation, points, labels, folds, verifiers, overlap, unrelated, bool(encoder and encoder.adapter)
+    )
 
 
 def _pooled(examples: Examples) -> Labels:
