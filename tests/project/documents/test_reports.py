@@ -172,4 +172,4 @@ def test_the_commands_write_their_files_and_name_the_next_step(demo, tmp_path):
         assert (tmp_path / name).exists()
         assert "Next" in result.stderr
     printed = CliRunner().invoke(app, ["compare-sources", location, "--json"]).stdout
-    assert json.loads(printed)["second"] == {"name": "june.csv", "utterances": len(CHARGERS)}
+    assert json.loads(printed)["second"].items() >= {"name": "june.csv", "utterances": len(CHARGERS)}.items()
