@@ -108,7 +108,7 @@ wrong, although that label covers unlisted requests as well as small talk. *Pair
 intent) pairs, `outofdomain` aside, for which a turn was taken. *Enciphered* text is in ROT13, so no word list helps.
 
 The finder uses no encoder. Its weights were fitted on `multidogo` valid and on every other conversation of `sgd-calls`.
-While its rules were chosen, the count of turns taken was watched on a quarter of `star` and on `dstc11-insurance`.
+Its rules and thresholds have also seen a quarter of `star`, and `dstc11-insurance` train.
 """,
         table(["Log", "Precision", "Strict", "Pairs", "Target"], body),
         "On `star`, the clusters that `Project.discover` makes of the requests are scored against their chat's task.",

@@ -38,7 +38,9 @@ WEIGHTS = {
     "gets the reply to a request": 0.4,
     "gets a closing": -0.5,
 }
-_FIRST_GUESS, _LIKE_THOSE, _CAUTION = 0.7, 0.4, 0.3
+_FIRST_GUESS, _LIKE_THOSE = 0.7, 0.4
+# The other party's words make real requests stand out, so there a doubtful turn is more likely a follow-up.
+_CAUTION, _CAUTION_IF_PROMPTED = 0.3, 0.8
 _ENOUGH_CONVERSATIONS = 30
 
 
@@ -111,10 +113,12 @@ def in_order(turns: list[SaidT]) -> list[SaidT]:
 def _later_requests(signals: "TurnSignals") -> Bools:
     if _all_alike(signals):
         return ~signals.bare
-    guess = WEIGHTS["always"] + sum(WEIGHTS[name] * values for name, values in signals.table().items())
+    table = signals.table()
+    guess = WEIGHTS["always"] + sum(WEIGHTS[name] * values for name, values in table.items())
+    caution = np.where(table["prompted"], _CAUTION_IF_PROMPTED, _CAUTION)
     # Later requests have wordings of their own, such as "add a soda", which the first guess now teaches.
     like_those = signals.like(signals.openings | (guess > 0))
-    return signals.corrected(np.asarray(_FIRST_GUESS * guess + _LIKE_THOSE * like_those - _CAUTION)) > 0
+    return signals.corrected(np.asarray(_FIRST_GUESS * guess + _LIKE_THOSE * like_those - caution)) > 0
 
 
 def _all_alike(signals: "TurnSignals") -> bool:

@@ -121,4 +121,5 @@ def _continues(first: Said, second: Said, two_sided: bool) -> bool:
     if linked or words_in(ending)[-1] in _LINKS | _ARTICLES:
         return True
     # Without the other side, nothing shows that the second turn is not an answer.
-    return two_sided and opening not in _NEW_SENTENCE and NUMBER not in words_in(second.text)
+    starts_anew = opening in _NEW_SENTENCE or second.text.lstrip()[0].isupper()
+    return two_sided and not starts_anew and NUMBER not in words_in(second.text)
