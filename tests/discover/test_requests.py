@@ -36,6 +36,18 @@ def test_it_needs_no_word_that_it_knows():
     assert np.mean(find_requests(conversations_in(records)) == truth(records)) > 0.97
 
 
+def test_callers_may_first_have_to_say_who_they_are():
+    checks = {"Your address?": "I live at the old mill on {} street", "Your birthday?": "I was born in {} that year"}
+    records = []
+    for record in chats():
+        if record.turn == 2:
+            word = ["May", "June", "March"][len(records) % 3]
+            asked = [(prompt, text.format(word)) for prompt, text in checks.items()] * 2
+            records += [replace(record, text=text, prompt=prompt, columns={"reason": ""}) for prompt, text in asked]
+        records.append(record)
+    assert find_requests(conversations_in(records)).tolist() == truth(records)
+
+
 def test_a_log_of_nothing_but_requests_is_kept_whole():
     texts = [way.format(wish) for way in WAYS for wishes in WISHES.values() for wish in wishes] * 3
     order = np.random.default_rng(0).permutation(len(texts))

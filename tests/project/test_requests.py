@@ -79,6 +79,11 @@ def test_ids_may_start_again_in_each_file_and_a_longer_copy_continues_its_conver
         assert len(project.conversations.get(len(CHATS)).turns) == 9
 
 
+def test_an_id_that_hundreds_of_rows_share_hides_none_of_them(project):
+    add(project, [replace(it, conversation="n/a", turn=None) for it in CHATS * 2], name="web.csv")
+    assert (project.stats().basis.total, project.stats().left_out) == (60 + 2 * len(CHATS), OTHERS)
+
+
 def test_two_sources_are_compared_by_conversation(project):
     label_requests(project)
     project.discover(encoder="none")

@@ -24,6 +24,8 @@ from intentry.text.settings import TextSettings
 
 NO_CONVERSATION = -1
 
+_MOST_TURNS = 500  # with more, the "conversation" is a channel or a placeholder, and each utterance stands alone
+
 
 class Corpus:
     """A *row* is a position in these arrays, and a *family* a position in the family arrays. Both shift when a
@@ -51,7 +53,8 @@ class Corpus:
         self._turn_starts = np.cumsum([0, *map(len, conversations)])
         self.conversation_of: Ints = np.full(len(rows), NO_CONVERSATION)
         self.conversation_of[self._turn_rows] = np.repeat(np.arange(len(conversations)), np.diff(self._turn_starts))
-        self.sifted: Bools = self.traffic & (self.conversation_of != NO_CONVERSATION) & (not all_turns)
+        lengths = np.append(np.diff(self._turn_starts), 0)[self.conversation_of]
+        self.sifted: Bools = self.traffic & (lengths > 0) & (lengths <= _MOST_TURNS) & (not all_turns)
         """The rows that count only if they are requests."""
         whole = dict(self._whole_sentences(conversations))
         self.as_imported = {row: rows[row][2] for row in whole}

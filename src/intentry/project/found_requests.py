@@ -78,7 +78,8 @@ def _stored(workspace: Workspace, corpus: Corpus) -> Any:
 def _find(workspace: Workspace, corpus: Corpus) -> Any:
     sources, known = _sources(workspace, corpus), said_by_people(corpus, workspace.state().labels)
     with step("Finding the requests"):
-        conversations = stored_conversations(workspace.store.utterances, sources)
+        sifted = set(corpus.ids[corpus.sifted].tolist())
+        conversations = [it for it in stored_conversations(workspace.store.utterances, sources) if it[0].id in sifted]
         ids = np.array([turn.id for turns in conversations for turn in turns], np.int64)
         found = find_requests(conversations, known[corpus.rows_present(ids)])
     payload = {

@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.preprocessing import normalize
 
 from intentry.core.arrays import Bools, Floats, Ints
-from intentry.discover.requests.wording import NUMBER, asks, courtesies, is_vague, substance, words_in
+from intentry.discover.requests.wording import NUMBER, asks, courtesies, invites, is_vague, substance, words_in
 from intentry.discover.vocabulary import vocabulary
 
 _FOLDS = 4
@@ -21,7 +21,7 @@ _MOST_TAUGHT = 16_000  # turns
 _MOST_WORDS = 80  # of a turn
 _COMMON_WORDS = 60
 _STEM = 5  # letters
-_ECHO_TURNS = 3
+_EARLY_TURNS, _ECHO_TURNS = 4, 3
 _FEW_CONVERSATIONS = 10
 _PERSON_ODDS = 2
 _MORE = frozenset({"also", "another", "too"})
@@ -43,8 +43,8 @@ class TurnSignals:
         self._lengths = self._texts.each(lambda text: 0 if is_vague(text) else len(substance(text)))
         self._asks = self._texts.of_words(asks)
         self.bare: Bools = self._lengths == 0
-        fullness = np.minimum(self._lengths, 6) * (1 + self._asks)
-        self.openings = self._first_near_best(fullness * self._early())
+        fullness = np.minimum(self._lengths, 6) * (1 + 2 * self._asks)
+        self.openings = self._likely_openings(fullness)
         # The fewer conversations there are to learn from, the more a turn's length decides.
         prior = fullness ** (_FEW_CONVERSATIONS / (_FEW_CONVERSATIONS + len(self._starts)))
         for _ in range(2):
@@ -76,16 +76,22 @@ class TurnSignals:
             "asks for more": texts.of_words(lambda words: not _MORE.isdisjoint(words)),
             "length": np.log1p(self._lengths),
             "has a number": texts.of_words(lambda words: NUMBER in words),
-            "last": self._left == 0,
+            "last": (self._left == 0) & (self._asks == 0),
             "last but one": self._left == 1,
         }
         signals |= self._news() | self._other_party()
         return {name: np.asarray(values, np.float32) for name, values in signals.items()}
 
-    def _early(self) -> Bools:
-        """Each conversation's first three turns that say something."""
+    def _likely_openings(self, fullness: Floats) -> Bools:
+        """Before anything is learnt: an early turn that says much. Where callers first have to say who they are,
+        that is seldom the turn that asks or is invited, and so those are taken instead."""
         spoken = np.cumsum(~self.bare)
-        return np.asarray(spoken - (spoken - ~self.bare)[self._starts][self._conversation_of] <= 3)
+        early = spoken - (spoken - ~self.bare)[self._starts][self._conversation_of] <= _EARLY_TURNS
+        full = self._first_near_best(fullness * early)
+        cued = ~self.bare * np.maximum(self._asks, self._prompts.of_words(invites))
+        first_cued = self._first_near_best(cued) & (cued > 0)
+        comes_later = first_cued.sum() > max(2 * (first_cued & full).sum(), len(self._starts) / 3)
+        return first_cued if comes_later else full
 
     def _first_near_best(self, scores: Floats) -> Bools:
         """Each conversation's first turn that scores half its best."""
@@ -126,12 +132,13 @@ class TurnSignals:
         seen, rows = set[str](), []
         places = zip(self._is_first.tolist(), self.openings.tolist(), self._left.tolist(), strict=True)
         for at, (is_first, opens, left) in enumerate(places):
-            seen = heard[at] if is_first else seen | heard[at]
+            seen = set() if is_first else seen
+            seen |= heard[at]
             new, soon = said[at] - seen, slice(at + 1, at + 1 + min(left, _ECHO_TURNS))
             topical = max(((opening[stem] - opens) / (anywhere[stem] + 1) for stem in new), default=0)
             echoes = sum(any(stem in stems for stems in (*said[soon], *heard[soon])) for stem in new)
             rows.append((topical**0.5, min(echoes, 2), len(new) / max(len(said[at]), 1)))
-            seen = seen | new
+            seen |= new
         return dict(zip(("new topic", "taken up", "new words"), np.array(rows, np.float32).T, strict=True))
 
     def _learnt(

@@ -44,8 +44,16 @@ _LINKS = _listed("""with about regarding concerning on for to of from because mi
 _ARTICLES = _listed("a an the my our")
 _NEW_SENTENCE = _listed("i we also and can could how what where when why is do")
 _ASKING = re.compile(
-    r"""\b(?:i|we)(?:\ \w+){0,2}\ (?:need|want|wanna|like\ to|like\ an?|wish|looking|calling)\b
+    r"""(?<!all\ )(?<!all\ that\ )(?<!thing\ )  # "that is all I need"
+    \b(?:i|we)(?:\ \w+){0,2}\ (?:need|want|wanna|like\ to|like\ an?|wish|looking|calling)\b
     | \b(?:can|could|would|will)\ you\b | \bhelp\ me\b | \bhow\ (?:do|can|to)\b""",
+    re.VERBOSE,
+)
+_INVITING = re.compile(
+    r"""\b(?:how|what)\ (?:\w+\ ){1,3}(?:help|assist|do\ for\ you) | what\ brings\ you
+    | reason\ for\ your | calling\ about
+    | (?:wie|womit)\ .*helfen | (?:qué|cómo)\ .*ayudar | comment\ .*aider | come\ .*aiutar | como\ .*ajudar
+    | (?:hoe|waarmee)\ .*helpen | чем\ .*помочь""",
     re.VERBOSE,
 )
 
@@ -87,6 +95,11 @@ def is_vague(text: str) -> bool:
 def asks(words: Sequence[str]) -> bool:
     """Whether it has one of the English ways to ask for something."""
     return bool(_ASKING.search(" ".join(words)))
+
+
+def invites(words: Sequence[str]) -> bool:
+    """Whether the other party is asking what the customer wants."""
+    return bool(_INVITING.search(" ".join(words)))
 
 
 def spread_turns(conversation: Sequence[Said]) -> Iterator[tuple[int, range]]:
