@@ -22,6 +22,8 @@ _MOST_WORDS = 80  # of a turn
 _COMMON_WORDS = 60
 _STEM = 5  # letters
 _EARLY_TURNS, _ECHO_TURNS = 4, 3
+_FULL_LENGTH = 6  # words
+_AGREEMENT = 0.75
 _FEW_CONVERSATIONS = 10
 _PERSON_ODDS = 2
 _MORE = frozenset({"also", "another", "too"})
@@ -43,7 +45,7 @@ class TurnSignals:
         self._lengths = self._texts.each(lambda text: 0 if is_vague(text) else len(substance(text)))
         self._asks = self._texts.of_words(asks)
         self.bare: Bools = self._lengths == 0
-        fullness = np.minimum(self._lengths, 6) * (1 + 2 * self._asks)
+        fullness = np.minimum(self._lengths, _FULL_LENGTH) * (1 + 2 * self._asks)
         self.openings = self._likely_openings(fullness)
         # The fewer conversations there are to learn from, the more a turn's length decides.
         prior = fullness ** (_FEW_CONVERSATIONS / (_FEW_CONVERSATIONS + len(self._starts)))
@@ -83,15 +85,15 @@ class TurnSignals:
         return {name: np.asarray(values, np.float32) for name, values in signals.items()}
 
     def _likely_openings(self, fullness: Floats) -> Bools:
-        """Before anything is learnt: an early turn that says much. Where callers first have to say who they are,
-        that is seldom the turn that asks or is invited, and so those are taken instead."""
+        """Before anything is learnt: an early turn that says much. If that is often not the first turn that asks or
+        is invited, then callers first have to say who they are, and those turns are taken instead."""
         spoken = np.cumsum(~self.bare)
         early = spoken - (spoken - ~self.bare)[self._starts][self._conversation_of] <= _EARLY_TURNS
-        full = self._first_near_best(fullness * early)
-        cued = ~self.bare * np.maximum(self._asks, self._prompts.of_words(invites))
+        cued = np.maximum(self._asks, self._prompts.of_words(invites)) * ~self.bare
         first_cued = self._first_near_best(cued) & (cued > 0)
-        comes_later = first_cued.sum() > max(2 * (first_cued & full).sum(), len(self._starts) / 3)
-        return first_cued if comes_later else full
+        long = self._first_near_best(np.minimum(self._lengths, _FULL_LENGTH) * early)
+        disagree = first_cued.sum() >= len(self._starts) / 3 and long[first_cued].mean() < _AGREEMENT
+        return np.asarray(first_cued if disagree else self._first_near_best(fullness * early))
 
     def _first_near_best(self, scores: Floats) -> Bools:
         """Each conversation's first turn that scores half its best."""
