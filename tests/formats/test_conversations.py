@@ -152,3 +152,7 @@ def test_a_messages_direction_tells_the_customer(load, column, customer, agent):
 
 def test_the_direction_of_a_whole_call_drops_no_row(rows):
     assert len(rows("a.csv", "call_id,direction,text\n1,inbound,a\n1,inbound,b\n2,outbound,c\n")) == 3
+
+
+def test_a_column_named_after_both_directions_tells_the_customer(rows):
+    assert rows("a.csv", "Inbound/Outbound,text\nInbound,pay it\nOutbound,certainly\n") == [("pay it",)]

@@ -83,3 +83,9 @@ def test_a_detectors_answers_are_suggestions_and_never_labels(load):
     assert load("a.jsonl", answer | {"label": "close"}).records[0].intents == ("close",)
     with pytest.raises(InputError, match="suggestions until a person accepts them"):
         load("a.jsonl", answer, label_column="best")
+
+
+def test_doccanos_spans_are_no_intents_and_its_cats_are(rows):
+    assert rows("a.jsonl", '{"text": "fly to Oslo", "label": [[7, 11, "city"]]}\n') == [("fly to Oslo",)]
+    both = '{"text": "fly to Oslo", "cats": ["book"], "entities": [[7, 11, "city"]]}\n'
+    assert rows("a.jsonl", both) == [("fly to Oslo", "book")]

@@ -35,7 +35,7 @@ USUAL_NAMES = {
             for what in ("label", "labels", "intent", "intents")
         ),
         _names("category categories class classes kategorie catégorie categoría categoria"),
-        _names("tag choice"),
+        _names("tag choice cats"),
     ),
     "domain": (_names("domain"),),
     "conversation": (

@@ -54,15 +54,18 @@ def _parts(name: str, separator: str) -> list[str]:
 
 
 def _names_in(value: object) -> Iterator[str]:
-    """Label Studio wraps them as {"choices": […]} or {"taxonomy": [[…, leaf]]}. Its spans of text are no intents."""
+    """Label Studio wraps them as {"choices": […]} or {"taxonomy": [[…, leaf]]}.
+
+    Its spans of text are no intents, nor are doccano's [start, end, type].
+    """
     match value:
+        case [int(), int(), str()] | {"start": _}:
+            return
         case list():
             for each in value:
                 yield from _names_in(each)
         case {"taxonomy": list(paths)}:
             yield from _names_in([path[-1:] for path in paths if isinstance(path, list)])
-        case {"start": _}:
-            return
         case {"choices": inner} | {"name": inner} | {"label": inner}:
             yield from _names_in(inner)
         case str() | int():

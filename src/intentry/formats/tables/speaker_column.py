@@ -18,7 +18,7 @@ _DIRECTIONS = {
     for names, customer, agent in [
         ("inbound isinbound incoming isincoming iscustomer fromcustomer isfromcustomer isuser fromuser", _YES, _NO),
         ("outbound isoutbound outgoing isoutgoing isagent fromagent isbot frombot fromme isfromme", _NO, _YES),
-        ("direction messagedirection msgdirection messagetype inout", _INWARD, _OUTWARD),
+        ("direction messagedirection msgdirection messagetype inout inboundoutbound", _INWARD, _OUTWARD),
     ]
     for name in names.split()
 }
