@@ -91,6 +91,9 @@ def mistakes(
 def suggestions(
     location: ProjectArgument,
     intent: Annotated[str | None, typer.Option(help="Only the suggestions of this intent.")] = None,
+    proposer: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Those of this imported file of answers instead.")
+    ] = None,
     accept: Annotated[
         list[int] | None, typer.Option(metavar="ID", help="Accept what is suggested for this utterance. Repeatable.")
     ] = None,
@@ -114,15 +117,23 @@ def suggestions(
     if both := set(accept or ()) & set(refuse or ()):
         raise InputError(f"Utterance {min(both)} is both accepted and refused. Give it to one of the two.")
     with open_project(location) as project:
-        if refresh or not project.suggestions.reviewed:
-            project.suggestions.refresh(encoder)
-        found = project.suggestions.list(intent)
+        proposed = project.suggestions
+        others = [] if proposer else proposed.proposers()
+        if others and not (proposed.reviewed or project.workspace.state().labels.effective):
+            raise InputError(
+                f"With no labels yet, there are only the suggestions of {', '.join(others)}. Choose a proposer.",
+                options=["proposer"],
+            )
+        if refresh or not (proposer or proposed.reviewed):
+            proposed.refresh(encoder)
+        found = proposed.list(intent, proposer=proposer)
         accepted, refused = _named(found, accept or []), _named(found, refuse or [])
-        outcomes = [project.suggestions.refuse(refused)] if refused else []
-        outcomes += [project.suggestions.accept(accepted)] if accepted else []
+        outcomes = [proposed.refuse(refused, proposer=proposer)] if refused else []
+        outcomes += [proposed.accept(accepted, proposer=proposer)] if accepted else []
         if accept_above is not None:
-            likely = [it for it in project.suggestions.list(intent) if it.probability >= accept_above]
-            outcomes.append(project.suggestions.accept(((it.utterance_id, it.intent_id) for it in likely), read=False))
+            left = proposed.list(intent, proposer=proposer)
+            likely = [(it.utterance_id, it.intent_id) for it in left if it.probability >= accept_above]
+            outcomes.append(proposed.accept(likely, read=False, proposer=proposer))
     if as_json:
         print_json(outcomes or found[: limit or None])
     elif outcomes:
@@ -131,15 +142,18 @@ def suggestions(
     elif found:
         show_table(
             "Suggested labels, likeliest first",
-            ["Id", "Utterance", "Labelled", "Also", "Probability"],
+            ["Id", "Utterance", "Labelled", "Suggested" if proposer else "Also", "Probability"],
             found,
-            lambda it: (str(it.utterance_id), it.text, answer_words(it.labelled), it.intent, it.probability),
+            lambda it: (str(it.utterance_id), it.text, " + ".join(it.labelled), it.intent, it.probability),
             _ROWS_SHOWN if limit is None else limit,
         )
     else:
-        say("No label seems to be missing.")
+        say(f"{proposer} has no open suggestions." if proposer else "No label seems to be missing.")
     if found and not outcomes:
-        suggest("suggestions", project.location, "--intent", found[0].intent, "--accept", found[0].utterance_id)
+        whose, first = ("--proposer", proposer) if proposer else (), found[0]
+        suggest("suggestions", project.location, *whose, "--intent", first.intent, "--accept", first.utterance_id)
+    elif others and not outcomes:
+        suggest("suggestions", project.location, "--proposer", others[0])
     else:
         suggest("train", project.location, "-o", "model")
 

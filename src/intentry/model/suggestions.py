@@ -102,12 +102,28 @@ def likely_mistakes(scored: Iterable[Scored], intent_ids: Mapping[str, int]) -> 
 
 def missing_labels(scored: Iterable[Scored], intent_ids: Mapping[str, int]) -> list[Suggestion]:
     """Intents that are found beside a record's own, likeliest first. The records must have ids."""
-    cases: list[_Case] = [
+    cases = (
         (score, record, None, intent)
         for record, scores in scored
         if not record.mark and any(scores.get(own, 1) >= YES_FROM for own in record.intents)
         for intent, score in _open(record, scores).items()
-    ]
+    )
+    return _suggestions(cases, intent_ids)
+
+
+def open_answers(scored: Iterable[Scored], intent_ids: Mapping[str, int]) -> list[Suggestion]:
+    """What an outside proposer answered, likeliest first, where nobody has decided otherwise."""
+    cases = (
+        (score, record, None, intent)
+        for record, scores in scored
+        if not record.mark and scores.keys() >= set(record.intents)
+        for intent, score in sorted(scores.items())
+        if intent not in record.intents + record.refused
+    )
+    return _suggestions(cases, intent_ids)
+
+
+def _suggestions(cases: Iterable["_Case"], intent_ids: Mapping[str, int]) -> list[Suggestion]:
     return [
         Suggestion(
             utterance_id=members[0],
@@ -132,7 +148,7 @@ def _open(record: Record, scores: Mapping[str, float]) -> dict[str, float]:
     return {intent: score for intent, score in sorted(scores.items()) if score >= YES_FROM and intent not in said}
 
 
-def _by_family(cases: list[_Case]) -> Iterable[tuple[_Case, list[int]]]:
+def _by_family(cases: Iterable[_Case]) -> Iterable[tuple[_Case, list[int]]]:
     """The strongest of each family's like cases, with the ids of them all. A record with no family stands alone."""
     alike: dict[object, tuple[_Case, list[int]]] = {}
     for number, case in enumerate(sorted(cases, key=lambda case: -case[0])):

@@ -17,6 +17,10 @@ class SuggestionTable:
     def __init__(self, database: Database) -> None:
         self._database = database
 
+    def proposers(self) -> list[str]:
+        with self._database.read() as connection:
+            return sorted(connection.scalars(select(suggestions.c.proposer).distinct()))
+
     def read(self, proposer: str) -> IntentScores:
         scores: dict[int, dict[int, float]] = defaultdict(dict)
         with self._database.read() as connection:

@@ -1,19 +1,28 @@
-"""Labels that the verifiers find missing ("this one is also travel"). They train nothing until a person accepts."""
+"""Labels that the verifiers find missing, or that a file of answers brought. They train nothing until accepted."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
 import numpy as np
 
+from intentry.core.errors import NotFoundError
 from intentry.core.wording import counted
-from intentry.model.suggestions import Mistake, Scored, Suggestion, likely_mistakes, missing_labels, review
+from intentry.model.suggestions import (
+    Mistake,
+    Scored,
+    Suggestion,
+    likely_mistakes,
+    missing_labels,
+    open_answers,
+    review,
+)
 from intentry.project.labelling.opinion_edits import OpinionEdits
 from intentry.project.learning.examples import examples_of, intent_ids, trainable
 from intentry.project.memory import remembered
 from intentry.project.opinions import Opinion, Origin
 from intentry.project.workspace import Workspace
 from intentry.store.actions import Outcome
-from intentry.store.suggestions import SuggestionTable
+from intentry.store.suggestions import IntentScores, SuggestionTable
 
 DETECTOR = "(detector)"
 """The proposer of what training finds."""
@@ -21,7 +30,8 @@ _REVIEWED = "label review"  # a result whose id says which scores are stored, ev
 
 
 class Suggestions:
-    """A suggestion is named by the pair of its `utterance_id` and its `intent_id`."""
+    """A suggestion is named by the pair of its `utterance_id` and its `intent_id`. With no `proposer`, it is the
+    detector's."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -31,32 +41,39 @@ class Suggestions:
         """Whether anything has looked for them yet."""
         return bool(self._workspace.store.results.ids(_REVIEWED))
 
+    def proposers(self) -> Sequence[str]:
+        """The names of the imported files of answers."""
+        return [name for name in SuggestionTable(self._workspace.store.database).proposers() if name != DETECTOR]
+
     def refresh(self, encoder: str | None = None) -> None:
         """Look for missing labels, and for label mistakes, again. Training does this too."""
         ids = intent_ids(self._workspace.state())
         keep_review(self._workspace, review(examples_of(self._workspace, encoder, with_log=False)), ids)
 
-    def accept(self, pairs: Iterable[tuple[int, int]], *, read: bool = True) -> Outcome:
+    def accept(self, pairs: Iterable[tuple[int, int]], *, read: bool = True, proposer: str | None = None) -> Outcome:
         """Say yes, as one event. Pass `read=False` for suggestions that were taken in bulk, unseen."""
-        return self._decide(set(map(tuple, pairs)), yes=True, read=read)
+        return self._decide(set(map(tuple, pairs)), proposer, yes=True, read=read)
 
-    def refuse(self, pairs: Iterable[tuple[int, int]], *, read: bool = True) -> Outcome:
+    def refuse(self, pairs: Iterable[tuple[int, int]], *, read: bool = True, proposer: str | None = None) -> Outcome:
         """Say no, as one event. A no is a label too: it trains, and the suggestion does not come back."""
-        return self._decide(set(map(tuple, pairs)), yes=False, read=read)
+        return self._decide(set(map(tuple, pairs)), proposer, yes=False, read=read)
 
-    def list(self, intent: int | str | None = None, *, limit: int | None = None) -> Sequence[Suggestion]:
+    def list(
+        self, intent: int | str | None = None, *, limit: int | None = None, proposer: str | None = None
+    ) -> Sequence[Suggestion]:
         """The open suggestions, for one intent or for all, likeliest first."""
         state = self._workspace.state()
         wanted = None if intent is None else state.intent(intent).id
-        found = missing_labels(_scored(self._workspace), intent_ids(state))
+        view = open_answers if proposer else missing_labels
+        found = view(_scored(self._workspace, proposer), intent_ids(state))
         return [suggestion for suggestion in found if wanted in (None, suggestion.intent_id)][:limit]
 
-    def _decide(self, pairs: set[tuple[int, ...]], *, yes: bool, read: bool) -> Outcome:
-        self.list(limit=0)  # the first look is slow, and must not hold the write lock
+    def _decide(self, pairs: set[tuple[int, ...]], proposer: str | None, *, yes: bool, read: bool) -> Outcome:
+        self.list(limit=0, proposer=proposer)  # the first look is slow, and must not hold the write lock
         with self._workspace.action("accept suggestions" if yes else "refuse suggestions") as action:
             edits, decided = OpinionEdits(action, self._workspace.state().labels), 0
             first, rest = (Origin.READ, Origin.INHERITED) if read else (Origin.BULK, Origin.BULK)
-            for suggestion in self.list():
+            for suggestion in self.list(proposer=proposer):
                 if (suggestion.utterance_id, suggestion.intent_id) in pairs:
                     decided += 1
                     for ids, origin in ((suggestion.members[:1], first), (suggestion.members[1:], rest)):
@@ -87,15 +104,22 @@ def keep_review(workspace: Workspace, scored: Iterable[Scored], ids: Mapping[str
         in_memory.update(scores)
 
 
-def _scored(workspace: Workspace) -> list[Scored]:
+def _scored(workspace: Workspace, proposer: str | None = None) -> list[Scored]:
     """The stored scores, beside today's labels and under today's names."""
     corpus, intents = workspace.corpus(), workspace.state().intents
-    scores = _stored(workspace, workspace.store.results.ids(_REVIEWED))
+    scores = _imported(workspace, proposer) if proposer else _stored(workspace, workspace.store.results.ids(_REVIEWED))
     present = corpus.ids[corpus.mask(np.fromiter(scores, np.int64))].tolist()
     return [
         (record, {intents[id_].name: score for id_, score in scores[record.id or 0].items() if id_ in intents})
         for record in trainable(workspace, present)
     ]
+
+
+def _imported(workspace: Workspace, proposer: str) -> IntentScores:
+    if proposer not in (known := Suggestions(workspace).proposers()):
+        remedy = f"Choose from {', '.join(known)}" if known else "Import a file of a detector's answers first"
+        raise NotFoundError(f"There are no suggestions from {proposer!r}. {remedy}.")
+    return SuggestionTable(workspace.store.database).read(proposer)
 
 
 @remembered
