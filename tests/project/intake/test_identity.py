@@ -124,3 +124,22 @@ def test_a_chat_log_with_no_ids_may_grow_under_another_name(bring, has_times):
     first, *others = [json.dumps({"messages": [turn]}) for turn in turns]
     bring(first, zip(others[:8]), name="monday.jsonl")
     assert bring(first, zip(others), name="tuesday.jsonl").added == 3
+
+
+@pytest.mark.parametrize(
+    ("column", "first", "second", "added"),
+    [
+        ("month", "March", "April", 9),
+        ("Week", "2026-W10", "2026-W11", 9),
+        ("hit_the_ivr", "2026-03-01 10:0{}", "2026-04-01 10:0{}", 9),
+        ("ticket_no", "A{}", "B{}", 9),
+        ("hit_the_ivr", "2026-03-01 10:0{}:30", "01/03/2026 10:0{}", 0),
+        ("exported_at", "2026-03-01", "2026-04-01", 0),
+    ],
+)
+def test_the_same_phrases_of_another_period_are_kept_whatever_its_column_is_called(bring, column, first, second, added):
+    counts = [
+        bring(f"{column},text", [(cell.format(at), text) for at, text in enumerate(PHRASES)]).added
+        for cell in (first, second, second)
+    ]
+    assert counts == [9, added, 0]

@@ -20,7 +20,11 @@ from intentry.project.workspace import Workspace
 Key = tuple[Hashable, str]
 """Where and when a row was said, and its wording."""
 _ALWAYS = (-math.inf, math.inf)
-_ID_NAME = re.compile(r"(?i)(?:(?:utterance|message|msg|ticket|tweet|case|record|row|event|request)[ _-]?)?(?:uu)?id")
+_ID_NAME = re.compile(
+    r"(?i)(?:(?:utterance|message|msg|ticket|tweet|case|record|row|event|request)[ _-]?)?(?:(?:uu)?id|no|number|ref)"
+)
+_PERIOD_NAME = re.compile(r"(?i)month|week|quarter|year|period")
+_AFTERWARDS = re.compile(r"(?i)updat|modif|chang|edit|export|extract|sync|load|generat|clos|resol|review|due|last")
 
 
 @dataclass
@@ -181,13 +185,35 @@ def _same_rows(earlier: Sequence[Record], records: Sequence[Record], name: str) 
         if set(old_ids).isdisjoint(new_ids) and not has_labels:
             return {}
     shared = (Counter(old) & Counter(new)).total()
+    in_doubt: dict[int, int] | None = None if 2 * shared > min(len(old), len(new)) > 2 else {}
+    if not has_labels and _of_other_periods(earlier, records):
+        return in_doubt
     if new[: len(old)] == old:
         return {at: at for at in range(len(old))}
     if new[-len(old) :] == old and len(old) > 2:  # a log that lists its newest first
         return {len(new) - len(old) + at: at for at in range(len(old))}
     if shared == len(new) and (shared == len(old) or has_labels):
         return _pair_up(earlier, records, old, new)
-    return None if 2 * shared > min(len(old), len(new)) > 2 else {}
+    return in_doubt
+
+
+def _of_other_periods(earlier: Sequence[Record], records: Sequence[Record]) -> bool:
+    """Whether a column that is not read as the time still says when, and has nothing in common in the two files."""
+
+    def periods(rows: Sequence[Record], name: str) -> set[object]:
+        cells = {row.columns.get(name, "").strip() for row in rows} - {""}
+        said = (times.parse_time(cell, order) for cell in cells for order in times.DateOrder)
+        if days := {at // times.DAY for at in said if at}:  # whole days, however a spreadsheet has respelt them
+            return set(days)
+        return set(cells) if _PERIOD_NAME.fullmatch(name) else set()
+
+    def says_when(name: str) -> bool:
+        first = next(filter(None, (row.columns.get(name) for row in records)), "")
+        return bool(_PERIOD_NAME.fullmatch(name) or (times.parse_time(first) and not first.isdecimal()))
+
+    names = [name for name in records[0].columns if not _AFTERWARDS.search(name) and says_when(name)]
+    found = ((periods(earlier, name), periods(records, name)) for name in names)
+    return any(old and new and old.isdisjoint(new) for old, new in found)
 
 
 def _places(
