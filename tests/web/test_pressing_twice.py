@@ -13,6 +13,8 @@ from benchmarks.browser import press
 from intentry import Project, Record
 from intentry.core.records import Dataset, Mark
 from intentry.project.labelling.notes import NoteKind
+from intentry.project.learning.suggestions import DETECTOR
+from intentry.store.suggestions import SuggestionTable
 from tests.calls import one
 from tests.web.driving import Server, Visitor, button, saved
 
@@ -86,6 +88,9 @@ PRESSES = {
     "take answers": Press(DISAGREEMENTS, key="1", changes=2),
     "take an answer": Press(DISAGREEMENTS, click=named("Take answer 1")),
     "correct a likely mistake": Press("/model?view=mistakes", click=named("Change")),
+    "add a missing label": Press("/model?view=suggestions", click=named("Add")),
+    "refuse a missing label": Press("/model?view=suggestions", click=named("Refuse")),
+    "pin an example": Press(INTENT, ".", click=lambda page: page.get_by_role("option", name="Pin as an example")),
     "undo in History": Press("/history", click=named(re.compile("^(Undo|Redo)$"))),
 }
 JOBS = {
@@ -105,6 +110,9 @@ def project(tmp_path_factory):
         made.import_datasets([Dataset(name="calls.csv", format="csv", records=records)], language="en")
         made.discover(encoder="none", clusters=4)
         made.train()
+        stored = SuggestionTable(made.workspace.store.database)
+        stored.replace(DETECTOR, {**stored.read(DETECTOR), **{id_: {CANCEL: 0.9} for id_ in (1, 2, 3)}})
+        made.workspace.store.results.publish("label review", {}, keep=1)
         for id_ in (41, 42, 43):
             made.notes.add(id_, NoteKind.UNSURE)
             for author, mark in {"first": Mark.IGNORED, "second": Mark.OUT_OF_SCOPE}.items():
@@ -185,6 +193,20 @@ def test_a_second_press_starts_no_second_job(page, name, milliseconds):
     press_twice(page, JOBS[name], milliseconds)
     expect(page.locator(".toast.failed")).to_have_count(1)
     page.unroute(routes)
+    assert len(started) == 1
+
+
+@pytest.mark.parametrize("milliseconds", [50, 250])
+def test_a_second_press_imports_nothing_again(page, tmp_path, milliseconds):
+    started, route = [], re.compile("/api/import$")
+    (file := tmp_path / "more.csv").write_text("text\npay my toll\n")
+    page.goto("/")
+    page.locator("input[type=file]").first.set_input_files(file)
+    expect(submit(page)).to_be_enabled()
+    page.route(route, lambda asked: (started.append(asked.request.url), asked.abort()))
+    press_twice(page, Press("/", click=submit), milliseconds)
+    expect(page.locator(".toast.failed")).to_have_count(1)
+    page.unroute(route)
     assert len(started) == 1
 
 
