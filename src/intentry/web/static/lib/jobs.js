@@ -5,7 +5,7 @@ import { refresh } from "./data.js";
 import { spendPress } from "./presses.js";
 import { go, route } from "./router.js";
 import { Store, useStore } from "./store.js";
-import { notify, notifyError } from "./toasts.js";
+import { dismissAbout, notify, notifyError } from "./toasts.js";
 import { acknowledge, remember } from "./undo.js";
 
 const BUSY_POLL_MILLISECONDS = 500;
@@ -36,6 +36,7 @@ export async function startJob(path, body) {
   spendPress();
   try {
     const job = await post(path, body);
+    dismissAbout(job.kind);
     jobs.update((known) => [job, ...known.filter(({ id }) => id !== job.id)]);
     watchJobs();
     return job;
@@ -75,7 +76,7 @@ function takeIn(found) {
 
 function announce(job) {
   const { name, screen } = kindOf(job);
-  if (job.state === "failed") return notify(`${name} failed. ${job.error}`, { isError: true });
+  if (job.state === "failed") return notify(`${name} failed. ${job.error}`, { isError: true, topic: job.kind });
   if (job.state === "cancelled") return notify(`${name} was cancelled.`);
   const isWatching = route.value.path === screen.split("?")[0];
   if (isWatching && !job.summary && !job.notes.length) return undefined;

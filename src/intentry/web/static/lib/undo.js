@@ -7,7 +7,7 @@ import { enqueue } from "./outbox.js";
 import { spendClick, spendPress } from "./presses.js";
 import { go, linkHere, route } from "./router.js";
 import { Store } from "./store.js";
-import { notify } from "./toasts.js";
+import { dismissAbout, notify } from "./toasts.js";
 
 /** The step that was last undone or redone, once the server has saved that. */
 export const lastReversed = new Store(null);
@@ -23,6 +23,7 @@ export function remember(step, url = linkHere()) {
   drop((other) => other.screen === step.screen && other.isUndone);
   steps.push(step);
   spendPress();
+  dismissAbout("train"); // why a training failed was said of the labels as they were
   if (step.receipt) follow(step);
   return step;
 }
