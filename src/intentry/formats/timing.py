@@ -1,7 +1,5 @@
 """Giving each record the time that its columns state."""
 
-from dataclasses import replace
-
 from intentry.core import times
 from intentry.core.errors import InputError
 from intentry.core.progress import note
@@ -40,5 +38,7 @@ def with_times(dataset: Dataset, options: ReadOptions) -> Dataset:
             f"{dataset.name}: {counted(len(unread), 'row')} got no time, as the column {names[0]!r} holds no date "
             f"there. The first is row {dataset.records[unread[0]].row}: {columns.listed([cells[unread[0]]])}."
         )
-    dataset.records = [replace(record, said_at=at) for record, at in zip(dataset.records, said, strict=True)]
+    for record, time in zip(dataset.records, said, strict=True):
+        # Nobody else holds these records yet, and copying each of them took a third of the whole reading.
+        object.__setattr__(record, "said_at", time)
     return dataset

@@ -178,8 +178,7 @@ def _intents_described(table: Table) -> list[IntentInfo]:
 
 
 def _whole_number(cell: str | None) -> int | None:
-    digits = (cell or "").removesuffix(".0")
-    return int(digits) if columns.is_number(digits) else None
+    return int(digits) if cell and columns.is_number(digits := cell.removesuffix(".0")) else None
 
 
 def _language(cell: str | None) -> str | None:
