@@ -1,12 +1,12 @@
 """From a table with named columns to records."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from intentry.core.errors import InputError
 from intentry.core.records import Dataset, IntentInfo, Mark, Record, name_key
+from intentry.formats.bots.languages import language_tag
 from intentry.formats.options import ReadOptions
 from intentry.formats.tables import annotations, columns, sheet
 from intentry.formats.tables.answers import answer_columns, answered
@@ -14,8 +14,6 @@ from intentry.formats.tables.grids import Table
 from intentry.formats.tables.label_cells import split_labels
 from intentry.formats.tables.speaker_column import SpeakerColumn, find_speakers
 from intentry.formats.transcripts import speakers
-
-_LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(?:-[a-z\d]{2,8})*")
 
 
 @dataclass(frozen=True)
@@ -136,7 +134,7 @@ def _records(table: Table, layout: Layout) -> Iterator[Record]:
             conversation=conversation,
             turn=turn,
             speaker=(layout.speaker and layout.speaker.speaker_of(cells)) or None,
-            language=_language(cell(layout.language)),
+            language=None if layout.language is None else language_tag(cells[layout.language]),
             suggested=answered(table, layout.answers, number, cells) if layout.answers else None,
             external_id=_external_id(cell(layout.id)),
             id=_whole_number(cell(own["id"])) if own else None,
@@ -179,11 +177,6 @@ def _intents_described(table: Table) -> list[IntentInfo]:
 
 def _whole_number(cell: str | None) -> int | None:
     return int(digits) if cell and columns.is_number(digits := cell.removesuffix(".0")) else None
-
-
-def _language(cell: str | None) -> str | None:
-    tag = cell and cell.lower().replace("_", "-")
-    return tag if tag and _LANGUAGE_TAG.fullmatch(tag) else None
 
 
 def _external_id(cell: str | None) -> str | None:
