@@ -7,7 +7,7 @@ import numpy as np
 from intentry.core.errors import TooFewExamplesError
 from intentry.core.progress import step
 from intentry.detect.boosting_rounds import Booster
-from intentry.detect.estimator import Estimator, Examples, check_number
+from intentry.detect.estimator import Estimator, LabelledFeatures, check_number
 from intentry.detect.labels import NO, YES
 from intentry.detect.stumps import Stumps
 
@@ -25,7 +25,7 @@ class BoosTexter(Estimator[Stumps]):
     rounds: int = 1000
     smoothing: float = 2.0
 
-    def _learn(self, examples: Examples) -> Stumps:
+    def _learn(self, examples: LabelledFeatures) -> Stumps:
         check_number("rounds", self.rounds, above=0, at_most=MAX_ROUNDS, whole=True)
         check_number("smoothing", self.smoothing, above=0)
         rows = np.flatnonzero(np.isin(examples.labels, (YES, NO)).any(axis=1))

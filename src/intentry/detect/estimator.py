@@ -19,7 +19,7 @@ class Configurable(BaseEstimator):  # type: ignore[misc]
 
 
 @dataclass(frozen=True, eq=False)
-class Examples:
+class LabelledFeatures:
     """What `fit` was given, once checked."""
 
     features: sparse.csr_array
@@ -67,7 +67,7 @@ class Estimator(Configurable, Generic[Trained]):
                 "The labels must be a matrix with a column per intent: 1 for yes, 0 for unlabelled, -1 for no. "
                 "sklearn's MultiLabelBinarizer makes one from names."
             )
-        examples = Examples(
+        examples = LabelledFeatures(
             features,
             labels.astype(np.int8),
             np.ones(len(labels), np.float32) if sample_weight is None else np.asarray(sample_weight, np.float32),
@@ -99,7 +99,7 @@ class Estimator(Configurable, Generic[Trained]):
         """Every intent that each utterance has. A row with none is out of scope."""
         return self.predict_proba(features) >= 0.5
 
-    def _learn(self, examples: Examples) -> Trained:
+    def _learn(self, examples: LabelledFeatures) -> Trained:
         raise NotImplementedError
 
 

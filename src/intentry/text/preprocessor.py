@@ -13,9 +13,9 @@ import regex
 from intentry.core.partitions import map_distinct
 from intentry.core.records import Entity
 from intentry.text.entities.finder import EntityFinder, Match, TokenisedText, without_personal_data
+from intentry.text.language_settings import LanguageSettings
 from intentry.text.languages import language_of, short_code
 from intentry.text.normalisation.normaliser import Listener, Normaliser
-from intentry.text.recipe import Recipe
 from intentry.text.settings import TextSettings
 from intentry.text.terms import Reducer
 from intentry.text.tokens import is_word
@@ -59,9 +59,9 @@ class Trace:
 class Preprocessor:
     """Normalises, finds entities and reduces to features. It can be shared by threads and sent to workers."""
 
-    def __init__(self, recipes: Sequence[Recipe]) -> None:
-        """One recipe for each language, the main one first."""
-        self._pipelines = {recipe.language: _Pipeline(recipe) for recipe in recipes}
+    def __init__(self, each_language: Sequence[LanguageSettings]) -> None:
+        """The settings of each language, the main one first."""
+        self._pipelines = {settings.language: _Pipeline(settings) for settings in each_language}
         self.languages = tuple(self._pipelines)
         self.language = self.languages[0]
         """The main one."""
@@ -69,15 +69,15 @@ class Preprocessor:
     @classmethod
     def from_settings(cls, settings: TextSettings) -> Self:
         """Raises `SourceError`, with line and column, for a mistake in a rule or grammar."""
-        return cls([Recipe.from_settings(settings, language) for language in settings.languages])
+        return cls([LanguageSettings.from_settings(settings, language) for language in settings.languages])
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> Self:
-        return cls([Recipe.from_data(recipe) for recipe in (data, *data.get("other_languages", ()))])
+        return cls([LanguageSettings.from_data(settings) for settings in (data, *data.get("other_languages", ()))])
 
     def to_data(self) -> dict[str, Any]:
         """Self-contained JSON: later changes to the built-in rules and grammars do not affect it."""
-        main, *others = (pipeline.recipe.to_data() for pipeline in self._pipelines.values())
+        main, *others = (pipeline.settings.to_data() for pipeline in self._pipelines.values())
         return main | {"other_languages": others}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -111,12 +111,14 @@ class Preprocessor:
 class _Pipeline:
     """The stages for one language."""
 
-    def __init__(self, recipe: Recipe) -> None:
-        self.recipe = recipe
-        self._tokeniser = regex.compile(recipe.token_pattern)
-        self._normaliser = Normaliser(recipe.rules, recipe.language)
-        self._finder = EntityFinder(recipe.lists, recipe.grammars, recipe.library, self._tokeniser, recipe.language)
-        self._reducer = Reducer(recipe.terms)
+    def __init__(self, settings: LanguageSettings) -> None:
+        self.settings = settings
+        self._tokeniser = regex.compile(settings.token_pattern)
+        self._normaliser = Normaliser(settings.rules, settings.language)
+        self._finder = EntityFinder(
+            settings.lists, settings.grammars, settings.library, self._tokeniser, settings.language
+        )
+        self._reducer = Reducer(settings.terms)
 
     def process(self, text: str, listener: Listener | None = None) -> Processed:
         draft, cleaned = self._normaliser.normalise(text, listener)
@@ -127,8 +129,8 @@ class _Pipeline:
             entities.append(Entity(match.type, start, stop, text[start:stop], match.value or ""))
         words = _words(tokenised.tokens, matches)
         terms, family = self._reducer.reduce(words)
-        if listed := [match for match in matches if match.type in self.recipe.lists]:
-            apart = [it for it in listed if it.type in self.recipe.lists_apart and _has_letters(it.value or "")]
+        if listed := [match for match in matches if match.type in self.settings.lists]:
+            apart = [it for it in listed if it.type in self.settings.lists_apart and _has_letters(it.value or "")]
             family += _telling_values(listed, apart, alone=len(terms) == 1)
             if apart:  # the family goes by the value, whichever synonym was said; names and detectors need the words
                 words = _words(tokenised.tokens, matches, kept=apart)
@@ -136,7 +138,7 @@ class _Pipeline:
         # "uh" and "[noise]" both reduce to nothing, but that does not make them the same.
         family = family or json.dumps(" ".join(words) or " ".join(text.lower().split()))
         return Processed(
-            text, cleaned, tokenised.text, tuple(words), terms, family, tuple(entities), self.recipe.language
+            text, cleaned, tokenised.text, tuple(words), terms, family, tuple(entities), self.settings.language
         )
 
 

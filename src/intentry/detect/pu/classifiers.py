@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 from intentry.core.errors import TooFewExamplesError
 from intentry.core.progress import step
-from intentry.detect.estimator import Estimator, Examples, check_number
+from intentry.detect.estimator import Estimator, LabelledFeatures, check_number
 from intentry.detect.labels import NO, UNLABELLED, YES
 from intentry.detect.pu.negatives import NegativeFinder
 from intentry.detect.pu.trainers import IntentRows, Trainer
@@ -29,7 +29,7 @@ class TwoStep(Estimator[PuVerifiers]):
     trainer: Trainer
     seed: int = 0
 
-    def _learn(self, examples: Examples) -> PuVerifiers:
+    def _learn(self, examples: LabelledFeatures) -> PuVerifiers:
         search, verifiers = self.finder.prepare(examples, self.seed), []
         negatives = examples.labels == NO
         with step("Training verifiers", len(examples.intents)) as advance:
@@ -55,7 +55,7 @@ class Multiclass(Estimator[PuVerifiers]):
     threshold: float = 0.2
     cost: float = 10.0
 
-    def _learn(self, examples: Examples) -> PuVerifiers:
+    def _learn(self, examples: LabelledFeatures) -> PuVerifiers:
         check_number("threshold", self.threshold, above=0, at_most=0.99)
         check_number("cost", self.cost, above=0)
         members = np.column_stack([examples.labels == YES, (examples.labels == NO).all(axis=1)])

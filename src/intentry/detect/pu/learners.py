@@ -12,7 +12,7 @@ from sklearn.svm import SVC, LinearSVC, OneClassSVM
 
 from intentry.core.arrays import Bools, Floats
 from intentry.core.errors import InputError
-from intentry.detect.estimator import Configurable, Examples, check_number
+from intentry.detect.estimator import Configurable, LabelledFeatures, check_number
 from intentry.detect.pu.verifiers import PuVerifiers, RbfKernel
 
 _SVM_SLOPE = 4.0  # a margin of 1 is 98%; the paper gives decisions only
@@ -31,7 +31,9 @@ class Svm(Configurable):
     cost: float = 1.0
     gamma: float | None = None
 
-    def separate(self, examples: Examples, positive: Bools, negative: Bools, seed: int, bias: float = 1) -> PuVerifiers:
+    def separate(
+        self, examples: LabelledFeatures, positive: Bools, negative: Bools, seed: int, bias: float = 1
+    ) -> PuVerifiers:
         """The boundary between two sets of rows, where an error on a positive costs `bias` times as much."""
         self._check()
         rows = np.flatnonzero(positive | negative)
@@ -44,7 +46,7 @@ class Svm(Configurable):
             svm.fit(examples.features[rows], positive[rows], examples.weights[rows])
         return self._verifier(svm, 1)
 
-    def enclose(self, examples: Examples, positive: Bools, nu: float) -> PuVerifiers:
+    def enclose(self, examples: LabelledFeatures, positive: Bools, nu: float) -> PuVerifiers:
         """Schölkopf's one-class boundary, which leaves about the share `nu` of the positives outside."""
         self._check()
         svm = OneClassSVM(kernel=self.kernel, gamma=self._gamma(examples), nu=nu, shrinking=False)
@@ -59,7 +61,7 @@ class Svm(Configurable):
         if self.gamma is not None:
             check_number("gamma", self.gamma, above=0)
 
-    def _gamma(self, examples: Examples) -> float:
+    def _gamma(self, examples: LabelledFeatures) -> float:
         return self.gamma or float(len(examples.labels) / np.square(examples.features.data).sum())
 
     def _verifier(self, svm: Any, scale: float) -> PuVerifiers:
@@ -70,7 +72,7 @@ class Svm(Configurable):
         return PuVerifiers(weights.astype(np.float32), (svm.intercept_ * scale).astype(np.float32), _SVM_SLOPE, kernel)
 
 
-def bayes_em(examples: Examples, positive: Bools, negative: Bools, open_rows: Bools) -> Iterator[PuVerifiers]:
+def bayes_em(examples: LabelledFeatures, positive: Bools, negative: Bools, open_rows: Bools) -> Iterator[PuVerifiers]:
     """Multinomial naive Bayes, first from `positive` and `negative`, then again after each round of EM.
 
     Positives stay positive. Each of `open_rows` is shared between the two classes by its last probability.

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sklearn.preprocessing import normalize
 
 from intentry.core.arrays import Bools
-from intentry.detect.estimator import Configurable, Examples, check_number
+from intentry.detect.estimator import Configurable, LabelledFeatures, check_number
 from intentry.detect.labels import YES
 from intentry.detect.pu.hcpu import Hcpu
 from intentry.detect.pu.learners import bayes_em
@@ -22,21 +22,21 @@ _SPY_EM_ROUNDS = 2
 
 
 class NegativeFinder(Protocol):
-    def prepare(self, examples: Examples, seed: int) -> Search:
+    def prepare(self, examples: LabelledFeatures, seed: int) -> Search:
         """Do the work that all intents share."""
 
 
 class AllUnlabelled(Configurable):
     """Every unlabelled row."""
 
-    def prepare(self, examples: Examples, seed: int) -> Search:
+    def prepare(self, examples: LabelledFeatures, seed: int) -> Search:
         return lambda positive, unlabelled: unlabelled
 
 
 class OtherIntents(Configurable):
     """The examples of every other intent, but nothing from an unlabelled log."""
 
-    def prepare(self, examples: Examples, seed: int) -> Search:
+    def prepare(self, examples: LabelledFeatures, seed: int) -> Search:
         has_intent = (examples.labels == YES).any(axis=1)
         return lambda positive, unlabelled: unlabelled & has_intent
 
@@ -49,14 +49,14 @@ class Hierarchical(Configurable):
     max_distance: float = 0.8
     min_clusters: int = 2
 
-    def prepare(self, examples: Examples, seed: int) -> Search:
+    def prepare(self, examples: LabelledFeatures, seed: int) -> Search:
         return Hcpu(examples.words, self.linkage, self.max_distance, self.min_clusters).reliable_negatives
 
 
 class OneDnf(Configurable):
     """The rows with no word that is commoner among the positives than among the unlabelled (PEBL's 1-DNF)."""
 
-    def prepare(self, examples: Examples, seed: int) -> Search:
+    def prepare(self, examples: LabelledFeatures, seed: int) -> Search:
         words = (examples.words != 0).astype(np.float64)
 
         def search(positive: Bools, unlabelled: Bools) -> Bools:
@@ -73,7 +73,7 @@ class Spies(Configurable):
     share: float = 0.15
     noise: float = 0.15
 
-    def prepare(self, examples: Examples, seed: int) -> Search:
+    def prepare(self, examples: LabelledFeatures, seed: int) -> Search:
         check_number("share", self.share, above=0, at_most=0.5)
         check_number("noise", self.noise, above=0, at_most=1)
 
@@ -95,7 +95,7 @@ class Rocchio(Configurable):
     alpha: float = 16
     beta: float = 4
 
-    def prepare(self, examples: Examples, seed: int) -> Search:
+    def prepare(self, examples: LabelledFeatures, seed: int) -> Search:
         features = normalize(examples.features)
 
         def search(positive: Bools, unlabelled: Bools) -> Bools:

@@ -8,7 +8,7 @@ from typing import ClassVar, Protocol
 import numpy as np
 
 from intentry.core.arrays import Bools
-from intentry.detect.estimator import Configurable, Examples, check_number
+from intentry.detect.estimator import Configurable, LabelledFeatures, check_number
 from intentry.detect.pu.learners import Svm, bayes_em
 from intentry.detect.pu.negatives import random_share
 from intentry.detect.pu.verifiers import PuVerifiers
@@ -32,7 +32,7 @@ class IntentRows:
 class Trainer(Protocol):
     needs_negatives: ClassVar[bool]
 
-    def train(self, examples: Examples, sides: IntentRows, seed: int) -> PuVerifiers: ...
+    def train(self, examples: LabelledFeatures, sides: IntentRows, seed: int) -> PuVerifiers: ...
 
 
 @dataclass(eq=False, repr=False)
@@ -42,7 +42,7 @@ class Once(Configurable):
     needs_negatives: ClassVar[bool] = True
     svm: Svm = field(default_factory=Svm)
 
-    def train(self, examples: Examples, sides: IntentRows, seed: int) -> PuVerifiers:
+    def train(self, examples: LabelledFeatures, sides: IntentRows, seed: int) -> PuVerifiers:
         return self.svm.separate(examples, sides.positive, sides.negative, seed)
 
 
@@ -57,14 +57,14 @@ class Iterative(Configurable):
     svm: Svm = field(default_factory=Svm)
     max_loss: float = 1.0
 
-    def train(self, examples: Examples, sides: IntentRows, seed: int) -> PuVerifiers:
+    def train(self, examples: LabelledFeatures, sides: IntentRows, seed: int) -> PuVerifiers:
         rounds = self._rounds(examples, sides, seed)
         first = last = next(rounds)
         for later in rounds:
             last = later
         return first if _share_accepted(last, examples, sides.positive) < 1 - self.max_loss else last
 
-    def _rounds(self, examples: Examples, sides: IntentRows, seed: int) -> Iterator[PuVerifiers]:
+    def _rounds(self, examples: LabelledFeatures, sides: IntentRows, seed: int) -> Iterator[PuVerifiers]:
         negative = sides.negative.copy()
         while True:
             verifier = self.svm.separate(examples, sides.positive, negative, seed)
@@ -81,7 +81,7 @@ class BayesEm(Configurable):
 
     needs_negatives: ClassVar[bool] = True
 
-    def train(self, examples: Examples, sides: IntentRows, seed: int) -> PuVerifiers:
+    def train(self, examples: LabelledFeatures, sides: IntentRows, seed: int) -> PuVerifiers:
         rounds = islice(bayes_em(examples, sides.positive, sides.negative, sides.unlabelled), _MOST_EM_ROUNDS)
         for pair in pairwise(rounds):
             taken, will_take = (_share_accepted(verifier, examples, sides.unlabelled) for verifier in pair)
@@ -99,7 +99,7 @@ class OneClass(Configurable):
     svm: Svm = field(default_factory=Svm)
     nu: float = 0.1
 
-    def train(self, examples: Examples, sides: IntentRows, seed: int) -> PuVerifiers:
+    def train(self, examples: LabelledFeatures, sides: IntentRows, seed: int) -> PuVerifiers:
         check_number("nu", self.nu, above=0, at_most=0.99)
         return self.svm.enclose(examples, sides.positive, self.nu)
 
@@ -116,7 +116,7 @@ class Biased(Configurable):
     costs: tuple[float, ...] = (0.1, 0.01)
     biases: tuple[float, ...] = (10, 30, 100)
 
-    def train(self, examples: Examples, sides: IntentRows, seed: int) -> PuVerifiers:
+    def train(self, examples: LabelledFeatures, sides: IntentRows, seed: int) -> PuVerifiers:
         held_positive, held_negative = (
             random_share(rows, _VALIDATION_SHARE, seed) for rows in (sides.positive, sides.negative)
         )
@@ -134,7 +134,7 @@ class Biased(Configurable):
         return fitted(max(product(self.costs, self.biases), key=merit), np.ones_like(held))
 
 
-def _share_accepted(verifier: PuVerifiers, examples: Examples, rows: Bools) -> float:
+def _share_accepted(verifier: PuVerifiers, examples: LabelledFeatures, rows: Bools) -> float:
     if not rows.any():
         return 0.0
     return float(np.average(verifier.margins(examples.features[rows])[:, 0] >= 0, weights=examples.weights[rows]))

@@ -11,8 +11,8 @@ from intentry.core.errors import InputError
 from intentry.text.entities.grammars.sources import BUILT_IN_TYPES, library
 from intentry.text.entities.value_lists import parse_value_list, value_list_text
 from intentry.text.features import FeatureSettings
+from intentry.text.language_settings import built_in_grammars
 from intentry.text.normalisation.rule_set import Rule, built_in_rules
-from intentry.text.recipe import built_in_grammars
 from intentry.text.settings import OwnRule, TextSettings, ValueList, check_name
 
 Origin = Literal["built_in", "own", "synonyms"]

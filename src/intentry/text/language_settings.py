@@ -15,7 +15,7 @@ from intentry.text.tokens import TOKEN_PATTERN
 
 
 @dataclass(frozen=True)
-class Recipe:
+class LanguageSettings:
     language: str
     rules: list[Rule]
     token_pattern: str
