@@ -9,7 +9,7 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -19,7 +19,6 @@ from typing import ClassVar
 import chardet
 
 from intentry.core.errors import InputError, NotFoundError
-from intentry.core.files import replacing
 from intentry.formats import limits
 from intentry.formats.json_nodes import Node, storable
 
@@ -255,19 +254,6 @@ def read_member(name: str, archive: zipfile.ZipFile, member: zipfile.ZipInfo | s
 
 def member_path(member: zipfile.ZipInfo) -> str:
     return member.filename.replace("\\", "/").removeprefix("./").lstrip("/")
-
-
-def write_bytes(path: Path, data: bytes) -> None:
-    with replacing(path) as draft:
-        draft.write_bytes(data)
-
-
-def write_zip(path: Path, files: Mapping[str, bytes]) -> None:
-    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
-        for name, data in files.items():
-            member = zipfile.ZipInfo(name)  # with no date, so that the same export gives the same bytes
-            member.external_attr = (0o40755 if name.endswith("/") else 0o100644) << 16
-            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
 
 
 @contextmanager

@@ -18,9 +18,10 @@ from intentry.formats.bots.platforms import (
     utf16_length,
 )
 from intentry.formats.export_report import ExportReport
-from intentry.formats.files import File, write_bytes
+from intentry.formats.files import File
 from intentry.formats.json_nodes import Node, to_json
 from intentry.formats.options import ReadOptions
+from intentry.formats.output import write_bytes
 
 NONE = "None"
 _UTTERANCE_KEYS = {"text", "intent", "language", "entities", "dataset"}

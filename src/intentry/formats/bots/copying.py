@@ -10,7 +10,8 @@ from pathlib import Path
 
 from intentry.core.errors import ConflictError
 from intentry.core.files import cannot_write, replacing
-from intentry.formats.files import File, member_path, open_zip, read_member, write_bytes
+from intentry.formats.files import File, member_path, open_zip, read_member
+from intentry.formats.output import write_bytes
 
 _NOT_THE_BOT = (".git", ".rasa", ".venv")
 

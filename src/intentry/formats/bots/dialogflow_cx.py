@@ -12,9 +12,10 @@ from intentry.formats.bots.conversion import convert
 from intentry.formats.bots.languages import LanguageCodes
 from intentry.formats.bots.platforms import NO_REPLACEMENT, Example
 from intentry.formats.export_report import ExportReport
-from intentry.formats.files import Folder, write_zip
+from intentry.formats.files import Folder
 from intentry.formats.json_nodes import Node, stable_id, to_json, to_json_list
 from intentry.formats.options import ReadOptions
+from intentry.formats.output import write_zip
 
 _WELCOME, _NEGATIVE, _FLOW = "Default Welcome Intent", "Default Negative Intent", "Default Start Flow"
 _FIXED_IDS = {_WELCOME: "00000000-0000-0000-0000-000000000000", _NEGATIVE: "00000000-0000-0000-0000-000000000001"}

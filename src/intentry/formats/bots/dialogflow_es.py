@@ -13,9 +13,10 @@ from intentry.formats.bots.conversion import convert
 from intentry.formats.bots.languages import own_tag
 from intentry.formats.bots.platforms import NO_REPLACEMENT, Example, NameRules
 from intentry.formats.export_report import ExportReport
-from intentry.formats.files import Folder, write_zip
+from intentry.formats.files import Folder
 from intentry.formats.json_nodes import Node, stable_id, to_json, to_json_list
 from intentry.formats.options import ReadOptions
+from intentry.formats.output import write_zip
 
 FALLBACK = "Default Fallback Intent"
 PLATFORM = replace(

@@ -19,8 +19,9 @@ from intentry.formats.bots.copying import copy_folder, copy_zip
 from intentry.formats.bots.platforms import EXAMPLES_ONLY
 from intentry.formats.bots.updates import ProjectLabels, UpdatedFiles
 from intentry.formats.export_report import ExportReport
-from intentry.formats.files import ZIP, File, Folder, Opener, explaining, write_bytes
+from intentry.formats.files import ZIP, File, Folder, Opener, explaining
 from intentry.formats.options import ReadOptions
+from intentry.formats.output import write_bytes
 from intentry.formats.registry import FOLDER_READERS, WRITABLE, format_named
 
 UPDATABLE = ("rasa", "dialogflow-es")

@@ -21,9 +21,10 @@ from intentry.formats.bots.platforms import (
     utf16_length,
 )
 from intentry.formats.export_report import ExportReport
-from intentry.formats.files import Folder, write_zip
+from intentry.formats.files import Folder
 from intentry.formats.json_nodes import stable_id, to_json
 from intentry.formats.options import ReadOptions
+from intentry.formats.output import write_zip
 
 FALLBACK = "AMAZON.FallbackIntent"
 _LOCALES = LanguageCodes(

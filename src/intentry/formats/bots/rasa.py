@@ -19,8 +19,9 @@ from intentry.formats.bots.platforms import (
 )
 from intentry.formats.bots.rasa_yaml import NluItem, item_lines, items_of, loadable, source_of
 from intentry.formats.export_report import ExportReport
-from intentry.formats.files import File, Folder, write_bytes
+from intentry.formats.files import File, Folder
 from intentry.formats.options import ReadOptions
+from intentry.formats.output import write_bytes
 
 FALLBACKS = (OUT_OF_SCOPE, "nlu_fallback")
 MULTI_INTENT_ADVICE = (

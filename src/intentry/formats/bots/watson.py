@@ -22,9 +22,10 @@ from intentry.formats.bots.platforms import (
     replacing_all,
 )
 from intentry.formats.export_report import ExportReport
-from intentry.formats.files import File, write_bytes
+from intentry.formats.files import File
 from intentry.formats.json_nodes import Node, to_json
 from intentry.formats.options import ReadOptions
+from intentry.formats.output import write_bytes
 
 _COUNTEREXAMPLES = "(counterexamples)"
 _LANGUAGES = LanguageCodes("ar cs de en es fr it ja ko nl pt-br zh-cn zh-tw", closed=False)

@@ -10,8 +10,9 @@ from intentry.formats.bots import platforms
 from intentry.formats.bots.builder import intent_name, labelled_record
 from intentry.formats.bots.conversion import convert
 from intentry.formats.export_report import ExportReport
-from intentry.formats.files import File, write_bytes, write_zip
+from intentry.formats.files import File
 from intentry.formats.options import ReadOptions
+from intentry.formats.output import write_bytes, write_zip
 from intentry.formats.tables import columns
 
 _ROW = re.compile(r"(?:[^,]*+,)++[\w -]*+\.\s*")

@@ -9,8 +9,9 @@ from intentry.formats.bots import platforms
 from intentry.formats.bots.builder import labelled_record
 from intentry.formats.bots.conversion import convert
 from intentry.formats.export_report import ExportReport
-from intentry.formats.files import File, write_bytes
+from intentry.formats.files import File
 from intentry.formats.options import ReadOptions
+from intentry.formats.output import write_bytes
 from intentry.formats.tables import columns
 
 # fastText breaks tokens at ASCII white space only.

@@ -13,7 +13,7 @@ from fastapi.responses import FileResponse
 from intentry.core.errors import NotFoundError
 from intentry.core.wording import counted
 from intentry.formats import WRITERS, BotChange, ExportReport
-from intentry.formats.files import write_zip
+from intentry.formats.output import write_zip
 from intentry.project.documents.reports import Document
 from intentry.web.parameters import Id, Kept, Reader
 
