@@ -1,6 +1,9 @@
+import json
+
 import pytest
 
 from intentry.core.errors import InputError
+from intentry.formats import read
 
 OBJECTS = [{"text": "pay it", "intent": "pay"}, {"text": "007", "intent": "other"}]
 
@@ -89,3 +92,15 @@ def test_doccanos_spans_are_no_intents_and_its_cats_are(rows):
     assert rows("a.jsonl", '{"text": "fly to Oslo", "label": [[7, 11, "city"]]}\n') == [("fly to Oslo",)]
     both = '{"text": "fly to Oslo", "cats": ["book"], "entities": [[7, 11, "city"]]}\n'
     assert rows("a.jsonl", both) == [("fly to Oslo", "book")]
+
+
+def test_prodigys_verdict_says_whether_a_row_has_its_label(save):
+    rows = [{"text": it, "label": "pay", "_task_hash": 7, "answer": it} for it in ("accept", "reject", "ignore")]
+    (dataset,) = read(save("prodigy.jsonl", "\n".join(map(json.dumps, rows))))
+    assert [(it.intents, it.refused) for it in dataset.records] == [(("pay",), ()), ((), ("pay",)), ((), ())]
+
+
+@pytest.mark.parametrize("missing", ["NULL", r"\N", "nan", "NA", "#N/A"])
+def test_a_missing_value_is_no_intent(save, missing):
+    (dataset,) = read(save("log.csv", f"text,intent\npay it,pay\nhello there,{missing}\n"))
+    assert [record.intents for record in dataset.records] == [("pay",), ()]

@@ -11,7 +11,7 @@ from intentry.formats.options import ReadOptions
 from intentry.formats.tables import annotations, columns, sheet
 from intentry.formats.tables.answers import answer_columns, answered
 from intentry.formats.tables.grids import Table
-from intentry.formats.tables.label_cells import split_labels
+from intentry.formats.tables.label_cells import NO_VALUE, split_labels
 from intentry.formats.tables.speaker_column import SpeakerColumn, find_speakers
 from intentry.formats.transcripts import speakers
 
@@ -28,6 +28,8 @@ class Layout:
     turn: int | None
     domain: int | None
     language: int | None
+    verdict: int | None
+    """Prodigy's accept, reject or ignore, which says whether the row has its label."""
     answers: dict[str, int]
     """The columns of a detector's answers, if the table is what `predict` printed."""
     own: dict[str, int]
@@ -104,6 +106,7 @@ def find_layout(table: Table, options: ReadOptions) -> Layout:
         id=choose("id", options.id_column),
         domain=columns.choose(table.name, names, "domain", None, [text]),
         language=choose("language"),
+        verdict=keys.index("answer") if {"answer", "_task_hash"} <= set(keys) else None,
         answers=answers,
         own=own,
     )
@@ -122,11 +125,12 @@ def _records(table: Table, layout: Layout) -> Iterator[Record]:
         if conversation and turn is None and layout.turn is None:
             turn = turns[conversation]
             turns[conversation] += 1
-        own = layout.own
+        own, said, verdict = layout.own, cell(layout.label) or "", cell(layout.verdict) or "accept"
+        labels = () if said in NO_VALUE and not own else split_labels(said)
         yield Record(
             cells[layout.text],
-            intents=() if layout.label is None else split_labels(cells[layout.label]),
-            refused=split_labels(cell(own.get("refused")) or "") if own else (),
+            intents=labels if verdict == "accept" else (),
+            refused=labels if verdict == "reject" else split_labels(cell(own.get("refused")) or ""),
             mark=_mark(table, number, cell(own.get("mark"))) if own else None,
             domain=cell(layout.domain),
             row=number,
