@@ -11,7 +11,7 @@ from intentry.core.neighbours import Vectors
 from intentry.discover.geometry import dense, sums, unit_rows
 
 _BLOCK = 4096
-_LEAST_FIT = 0.6  # of the cluster's median
+_LEAST_FIT, _LEAST_LEAD = 0.6, 0.1  # of the cluster's median fit
 _FEWEST_FOR_DOMAINS = 6
 
 
@@ -23,19 +23,20 @@ def centres_of(vectors: Vectors, groups: Ints, counts: Ints) -> Vectors:
 
 
 def clear_members(vectors: Vectors, clusters: Ints, centres: Vectors, groups: Ints) -> Bools:
-    """The rows whose nearest centre is in their own cluster's group, and which are not far out in their cluster.
+    """The rows that are not far out in their cluster, and are clearly nearer to its group than to any other.
 
     Both tests are relative, so they hold for any encoder.
     """
-    fit, at_home = np.zeros(len(clusters)), np.zeros(len(clusters), bool)
+    fit, lead = np.zeros((2, len(clusters)))
     for start in range(0, len(clusters), _BLOCK):
         block = slice(start, start + _BLOCK)
         cosines = dense(vectors[block] @ centres.T)
         unrelated = np.quantile(cosines, 0.25, axis=1) if centres.shape[0] > 4 else 0
         fit[block] = cosines[np.arange(len(cosines)), clusters[block]] - unrelated
-        at_home[block] = groups[cosines.argmax(axis=1)] == groups[clusters[block]]
+        own = groups == groups[clusters[block], None]
+        lead[block] = cosines.max(axis=1, where=own, initial=-1) - cosines.max(axis=1, where=~own, initial=-1)
     usual = np.array([np.median(fit[clusters == cluster]) for cluster in range(centres.shape[0])])
-    return np.asarray(at_home & (fit > _LEAST_FIT * usual[clusters]))
+    return np.asarray((fit > _LEAST_FIT * usual[clusters]) & (lead >= _LEAST_LEAD * usual[clusters]))
 
 
 def domains_of(centres: Vectors) -> Ints:
