@@ -6,7 +6,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from intentry.core.arrays import Bools, Ints
+from intentry.core.arrays import Bools, Floats, Ints
 from intentry.core.neighbours import Vectors
 from intentry.discover.geometry import dense, sums, unit_rows
 
@@ -20,6 +20,13 @@ def centres_of(vectors: Vectors, groups: Ints, counts: Ints) -> Vectors:
     rows = np.repeat(np.arange(len(groups)), np.sqrt(counts).round().astype(int))
     centres: Vectors = unit_rows(sums(vectors, rows, groups[rows], int(groups.max(initial=-1)) + 1))
     return centres
+
+
+def spread_of(vectors: Vectors, groups: Ints) -> Floats:
+    """For each group of unit rows, the mean cosine distance between its members."""
+    sizes = np.bincount(groups)
+    totals = sums(vectors, np.arange(len(groups)), groups, len(sizes))
+    return np.asarray(1 - dense(totals @ totals.T).diagonal() / sizes**2, np.float32)
 
 
 def clear_members(vectors: Vectors, clusters: Ints, centres: Vectors, groups: Ints) -> Bools:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, count, islice
 
 import numpy as np
@@ -17,6 +17,7 @@ from intentry.text.masking import Kind, personal_data
 from intentry.text.masking.spans import words_of
 
 _MOST_READ = 250
+_GROUPS_KEPT = 1000
 _CANDIDATES = 25
 _PHRASES = 5
 # A longer phrase is rarer, but says more: "bill" alone is a topic, and "pay bill" a request.
@@ -49,6 +50,8 @@ class Description:
     """The position of a text that shows what the name means."""
     is_request: bool
     """False for a group of greetings, values, people's names and the like."""
+    shared: float
+    """The share of the group that has its commonest keyword."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,7 @@ class Namer:
         self, texts: Sequence[str], counts: Ints | None = None, languages: Languages = "en", said: Sequence[str] = ()
     ) -> None:
         self._said, self._personal_words = said or texts, cache(self._hidden_in)
+        self._alone = lru_cache(_GROUPS_KEPT)(self._describe_alone)  # a merge leaves most groups as they were
         self._capitalised = cache(self._capitalised_in)
         codes = self._codes = one_each(languages, len(texts))
         self._index = PhraseIndex(texts, codes)
@@ -95,7 +99,15 @@ class Namer:
     def describe(self, groups: Iterable[Ints]) -> Iterator[Description]:
         """One description for each group of positions, lazily. Earlier groups get first pick of the names."""
         taken: set[str] = set()
-        return (self._describe(self._found(group), taken) for group in groups)
+        for group in groups:
+            description = self._alone(group.astype(np.int64).tobytes())
+            if description.name in taken:
+                description = self._describe(self._found(group), taken)
+            taken.add(description.name)
+            yield description
+
+    def _describe_alone(self, group: bytes) -> Description:
+        return self._describe(self._found(np.frombuffer(group, np.int64)), set())
 
     def _in_one_language(self, members: Ints) -> Ints:
         ranks = self._language_ranks[members]
@@ -169,8 +181,8 @@ class Namer:
             example, is_request = self._ordinary(found.holding(chosen)), not only_details
         else:
             name, example = _NO_REQUEST, self._ordinary(members)
-        taken.add(name := _numbered(name, taken))
-        return Description(name, self._varied(ranked, is_fit_to_show), example, is_request)
+        shared = float(found.coverage.max(initial=0))
+        return Description(_numbered(name, taken), self._varied(ranked, is_fit_to_show), example, is_request, shared)
 
     def _as_request(self, topic: int, found: _Found, scores: NDArray[np.float64]) -> str:
         """A phrase's name, with what the group wants done or says is wrong if the phrase lacks that."""

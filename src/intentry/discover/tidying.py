@@ -23,6 +23,7 @@ _STEEPNESS = 12
 _LEAST_CHANCE, _MOST_CHANCE = 0.02, 0.95  # so that one slip of the finger teaches little
 _YESES_TO_GENERALISE = 3
 _CHANCE_TO_JOIN = 0.65
+_BEYOND_THE_YESES = 0.03  # how much less alike than any yes a pair may be, and be joined unasked
 _UNRELATED_QUANTILE = 0.25
 
 
@@ -106,10 +107,11 @@ class Grouping:
             elif verdict.joins:
                 self._join_all(verdict.one, verdict.other)
         sides = [likeness.means([it.one for it in verdicts]), likeness.means([it.other for it in verdicts])]
-        self.grain = Grain(zip(likeness.between(*sides).diagonal(), (it.same for it in verdicts), strict=True))
+        alike, same = likeness.between(*sides).diagonal(), np.array([it.same for it in verdicts], bool)
+        self.grain = Grain(zip(alike, same, strict=True))
         answered = len(np.unique(self.leaders))
-        if sum(it.same for it in verdicts) >= _YESES_TO_GENERALISE and verdicts[-1].joins:
-            self._generalise()
+        if same.sum() >= _YESES_TO_GENERALISE and verdicts[-1].joins:
+            self._generalise(alike[same].min() - _BEYOND_THE_YESES)
         self.implied = answered - len(np.unique(self.leaders))
         """How many joins nobody was asked about."""
 
@@ -136,11 +138,11 @@ class Grouping:
         means = self.likeness.means([self.group(leader) for leader in leaders.tolist()])
         return leaders, sizes[leaders], self.likeness.between(means, means)
 
-    def _generalise(self) -> None:
-        """Average linkage, down to where "same" is no longer likely."""
+    def _generalise(self, least: float) -> None:
+        """Average linkage, down to where "same" is no longer likely, or no answer has shown it."""
         leaders, sizes, alike = self._largest()
         alike[self._apart[np.ix_(leaders, leaders)] | np.eye(len(leaders), dtype=bool)] = -np.inf
-        while self.grain.chance(alike.max()) >= _CHANCE_TO_JOIN and alike.max() > 0:
+        while self.grain.chance(alike.max()) >= _CHANCE_TO_JOIN and alike.max() > max(least, 0):
             kept, gone = sorted(np.unravel_index(alike.argmax(), alike.shape))
             self._join(leaders[kept], leaders[gone])
             alike[kept] = alike[:, kept] = np.average(alike[[kept, gone]], axis=0, weights=sizes[[kept, gone]])

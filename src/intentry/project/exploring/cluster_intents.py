@@ -8,7 +8,7 @@ import numpy as np
 
 from intentry.core.arrays import Bools, Floats, Ints
 from intentry.core.neighbours import Vectors
-from intentry.discover.drafting import centres_of, clear_members
+from intentry.discover.drafting import centres_of, clear_members, spread_of
 from intentry.discover.geometry import dense, sample
 from intentry.discover.non_requests import non_requests
 from intentry.discover.tidying import Grain, Numbers
@@ -22,6 +22,7 @@ from intentry.project.workspace import Workspace
 
 _EXAMPLES_READ = 60  # of each intent
 _INTENT_GRAIN = 0.6
+_FEW_SHARE, _LOOSE = 0.25, 1.3  # of a cluster, and of the median cluster's spread
 _WORD_BREAK = re.compile(r"[-_./]+|(?<=[a-z])(?=[A-Z])")
 
 
@@ -91,6 +92,17 @@ class ClusterIntents:
     def clear_rows(self, cluster: int) -> Ints:
         """The members that may be labelled unread."""
         return self.rows[cluster][self._clear[self.corpus.family_of[self.rows[cluster]]]]
+
+    def is_chatter(self, cluster: int) -> bool:
+        """Greetings, values or names; or leftovers, which are loose in meaning and share no word either."""
+        described = self.counts.description(cluster)
+        return not described.is_request or (described.shared < _FEW_SHARE and cluster in self._loose)
+
+    @cached_property
+    def _loose(self) -> set[int]:
+        members, groups = self._members
+        spread = spread_of(self.cut.clustered.vectors[members], groups)
+        return {it for it, far in zip(self.ids, spread > _LOOSE * np.median(spread), strict=True) if far}
 
     @cached_property
     def _members(self) -> tuple[Ints, Ints]:

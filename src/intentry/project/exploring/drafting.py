@@ -101,7 +101,7 @@ def _plan(workspace: Workspace, found: ClusterIntents) -> list[tuple[DraftedInte
         for cluster, ids in members.items()
         if cluster not in existing
         and len(ids) >= max(_FEWEST, len(found.rows[cluster]) / 3)
-        and found.counts.description(cluster).is_request
+        and not found.is_chatter(cluster)
     ]
     taken = {name_key(name) for it in state.intents.values() for name in (it.name, *it.former_names)}
     infos = {cluster: state.intents[intent].info() for cluster, intent in existing.items() if members[cluster]}
@@ -136,7 +136,7 @@ def _existing_intents(found: ClusterIntents) -> dict[int, int]:
     return found.intent_of | {
         cluster: intent
         for cluster, intent in likely.items()
-        if found.counts.description(cluster).is_request
+        if not found.is_chatter(cluster)
         and (intent not in found.drafted_intents or len(found.clear_rows(cluster)) >= _FEWEST)
     }
 
