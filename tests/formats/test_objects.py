@@ -98,9 +98,3 @@ def test_prodigys_verdict_says_whether_a_row_has_its_label(save):
     rows = [{"text": it, "label": "pay", "_task_hash": 7, "answer": it} for it in ("accept", "reject", "ignore")]
     (dataset,) = read(save("prodigy.jsonl", "\n".join(map(json.dumps, rows))))
     assert [(it.intents, it.refused) for it in dataset.records] == [(("pay",), ()), ((), ("pay",)), ((), ())]
-
-
-@pytest.mark.parametrize("missing", ["NULL", r"\N", "nan", "NA", "#N/A"])
-def test_a_missing_value_is_no_intent(save, missing):
-    (dataset,) = read(save("log.csv", f"text,intent\npay it,pay\nhello there,{missing}\n"))
-    assert [record.intents for record in dataset.records] == [("pay",), ()]

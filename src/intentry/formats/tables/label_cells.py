@@ -12,8 +12,6 @@ from intentry.core.records import LABEL_SEPARATOR, Dataset, name_key
 from intentry.formats.json_nodes import storable
 
 _OTHER_SEPARATORS = "#|"
-NO_VALUE = frozenset(["NULL", "null", r"\N", "nan", "NaN", "<NA>", "NA", "N/A", "n/a", "#N/A"])
-"""What databases, pandas, R and Excel write for an empty cell."""
 
 
 @lru_cache(maxsize=4096)

@@ -11,7 +11,7 @@ from intentry.formats.options import ReadOptions
 from intentry.formats.tables import annotations, columns, sheet
 from intentry.formats.tables.answers import answer_columns, answered
 from intentry.formats.tables.grids import Table
-from intentry.formats.tables.label_cells import NO_VALUE, split_labels
+from intentry.formats.tables.label_cells import split_labels
 from intentry.formats.tables.speaker_column import SpeakerColumn, find_speakers
 from intentry.formats.transcripts import speakers
 
@@ -125,8 +125,7 @@ def _records(table: Table, layout: Layout) -> Iterator[Record]:
         if conversation and turn is None and layout.turn is None:
             turn = turns[conversation]
             turns[conversation] += 1
-        own, said, verdict = layout.own, cell(layout.label) or "", cell(layout.verdict) or "accept"
-        labels = () if said in NO_VALUE and not own else split_labels(said)
+        own, labels, verdict = layout.own, split_labels(cell(layout.label) or ""), cell(layout.verdict) or "accept"
         yield Record(
             cells[layout.text],
             intents=labels if verdict == "accept" else (),
