@@ -5,7 +5,7 @@ import pytest
 
 from intentry.discover.drafting import clear_members, domains_of
 from intentry.discover.geometry import unit_rows
-from intentry.discover.tidying import Grain, Grouping, Likeness, Verdict
+from intentry.discover.tidying import ClusterLikeness, Grain, Grouping, PairVerdict
 
 
 def nested(seed=0, shared=0.0):
@@ -13,11 +13,11 @@ def nested(seed=0, shared=0.0):
     random = np.random.default_rng(seed)
     broad, fine, own, common = (unit_rows(random.normal(size=(count, 400))) for count in (6, 12, 24, 1))
     centres = 0.75 * broad.repeat(4, axis=0) + 0.55 * fine.repeat(2, axis=0) + 0.3 * own + shared * common
-    return Likeness(unit_rows(centres), random.integers(20, 40, 24))
+    return ClusterLikeness(unit_rows(centres), random.integers(20, 40, 24))
 
 
 def verdict(one, other, same):
-    return Verdict(np.array([one]), np.array([other]), same)
+    return PairVerdict(np.array([one]), np.array([other]), same)
 
 
 def partition(labels):
@@ -31,7 +31,7 @@ def test_a_few_answers_set_the_grain_for_the_pairs_not_asked(width, answers, sha
     for _ in range(answers):
         grouping = Grouping(likeness, verdicts)
         pair = next(iter(grouping.pairs()))
-        verdicts.append(Verdict(*map(grouping.group, (pair.one, pair.other)), truth[pair.one] == truth[pair.other]))
+        verdicts.append(PairVerdict(*map(grouping.group, (pair.one, pair.other)), truth[pair.one] == truth[pair.other]))
     assert partition(Grouping(likeness, verdicts).leaders) == partition(truth)
 
 

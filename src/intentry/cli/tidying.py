@@ -22,7 +22,7 @@ from intentry.core.errors import InputError
 from intentry.core.wording import counted
 
 if TYPE_CHECKING:
-    from intentry.project.exploring.tidy import Question
+    from intentry.project.exploring.tidy import ClusterQuestion
     from intentry.project.project import Project
     from intentry.store.actions import Outcome
 
@@ -133,7 +133,7 @@ def _ask(project: "Project") -> None:
     say(f"{counted(found.clusters, 'cluster')}, after {counted(found.answers, 'answer')}.")
 
 
-def _show(question: "Question") -> None:
+def _show(question: "ClusterQuestion") -> None:
     say()
     titles = [f"Cluster {it}" for it in question.clusters] + ["The intent"]
     header = [

@@ -47,7 +47,7 @@ class Grain:
         return np.asarray(np.interp(likeness, _GRAINS, self._curve))
 
 
-class Likeness:
+class ClusterLikeness:
     """Compares groups of clusters by the mean cosine between their centres, which does not grow as a group does.
 
     It is rescaled so that unrelated clusters of this log are at 0, since each encoder has its own range.
@@ -73,7 +73,7 @@ class Likeness:
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class PairVerdict:
     """An answer, about two sets of clusters' positions."""
 
     one: Ints
@@ -95,7 +95,7 @@ class Pair:
 class Grouping:
     """The clusters, joined as the verdicts say and as their grain implies. Of two that clash, the later one holds."""
 
-    def __init__(self, likeness: Likeness, verdicts: Sequence[Verdict]) -> None:
+    def __init__(self, likeness: ClusterLikeness, verdicts: Sequence[PairVerdict]) -> None:
         self.likeness, count = likeness, len(likeness.sizes)
         self.leaders: Ints = np.arange(count)
         """For each cluster, the one that stands for its group."""

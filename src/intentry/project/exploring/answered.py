@@ -14,7 +14,7 @@ from intentry.core.arrays import Ints
 from intentry.core.neighbours import Vectors
 from intentry.discover.drafting import centres_of
 from intentry.discover.geometry import dense
-from intentry.discover.tidying import Grouping, Likeness, Verdict
+from intentry.discover.tidying import ClusterLikeness, Grouping, PairVerdict
 from intentry.project.corpus import Corpus
 from intentry.project.feature_space import FeatureSpace
 from intentry.project.state import ClusterAnswer
@@ -86,10 +86,10 @@ class AnsweredCut:
         for answer, both in zip(pairs, sides, strict=True):
             one, other = (self.covered(side, clustered.known_then(answer)) for side in both)
             if len(one) and len(other):
-                verdicts.append(Verdict(one, other, answer.same, joins=answer.id > since))
+                verdicts.append(PairVerdict(one, other, answer.same, joins=answer.id > since))
         centres = centres_of(clustered.vectors, self.piece_of, clustered.sizes)
         sizes = np.bincount(self.piece_of, clustered.sizes).astype(np.int64)
-        self.grouping = Grouping(Likeness(centres, sizes), verdicts)
+        self.grouping = Grouping(ClusterLikeness(centres, sizes), verdicts)
         renamed = np.arange(self.leaf_pieces.max() + 1)
         renamed[self.piece_ids] = self.piece_ids[self.grouping.leaders]
         self.leaf_clusters: Ints = renamed[self.leaf_pieces]

@@ -28,7 +28,7 @@ _LEAST_CHANCE_OF_INTENT = 0.15
 
 
 @dataclass(frozen=True, kw_only=True)
-class Side:
+class QuestionSide:
     """A cluster or an intent, as a question shows it."""
 
     name: str
@@ -39,13 +39,13 @@ class Side:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Question:
+class ClusterQuestion:
     key: str
     """What to pass as `skip`."""
     clusters: list[int]
     """Two, or one beside an `intent`."""
     intent: int | None
-    sides: tuple[Side, Side]
+    sides: tuple[QuestionSide, QuestionSide]
     chance: float
     """Of the answer "same", going by the answers so far."""
     gain: float
@@ -54,7 +54,7 @@ class Question:
 
 @dataclass(frozen=True, kw_only=True)
 class Questions:
-    questions: list[Question]
+    questions: list[ClusterQuestion]
     """The most useful first. Each answer changes the rest."""
     little_left: bool
     """No question is expected to change much."""
@@ -211,9 +211,9 @@ def _against_intents(found: ClusterIntents) -> list[_Candidate]:
     return sorted((it for it in likeliest if it.chance >= _LEAST_CHANCE_OF_INTENT), key=lambda it: -it.gain)
 
 
-def _question(found: ClusterIntents, candidate: _Candidate, total: int) -> Question:
+def _question(found: ClusterIntents, candidate: _Candidate, total: int) -> ClusterQuestion:
     first, *rest = (_cluster_side(found, cluster) for cluster in candidate.clusters)
-    return Question(
+    return ClusterQuestion(
         key=candidate.key,
         clusters=candidate.clusters,
         intent=candidate.intent,
@@ -223,16 +223,16 @@ def _question(found: ClusterIntents, candidate: _Candidate, total: int) -> Quest
     )
 
 
-def _cluster_side(found: ClusterIntents, id_: int) -> Side:
+def _cluster_side(found: ClusterIntents, id_: int) -> QuestionSide:
     cluster, ranked = found.counts.cluster(id_), found.typical_first(id_)
     examples = _spread(found, ranked[: max(_EXAMPLES, int(_SHOWN_FROM * len(ranked)))].tolist())
-    return Side(name=cluster.name, utterances=cluster.utterances, phrases=cluster.phrases, examples=examples)
+    return QuestionSide(name=cluster.name, utterances=cluster.utterances, phrases=cluster.phrases, examples=examples)
 
 
-def _intent_side(found: ClusterIntents, id_: int) -> Side:
+def _intent_side(found: ClusterIntents, id_: int) -> QuestionSide:
     intent, rows = found.state.intents[id_], found.corpus.rows_present(found.state.labels.having(id_))
     examples = _spread(found, np.unique(found.corpus.family_of[rows]).tolist())
-    return Side(name=intent.name, utterances=len(rows), description=intent.description, examples=examples)
+    return QuestionSide(name=intent.name, utterances=len(rows), description=intent.description, examples=examples)
 
 
 def _spread(found: ClusterIntents, families: Sequence[int]) -> list[str]:
