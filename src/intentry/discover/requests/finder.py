@@ -106,8 +106,9 @@ def named_conversations(files: Iterable[Iterable[Record]]) -> list[list[Record]]
 
 
 def in_order(turns: list[SaidT]) -> list[SaidT]:
-    """By their numbers, if all have one."""
-    return turns if any(it.turn is None for it in turns) else sorted(turns, key=lambda it: it.turn or 0)
+    """By their numbers, if each has one of its own."""
+    numbers = {turn.turn for turn in turns} - {None}
+    return sorted(turns, key=lambda turn: turn.turn or 0) if len(numbers) == len(turns) else turns
 
 
 def _later_requests(signals: "TurnSignals") -> Bools:
