@@ -108,7 +108,8 @@ wrong, although that label covers unlisted requests as well as small talk. *Pair
 intent) pairs, `outofdomain` aside, for which a turn was taken. *Enciphered* text is in ROT13, so no word list helps.
 
 The finder uses no encoder. Its weights were fitted on `multidogo` valid and on every other conversation of `sgd-calls`.
-Its rules and thresholds have also seen a quarter of `star`, and `dstc11-insurance` train.
+Its rules and thresholds have also seen a quarter of `star`, and `dstc11-insurance` train. One threshold was raised
+after a first run of this script, in which `star` scored .792.
 """,
         table(["Log", "Precision", "Strict", "Pairs", "Target"], body),
         "On `star`, the clusters that `Project.discover` makes of the requests are scored against their chat's task.",

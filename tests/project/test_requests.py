@@ -105,6 +105,12 @@ def test_a_persons_label_or_mark_wins_at_once_and_nobody_waits_for_the_finder(pr
         assert (reopened.stats().basis.total, reopened.stats().left_out) == (60, OTHERS - 1)
 
 
+def test_a_queue_item_stands_only_for_the_requests_of_its_family(project):
+    add(project, [Record("hi", conversation="silent")], name="more.csv")
+    (item,) = (it for it in project.queue.next(100) if it.family.text == "hi")
+    assert item.family.only == [len(CHATS) + 1]
+
+
 def test_the_next_discovery_finds_another_request_where_one_was_ignored(project):
     project.labels.mark(one(10), Mark.IGNORED)
     assert not any(turn.is_request for turn in project.conversations.get(10).turns)

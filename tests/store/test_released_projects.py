@@ -15,7 +15,8 @@ from intentry.store import versions
 from intentry.store.database import Database
 from intentry.store.location import Location
 from intentry.store.schema import VERSION_TABLE
-from tests.calls import CALLS, labelled
+from tests.calls import CALLS, add, labelled
+from tests.chats import chats
 
 RELEASED = Path(__file__).with_name("released")
 
@@ -73,6 +74,11 @@ def test_a_teams_project_shows_all_that_the_released_version_showed(team):
     }
     assert within(to_jsonable_python(now), then) == then
     assert team.accounts.log_in("second", "long enough")
+
+
+def test_it_goes_on_counting_every_turn(team):
+    add(team, chats(6), name="chats.csv")
+    assert (team.stats().all_turns, team.stats().left_out) == (True, 0)
 
 
 def test_its_times_come_from_the_columns_that_it_stored(team):

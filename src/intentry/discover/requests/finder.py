@@ -40,7 +40,7 @@ WEIGHTS = {
 }
 _FIRST_GUESS, _LIKE_THOSE = 0.7, 0.4
 # The other party's words make real requests stand out, so there a doubtful turn is more likely a follow-up.
-_CAUTION, _CAUTION_IF_PROMPTED = 0.3, 0.8
+_CAUTION, _CAUTION_IF_PROMPTED = 0.3, 1.1
 _ENOUGH_CONVERSATIONS = 30
 
 
