@@ -73,12 +73,17 @@ def main() -> None:
         "Each set is imported without its labels and `discover` runs with no option. A simulated labeller answers the "
         "first question each time: *same* if the commonest intent among the seven examples shown is the same on both "
         "sides. Cells give the accuracy under the best one-to-one matching of clusters to intents, and the number of "
-        "clusters.",
-        table(["Set", "Target", "Intents", *(f"{it} answers" for it in ANSWERS), "When it says to stop"], tidied),
+        "clusters. A row with two labels counts as a class of its own.",
+        table(["Set", "Target", "Classes", *(f"{it} answers" for it in ANSWERS), "When it says to stop"], tidied),
         "`discover`, `draft` and the default detector, with no label and no answer, scored on the test split with the "
         "drafted intents matched one to one:",
         table(["Log", "Target", "Intents", "Labelled", "Top intent right", "Answer right", "Rejected"], drafted),
-        "SEEN",
+        "The setting was chosen on dstc11-insurance test (plain, skewed and with added noise), samples of banking77 "
+        "train, hint3-sofmattress, the first requests of star, and hwu64 and multidogo valid. The first table's splits "
+        "were scored once before the order of the questions was last changed. dstc11-insurance test is also the second "
+        "table's test, so that figure is not blind: its clusters were among the twelve sets on which names were read "
+        "and clear members were defined. No setting was compared on `candidates.csv`. The encoder's adapter and the "
+        "clustering have their own sections.",
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 from scipy.special import expit
 
@@ -88,8 +88,13 @@ class Pair:
     one: int
     other: int
     chance: float
-    gain: float
-    """The utterances that asking is expected to move."""
+    size: int
+    """The utterances that a yes would move: those of the smaller side."""
+
+
+def usefulness(chance: ArrayLike, size: ArrayLike) -> Numbers:
+    """Of asking. Size counts by its root, or long shots between large clusters would crowd out likely joins."""
+    return np.asarray(np.subtract(chance, _LEAST_CHANCE) * np.sqrt(size))
 
 
 class Grouping:
@@ -125,11 +130,12 @@ class Grouping:
         """The open pairs of groups, by their leaders, the most useful to ask about first."""
         leaders, sizes, alike = self._largest()
         chances = self.grain.chance(alike)
-        gains = np.triu((chances - _LEAST_CHANCE) * np.minimum(sizes[:, None], sizes), 1)
-        ones, others = np.nonzero(gains * (alike > 0) * ~self._apart[np.ix_(leaders, leaders)])
-        for at in np.argsort(-gains[ones, others], kind="stable").tolist():
+        smaller = np.minimum(sizes[:, None], sizes)
+        worth = np.triu(usefulness(chances, smaller), 1)
+        ones, others = np.nonzero(worth * (alike > 0) * ~self._apart[np.ix_(leaders, leaders)])
+        for at in np.argsort(-worth[ones, others], kind="stable").tolist():
             pair = ones[at], others[at]
-            yield Pair(int(leaders[pair[0]]), int(leaders[pair[1]]), float(chances[pair]), float(gains[pair]))
+            yield Pair(int(leaders[pair[0]]), int(leaders[pair[1]]), float(chances[pair]), int(smaller[pair]))
 
     def _largest(self) -> tuple[Ints, Numbers, Numbers]:
         """Their leaders, their sizes, and how alike each two are."""

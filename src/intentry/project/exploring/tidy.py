@@ -11,6 +11,7 @@ import numpy as np
 from intentry.core.arrays import Ints
 from intentry.core.errors import InputError, NotFoundError
 from intentry.core.wording import counted
+from intentry.discover.tidying import usefulness
 from intentry.project.exploring.cluster_intents import ClusterIntents, cluster_intents
 from intentry.project.exploring.clustering import answered_cut, with_answers
 from intentry.project.labelling.intents import merge_intents
@@ -23,7 +24,8 @@ from intentry.store.actions import Action, Outcome
 
 _EXAMPLES = 7
 _SHOWN_FROM = 0.7  # the more typical part of a cluster, over which its examples are spread
-_LITTLE = 0.003  # of the utterances, expected to move on the best question
+_LITTLE = 0.003  # of the utterances, expected to move on any one of the next questions
+_LOOKED_AHEAD = 10  # questions
 _LEAST_CHANCE_OF_INTENT = 0.15
 
 
@@ -65,10 +67,18 @@ class Questions:
 
 
 class _Candidate(NamedTuple):
-    gain: float
+    size: int
     chance: float
     clusters: list[int]
     intent: int | None = None
+
+    @property
+    def gain(self) -> float:
+        return self.chance * self.size
+
+    @property
+    def rank(self) -> float:
+        return -float(usefulness(self.chance, self.size))
 
     @property
     def key(self) -> str:
@@ -88,12 +98,12 @@ class Tidy:
         """The next questions, about `pairs` of clusters and about `intents`, less those whose keys are in `skip`."""
         found = cluster_intents(self._workspace)
         kinds = [_pairs(found) if pairs else [], _against_intents(found) if intents else []]
-        ranked = heapq.merge(*kinds, key=lambda it: -it.gain)
+        ranked = (it for it in heapq.merge(*kinds, key=lambda it: it.rank) if it.key not in skip)
         total = max(int(found.cut.clustered.sizes.sum()), 1)
-        questions = [_question(found, it, total) for it in islice((it for it in ranked if it.key not in skip), count)]
+        best = list(islice(ranked, max(count, _LOOKED_AHEAD)))
         return Questions(
-            questions=questions,
-            little_left=not questions or questions[0].gain < _LITTLE,
+            questions=[_question(found, it, total) for it in best[:count]],
+            little_left=all(it.gain < _LITTLE * total for it in best[:_LOOKED_AHEAD]),
             clusters=len(found.ids),
             answers=len(found.state.cluster_answers),
             implied=found.cut.grouping.implied,
@@ -194,7 +204,7 @@ def _pairs(found: ClusterIntents) -> Iterator[_Candidate]:
     for pair in found.cut.grouping.pairs():
         one, other = ids[pair.one], ids[pair.other]
         if one in open_ and other in open_ and (one not in intent_of or intent_of[one] != intent_of.get(other)):
-            yield _Candidate(pair.gain, pair.chance, [one, other])
+            yield _Candidate(pair.size, pair.chance, [one, other])
 
 
 def _against_intents(found: ClusterIntents) -> list[_Candidate]:
@@ -205,10 +215,10 @@ def _against_intents(found: ClusterIntents) -> list[_Candidate]:
     sizes = {it: int(undecided[rows].sum()) for it, rows in found.rows.items() if it not in found.intent_of}
     clusters = [it for it, size in sizes.items() if size]
     likeliest = (
-        _Candidate(float(chances.max()) * sizes[cluster], float(chances.max()), [cluster], intents[chances.argmax()])
+        _Candidate(sizes[cluster], float(chances.max()), [cluster], intents[chances.argmax()])
         for cluster, chances in zip(clusters, found.chances(clusters, intents), strict=True)
     )
-    return sorted((it for it in likeliest if it.chance >= _LEAST_CHANCE_OF_INTENT), key=lambda it: -it.gain)
+    return sorted((it for it in likeliest if it.chance >= _LEAST_CHANCE_OF_INTENT), key=lambda it: it.rank)
 
 
 def _question(found: ClusterIntents, candidate: _Candidate, total: int) -> ClusterQuestion:
