@@ -121,7 +121,8 @@ class Guide:
             notes.append(self.basis.caption)
         if self.has_shares and self.unlabelled_traffic:
             unlabelled = percent(self.unlabelled_traffic / self.traffic)
-            notes.append(f"Of those, {unlabelled} have no label yet, so an intent’s true share may be higher.")
+            those = "the conversations" if self.basis.left_out else "those"
+            notes.append(f"Of {those}, {unlabelled} have no label yet, so an intent’s true share may be higher.")
         if self.drafted:
             notes.append(
                 f"The examples and shares include {counted(self.drafted, 'drafted label')} that nobody has checked."
