@@ -132,6 +132,7 @@ class Namer:
                 index.wording(phrase).name
                 for phrase in phrases[best[scores[best] >= _SECOND_TOPIC * scores.max(initial=0)]].tolist()
                 if not self._is_personal(index.wording(phrase).text, holders[held == phrase])
+                and not self._is_proper(phrase, holders[held == phrase])
             )
             names.append(_numbered("-and-".join(islice(words, 2)) or "other", taken))
             taken.add(names[-1])

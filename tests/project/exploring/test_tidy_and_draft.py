@@ -134,6 +134,15 @@ def test_draft_is_one_change_that_leaves_chatter_and_peoples_work_alone(tmp_path
         assert (project.intents.all(), labelled(project)) == ([], {BILL: "out_of_scope"})
 
 
+def test_a_cluster_that_only_may_be_an_existing_intent_waits_for_an_answer(project, monkeypatch):
+    monkeypatch.setattr("intentry.project.exploring.drafting._ALMOST_SURE", 1)
+    add(project, [Record("book me a flight", ("travel",)), Record("book a flight now", ("travel",))], name="bot.csv")
+    assert "1 cluster may belong to existing intents" in project.draft().summary
+    assert FLIGHT + 1 not in labelled(project)
+    project.tidy.answer_intent(cluster(project, FLIGHT), "travel", same=False)
+    assert [it.name for it in project.draft().intents] == ["book-flight"]
+
+
 def test_a_deleted_intent_is_not_drafted_again(project):
     project.draft()
     project.intents.delete("book-flight")

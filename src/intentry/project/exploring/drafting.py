@@ -23,7 +23,7 @@ from intentry.store.actions import Outcome
 from intentry.text.masking import mask
 
 _FEWEST = 3  # clear utterances that make an intent
-_CHANCE_TO_ADD = 0.6  # that a cluster is an existing intent
+_MAY_BE, _ALMOST_SURE = 0.6, 0.88  # chances that a cluster is an existing intent
 _NO_TOPIC = "general"  # the domain of an intent that is like no other, and of all if there are few
 _QUOTES, _QUOTES_READ = 3, 40
 _LONG_QUOTE, _LONGEST_QUOTE = 120, 240  # characters
@@ -72,13 +72,16 @@ def draft(workspace: Workspace) -> Drafted:
             edits.by(DRAFT, ids, partial(Opinion.voting, intents=[intent_id], yes=True, origin=Origin.DRAFTED))
         changed, intents = edits.write(), [it for it, _ in plan]
         left = int((~labels.decided(found.corpus))[np.concatenate([np.empty(0, int), *found.rows.values()])].sum())
-        outcome = action.done(_summary(intents, changed, left - changed), changed=changed, skipped=left - changed)
+        summary = _summary(intents, changed, left - changed)
+        if unsure := len(_existing_intents(workspace, found)[1]):
+            summary += f" {counted(unsure, 'cluster')} may belong to existing intents: say so in Tidy, and draft again."
+        outcome = action.done(summary, changed=changed, skipped=left - changed)
     return Drafted(**vars(outcome), intents=intents)
 
 
 def _summary(intents: list[DraftedIntent], labelled: int, left: int) -> str:
     if not intents:
-        return "There is nothing to draft: each cluster is an intent already, or is chatter or too small."
+        return "There is nothing to draft: each cluster is an intent already, or is doubtful, chatter or too small."
     new, old = [it for it in intents if it.new], {it.name for it in intents if not it.new}
     domains = len({it.domain for it in new if it.domain})
     made = [
@@ -94,12 +97,12 @@ def _plan(workspace: Workspace, found: ClusterIntents) -> list[tuple[DraftedInte
     """Each intent, with the ids of the utterances to label."""
     state, corpus = found.state, found.corpus
     undecided = ~state.labels.decided(corpus)
-    existing = _existing_intents(found)
+    existing, unsure = _existing_intents(workspace, found)
     members = {cluster: _to_label(found, cluster, existing.get(cluster)) for cluster in found.ids}
     new = [
         cluster
         for cluster, ids in members.items()
-        if cluster not in existing
+        if cluster not in existing.keys() | unsure
         and len(ids) >= max(_FEWEST, len(found.rows[cluster]) / 3)
         and not found.is_chatter(cluster)
     ]
@@ -127,18 +130,25 @@ def _plan(workspace: Workspace, found: ClusterIntents) -> list[tuple[DraftedInte
     return [(it, members[it.cluster]) for it in intents]
 
 
-def _existing_intents(found: ClusterIntents) -> dict[int, int]:
-    """The clusters that are, or very likely are, one of the project's intents."""
-    clusters, intents = [it for it in found.ids if it not in found.intent_of], list(found.state.intents)
-    chances = zip(clusters, found.chances(clusters, intents), strict=True)
-    likely = {cluster: intents[its.argmax()] for cluster, its in chances if its.max(initial=0) >= _CHANCE_TO_ADD}
-    # What an earlier draft passed over as chatter or too small is no likelier to belong now.
-    return found.intent_of | {
-        cluster: intent
-        for cluster, intent in likely.items()
-        if not found.is_chatter(cluster)
-        and (intent not in found.drafted_intents or len(found.clear_rows(cluster)) >= _FEWEST)
-    }
+@remembered
+def _existing_intents(_: Workspace, found: ClusterIntents) -> tuple[dict[int, int], set[int]]:
+    """The clusters that are, or almost surely are, one of the project's intents; and those that only may be.
+
+    The second kind is not drafted: added to the intent it might spoil it, and beside it it might take its traffic.
+    """
+    clusters = [it for it in found.ids if it not in found.intent_of and not found.is_chatter(it)]
+    intents, existing, unsure = list(found.state.intents), dict(found.intent_of), set()
+    for cluster, chances in zip(clusters, found.chances(clusters, intents), strict=True):
+        if (chance := chances.max(initial=0)) >= _MAY_BE:
+            intent = intents[chances.argmax()]
+            # What an earlier draft passed over as too small is no likelier to belong now.
+            if intent in found.drafted_intents and len(found.clear_rows(cluster)) < _FEWEST:
+                continue
+            if chance >= _ALMOST_SURE:
+                existing[cluster] = intent
+            else:
+                unsure.add(cluster)
+    return existing, unsure
 
 
 def _to_label(found: ClusterIntents, cluster: int, intent: int | None) -> list[int]:
