@@ -30,12 +30,26 @@ def test_unequal_intents_are_found_without_a_count_and_the_same_twice(most_leave
 
 
 def test_labels_on_some_intents_set_the_granularity_for_the_rest():
-    twins = np.repeat(np.eye(12, 48), 2, axis=0) + 0.8 * np.eye(24, 48, k=24)
+    twins = np.repeat(np.eye(12, 48), 2, axis=0) + 0.9 * np.eye(24, 48, k=24)
     points, fine = around(twins, [20] * 24, 0.1)
     tree = semantic_tree(points)
     assert choose_count(tree, points) == 24
     assert choose_count(tree, points, np.where(fine < 20, fine // 2, NO_LABEL)) in range(12, 17)
     assert choose_count(tree, points, np.where(fine < 2, 0, NO_LABEL)) == 24
+
+
+def test_the_pieces_of_a_large_intent_are_one_cluster():
+    pieces = np.eye(1, 48) + 0.6 * np.eye(4, 48, k=20)
+    points, piece = around(np.vstack([pieces, np.eye(14, 48, k=1)]), [30] * 18, 0.05)
+    tree = semantic_tree(points)
+    assert adjusted_rand_score(np.maximum(piece, 3), tree.cut(choose_count(tree, points))) == 1
+
+
+def test_a_crowd_of_intents_that_lie_just_as_close_stays_apart():
+    crowd = np.eye(1, 48) + 0.6 * np.eye(14, 48, k=20)
+    points, truth = around(np.vstack([crowd, np.eye(4, 48, k=1)]), [30] * 18, 0.05)
+    tree = semantic_tree(points)
+    assert adjusted_rand_score(truth, tree.cut(choose_count(tree, points))) > 0.9
 
 
 def test_many_variants_of_each_wording_do_not_make_it_a_cluster():

@@ -26,6 +26,8 @@ _OWN_WEIGHT = 0.02  # keeps rows that have the same neighbours apart
 _SPARE = 1.15  # the best-scoring cut tends to join small intents, and merging is less work than splitting
 _SETTLING_ROUNDS = 6
 _NEIGHBOUR_WEIGHT = 0.3
+_CROWD = 10  # clusters
+_SAME_INTENT = 0.58  # cosine, above that with the crowd
 _LEAST_FIT, _LEAST_FIT_IF_WEIGHTY = 0.05, 0.35
 _WEIGHTY_SHARE = 0.2  # of a cluster's utterances
 
@@ -83,7 +85,7 @@ def _clusters(points: Floats, smoothed: Floats, counts: Ints) -> tuple[Ints, Flo
     draft = ward(smoothed)
     # Linkage never takes back an early mistake, so its best cut is mended.
     count = min(int(_SPARE * choose_count(draft, points)), draft.leaves)
-    clusters = _settle(points, draft.cut(count))
+    clusters = _rejoin(points, _settle(points, draft.cut(count)))
     loners = _loners(points, clusters, counts)
     clusters[loners], smoothed[loners] = -1 - loners, points[loners]
     return clusters, smoothed
@@ -117,6 +119,25 @@ def _settle(points: Floats, clusters: Ints) -> Ints:
         votes = walk @ np.eye(clusters.max() + 1, dtype=np.float32)[clusters]
         best = (_fit(points, clusters) + _NEIGHBOUR_WEIGHT * votes).argmax(axis=1)
         clusters = np.unique(best, return_inverse=True)[1]
+    return clusters
+
+
+def _rejoin(points: Floats, clusters: Ints) -> Ints:
+    """Join clusters whose centres are much nearer each other than the crowd around them.
+
+    Ward linkage favours clusters of one size, so it cuts a large intent into pieces. No fixed cosine finds those:
+    where a log has many fine intents on one subject, they lie just as close.
+    """
+    for count in range(clusters.max() + 1, 1, -1):
+        centres = unit_rows(sums(points, np.arange(len(points)), clusters, count))
+        cosines = centres @ centres.T
+        np.fill_diagonal(cosines, -np.inf)
+        crowd = np.sort(cosines, axis=1)[:, -min(_CROWD, count - 1)].clip(min=0)
+        margins = cosines - (crowd[:, None] + crowd) / 2
+        kept, gone = np.unravel_index(margins.argmax(), margins.shape)
+        if margins[kept, gone] < _SAME_INTENT:
+            break
+        clusters = np.unique(np.where(clusters == gone, kept, clusters), return_inverse=True)[1]
     return clusters
 
 
