@@ -80,7 +80,7 @@ def main() -> None:
         table(["Log", "Target", "Intents", "Labelled", "Top intent right", "Answer right", "Rejected"], drafted),
         "The setting was chosen on dstc11-insurance test (plain, skewed and with added noise), samples of banking77 "
         "train, hint3-sofmattress, the first requests of star, and hwu64 and multidogo valid. The first table's splits "
-        "were scored once before the order of the questions was last changed. dstc11-insurance test is also the second "
+        "were scored twice while the order of the questions was changing. dstc11-insurance test is also the second "
         "table's test, so that figure is not blind: its clusters were among the twelve sets on which names were read "
         "and clear members were defined. No setting was compared on `candidates.csv`. The encoder's adapter and the "
         "clustering have their own sections.",

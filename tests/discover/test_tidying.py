@@ -59,6 +59,14 @@ def test_the_latest_answer_always_holds_and_is_not_asked_again(seed):
         assert all({pair.one, pair.other} != leaders for pair in grouping.pairs())
 
 
+def test_of_two_pairs_as_alike_the_one_whose_members_are_neighbours_comes_first():
+    centres = unit_rows(np.array([[1, 0.5, 0, 0], [0.5, 1, 0, 0], [0, 0, 1, 0.5], [0, 0, 0.5, 1]]))
+    grouping = Grouping(ClusterLikeness(centres, np.full(4, 10)), [])
+    for targets, expected in [([1, 1, 2, 3], {0, 1}), ([0, 1, 3, 3], {2, 3})]:
+        first = next(iter(grouping.pairs((np.arange(4), np.array(targets)))))
+        assert {first.one, first.other} == expected
+
+
 def test_different_holds_through_later_joins():
     grouping = Grouping(nested(), [verdict(0, 1, False), verdict(1, 2, True)])
     assert grouping.are_apart(0, 2)

@@ -24,6 +24,7 @@ _LEAST_CHANCE, _MOST_CHANCE = 0.02, 0.95  # so that one slip of the finger teach
 _YESES_TO_GENERALISE = 3
 _CHANCE_TO_JOIN = 0.65
 _BEYOND_THE_YESES = 0.03  # how much less alike than any yes a pair may be, and be joined unasked
+_USUAL_TOUCH, _TOUCH_WEIGHT = 0.25, 0.6
 _UNRELATED_QUANTILE = 0.25
 
 
@@ -126,16 +127,28 @@ class Grouping:
     def are_apart(self, one: int, other: int) -> bool:
         return bool(self._apart[self.leaders[one], self.leaders[other]])
 
-    def pairs(self) -> Iterable[Pair]:
-        """The open pairs of groups, by their leaders, the most useful to ask about first."""
+    def pairs(self, neighbours: tuple[Ints, Ints] | None = None) -> Iterable[Pair]:
+        """The open pairs of groups, by their leaders, the most useful to ask about first.
+
+        `neighbours` has the clusters of some members, and beside each that of one of its nearest others. Two parts
+        of one intent tend to touch, where two like intents have a gap between them.
+        """
         leaders, sizes, alike = self._largest()
-        chances = self.grain.chance(alike)
+        touch = _USUAL_TOUCH if neighbours is None else self._touch(leaders, *neighbours)
+        chances = self.grain.chance(alike + _TOUCH_WEIGHT * (touch - _USUAL_TOUCH))
         smaller = np.minimum(sizes[:, None], sizes)
         worth = np.triu(usefulness(chances, smaller), 1)
         ones, others = np.nonzero(worth * (alike > 0) * ~self._apart[np.ix_(leaders, leaders)])
         for at in np.argsort(-worth[ones, others], kind="stable").tolist():
             pair = ones[at], others[at]
             yield Pair(int(leaders[pair[0]]), int(leaders[pair[1]]), float(chances[pair]), int(smaller[pair]))
+
+    def _touch(self, leaders: Ints, origins: Ints, targets: Ints) -> Numbers:
+        """For each two groups, the root of the links between them, as a share of the smaller one's links."""
+        ends = self.leaders[origins], self.leaders[targets]
+        links = csr_array((np.ones(len(origins)), ends), shape=self._apart.shape)[leaders]
+        between, own = links[:, leaders].toarray(), links.sum(axis=1).clip(min=1)
+        return np.asarray(np.sqrt((between + between.T) / 2 / np.minimum(own[:, None], own)))
 
     def _largest(self) -> tuple[Ints, Numbers, Numbers]:
         """Their leaders, their sizes, and how alike each two are."""

@@ -4,20 +4,22 @@ The answers speak of utterances, and the change is worked out from them each tim
 of them apply to the next discovery.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from intentry.core.arrays import Ints
-from intentry.core.neighbours import Vectors
+from intentry.core.neighbours import Vectors, neighbour_graph
 from intentry.discover.drafting import centres_of
-from intentry.discover.geometry import dense
-from intentry.discover.tidying import ClusterLikeness, Grouping, PairVerdict
+from intentry.discover.geometry import NEIGHBOURS, dense, sample
+from intentry.discover.tidying import ClusterLikeness, Grouping, Pair, PairVerdict
 from intentry.project.corpus import Corpus
 from intentry.project.feature_space import FeatureSpace
 from intentry.project.state import ClusterAnswer
+
+_MOST_LINKED, _FAMILIES_PER_NEIGHBOUR = 5000, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +52,14 @@ class ClusteredFamilies:
     @cached_property
     def vectors(self) -> Vectors:
         return self.vectors_of(self.families)
+
+    @cached_property
+    def neighbours(self) -> tuple[Ints, Ints]:
+        """For a sample of `families`, each one's position beside that of each of its nearest others."""
+        some = sample(len(self.families), _MOST_LINKED)
+        count = min(NEIGHBOURS, len(some) // _FAMILIES_PER_NEIGHBOUR)
+        nearest = neighbour_graph(self.vectors[some], count).indices.ravel() if count else some[:0]
+        return some.repeat(count), some[nearest]
 
     def vectors_of(self, families: Ints) -> Vectors:
         space = self.space
@@ -93,6 +103,10 @@ class AnsweredCut:
         renamed = np.arange(self.leaf_pieces.max() + 1)
         renamed[self.piece_ids] = self.piece_ids[self.grouping.leaders]
         self.leaf_clusters: Ints = renamed[self.leaf_pieces]
+
+    def pairs(self) -> Iterable[Pair]:
+        origins, targets = self.clustered.neighbours
+        return self.grouping.pairs((self.piece_of[origins], self.piece_of[targets]))
 
     def piece(self, cluster: int) -> int | None:
         """The position of the piece with this id."""

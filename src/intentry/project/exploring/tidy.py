@@ -201,7 +201,7 @@ def _pairs(found: ClusterIntents) -> Iterator[_Candidate]:
     """A cluster that people have made an intent is asked about as that intent instead."""
     intent_of, ids = found.intent_of, found.cut.piece_ids.tolist()
     open_ = {it for it in found.ids if it not in intent_of or intent_of[it] in found.drafted_intents}
-    for pair in found.cut.grouping.pairs():
+    for pair in found.cut.pairs():
         one, other = ids[pair.one], ids[pair.other]
         if one in open_ and other in open_ and (one not in intent_of or intent_of[one] != intent_of.get(other)):
             yield _Candidate(pair.size, pair.chance, [one, other])
