@@ -115,7 +115,10 @@ def test_the_workbench_reads_its_own_import_once_and_before_it_shows(location, t
 
         def watched(*arguments):
             if len(corpus := load(*arguments)) > before:
-                readings.append((len(corpus), client.get("/api/stats").json()["utterances"]))
+                shown = (
+                    None if readings else client.get("/api/stats").json()["utterances"]
+                )  # again, it would wait for us
+                readings.append((len(corpus), shown))
             return corpus
 
         monkeypatch.setattr(workspace, "load_corpus", watched)

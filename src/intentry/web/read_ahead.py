@@ -49,7 +49,9 @@ class ReadAhead:
         with self._lock, suppress(IntentryError):
             if not self._stopped.is_set() and ((key := workspace.corpus().key) != self._read or after_job):
                 _read_all(self._project)
-                self._read, workspace.memory.ahead = key, {}
+                self._read = key
+            if after_job:  # any sooner, what was read ahead may belong to an import that is still to show
+                workspace.memory.ahead = {}
 
 
 def read_overview(project: Project) -> None:
