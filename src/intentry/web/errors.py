@@ -26,7 +26,7 @@ class Refusal:
     """What went wrong and what to do about it."""
 
     detail: str
-    options: list[str]
+    options: Sequence[str] = ()
     """The options of the request that would mend it."""
 
 
