@@ -122,6 +122,7 @@ def main() -> None:
         "Proposals to ignore, against the source's labels for greetings, thanks, confirmations, rejections and bare "
         "content (`outofdomain` rows left out). The word lists were checked on the valid split.",
         non_request_table(),
+        uses_adapter=True,
     )
 
 

@@ -70,6 +70,7 @@ def main() -> None:
         METHOD,
         table(["Data", "Target", "Mean R-precision"], ranking),
         table(["Data", "Intents", "Left (median)", "Median error", "Worst error", "False finishes"], estimating),
+        uses_adapter=True,
     )
 
 

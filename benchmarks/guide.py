@@ -65,6 +65,7 @@ def main() -> None:
         f"of each intent (the mean of {DRAWS} draws). The guide chooses by sentence vectors, so a learner that "
         "compares character n-grams is tried too. Nothing was tuned on these scores. Target: the guide scores higher.",
         table(header, map(compare, SETS)),
+        uses_adapter=True,
     )
 
 

@@ -82,9 +82,15 @@ def table(header: Sequence[str], body: Iterable[Sequence[object]]) -> str:
     return "\n".join([line(header), "|" + "---|" * len(header), *map(line, body)])
 
 
-def publish(script: str, title: str, *blocks: str) -> None:
+def marking_seen(block: str) -> str:
+    """A table with a dagger on each row for a set that the encoder's adapter was trained on."""
+    return re.sub(r"(?m)^(\| `?(?:clinc|hwu64)[^|]*?) \|", r"\1 † |", block)
+
+
+def publish(script: str, title: str, *blocks: str, uses_adapter: bool = False) -> None:
     """Print a script's section (method first, then tables) and write it over the last one on the benchmark page."""
     name = Path(script).stem
+    blocks = tuple(map(marking_seen, blocks)) if uses_adapter else blocks
     body = "\n\n".join([f"## {title}", *(block.strip() for block in blocks), f"`python -m benchmarks.{name}`"])
     print(body)
     section = f"<!-- {name} -->\n{body}\n<!-- /{name} -->"

@@ -90,6 +90,7 @@ def main() -> None:
         METHOD,
         table(["NMI / ARI, no count given", "Intentry", "BERTopic"], clusters),
         table(["Top-1 accuracy", "Intentry", "sentence-transformers, logistic regression", "fastText"], detectors),
+        uses_adapter=True,
     )
 
 

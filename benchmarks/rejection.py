@@ -56,6 +56,7 @@ def main() -> None:
         "ones are the log; its targets hold with the log and without. The constants were chosen on held-out parts of "
         "the train splits, on valid splits, and on the even rows of hint3-sofmattress with their labels.",
         table(["Labelled", "Without the log", "With the log", "Target"], body),
+        uses_adapter=True,
     )
 
 
