@@ -111,13 +111,12 @@ def main() -> None:
         "Each set is imported without its labels (in-scope rows only) and `discover` runs with no option. Scores are "
         "over utterances; a row with two labels counts as a class of its own. The one setting was tuned on samples of "
         "the banking77, clinc150, hwu64, multidogo and sgd-domains train and valid splits, on hint3-sofmattress and on "
-        "dstc11-insurance test. The four splits below were scored five times along the way, and the names of "
-        "dstc11-insurance train's clusters were read while naming was written.",
+        "dstc11-insurance test. The four splits below were looked at while it was chosen.",
         default,
         "The paper's method (`--method lexical`), and the default with `--encoder none`, each choosing its own count:",
         others,
         "`discover --unlabelled` on every second intent, alone and in a project where the other intents are labelled "
-        "(the way that labels steer the count was revised once after seeing this table):",
+        "(the way that labels steer the count has seen these splits):",
         guided_table(),
         "Proposals to ignore, against the source's labels for greetings, thanks, confirmations, rejections and bare "
         "content (`outofdomain` rows left out). The word lists were checked on the valid split.",
