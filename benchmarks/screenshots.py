@@ -17,7 +17,7 @@ IMAGES = ROOT / "docs" / "images"
 # A few minutes' work on the demo: each of these clusters, known by one of its calls, becomes an intent.
 NAMED = {
     "my bill is way too high": "high_bill",
-    "set up autopay": "set_up_autopay",
+    "meter reading": "meter_reading",
     "speak to a representative": "reach_an_agent",
 }
 # These become the one cluster that is shown, whose rows hold entities.

@@ -50,7 +50,7 @@ class Conversion:
         )
 
 
-class _Candidate(NamedTuple):
+class _FamilyExample(NamedTuple):
     example: Example
     family: int | None
 
@@ -105,7 +105,7 @@ def convert_example(example: Example, platform: Platform, losses: Counter[str]) 
     return Example(text, labels, example.language, annotations)
 
 
-def _candidates(dataset: Dataset, names: dict[str, str], conversion: Conversion) -> Iterator[_Candidate]:
+def _candidates(dataset: Dataset, names: dict[str, str], conversion: Conversion) -> Iterator[_FamilyExample]:
     platform, losses = conversion.platform, conversion.losses
     labelled: list[tuple[Record, tuple[str, ...]]] = []
     for record in dataset.records:
@@ -129,13 +129,15 @@ def _candidates(dataset: Dataset, names: dict[str, str], conversion: Conversion)
         if (code := codes[tag]) is None:
             losses[f"utterances left out, in a language that the platform lacks ({tag})"] += 1
         elif example := convert_example(Example(record.text, labels, code, record.entities), platform, losses):
-            yield _Candidate(example, record.family)
+            yield _FamilyExample(example, record.family)
 
 
-def _without_repeats(candidates: Iterable[_Candidate], platform: Platform, losses: Counter[str]) -> list[_Candidate]:
+def _without_repeats(
+    candidates: Iterable[_FamilyExample], platform: Platform, losses: Counter[str]
+) -> list[_FamilyExample]:
     if (rule := platform.repeats) == "kept":
         return list(candidates)
-    kept: dict[object, _Candidate] = {}
+    kept: dict[object, _FamilyExample] = {}
     for candidate in candidates:
         example = candidate.example
         text = example.text if rule == "once per intent" else example.text.casefold().strip()
@@ -151,15 +153,15 @@ def _without_repeats(candidates: Iterable[_Candidate], platform: Platform, losse
     return list(kept.values())
 
 
-def _within_limits(candidates: list[_Candidate], platform: Platform, losses: Counter[str]) -> list[Example]:
-    groups: dict[str, dict[int, _Candidate]] = defaultdict(dict)
+def _within_limits(candidates: list[_FamilyExample], platform: Platform, losses: Counter[str]) -> list[Example]:
+    groups: dict[str, dict[int, _FamilyExample]] = defaultdict(dict)
     for at, candidate in enumerate(candidates):
         groups[candidate.example.language if platform.limits_per_language else ""][at] = candidate
     chosen = sorted(at for group in groups.values() for at in _taking_turns(group, platform, losses))
     return [candidates[at].example for at in chosen]
 
 
-def _taking_turns(candidates: dict[int, _Candidate], platform: Platform, losses: Counter[str]) -> list[int]:
+def _taking_turns(candidates: dict[int, _FamilyExample], platform: Platform, losses: Counter[str]) -> list[int]:
     """Where not all fit, the intents take turns, and each gives one of every family before a second of any."""
     members: Counter[object] = Counter()
     queues: dict[tuple[str, ...], list[tuple[int, int]]] = defaultdict(list)
