@@ -51,6 +51,8 @@ class Calibration:
     """From 0 to 1: how plainly the log holds intents that have no label, and so how far spreading is heeded."""
     unrelated_cosine: float
     """What this encoder gives to texts with nothing in common. Cosines are stretched to make that zero."""
+    mark_preference: float = 0
+    """How far a cut at punctuation or a joining word is put before another, where both are sound."""
 
     def scores(self, margins: Floats, likeness: Likeness, centre: Floats) -> Scores:
         example, counterexample, centre = map(self.stretched, (likeness.example, likeness.counterexample, centre))

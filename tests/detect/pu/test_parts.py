@@ -7,7 +7,7 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import SVC, LinearSVC
 
 from intentry.core.errors import InputError
-from intentry.detect.estimator import Examples
+from intentry.detect.estimator import LabelledFeatures
 from intentry.detect.labels import NO
 from intentry.detect.pu import methods
 from intentry.detect.pu.learners import Svm, bayes_em
@@ -25,7 +25,7 @@ def overlapping(rows, seed):
 
 
 FEATURES, LABELS, TOPIC = overlapping(300, seed=0)
-EXAMPLES = Examples(FEATURES, LABELS, np.ones(300, np.float32), FEATURES, ["a", "b"])
+EXAMPLES = LabelledFeatures(FEATURES, LABELS, np.ones(300, np.float32), FEATURES, ["a", "b"])
 POSITIVE = LABELS[:, 0] == 1
 
 
@@ -57,7 +57,7 @@ def test_rocchio_keeps_the_rows_nearer_to_the_unlabelled_prototype():
 def test_one_dnf_keeps_the_rows_with_fewest_telling_words_when_all_have_some():
     words = sparse.csr_array(np.array([[1, 1, 0], [1, 1, 1], [1, 0, 1], [0, 1, 1]]))
     positive = np.array([True, False, False, False])
-    examples = Examples(words, positive[:, None], np.ones(4), words, ["a"])
+    examples = LabelledFeatures(words, positive[:, None], np.ones(4), words, ["a"])
     assert OneDnf().prepare(examples, seed=0)(positive, ~positive).tolist() == [False, False, True, True]
 
 

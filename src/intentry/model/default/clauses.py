@@ -12,7 +12,7 @@ import numpy as np
 import regex
 
 from intentry.core.arrays import Bools, Floats, Ints
-from intentry.detect.calibration import Scores
+from intentry.detect.calibration import Calibration, Scores
 from intentry.text.encoders.ngrams import Tokens
 
 _MOST_WORDS = 200
@@ -52,7 +52,9 @@ def likely_cuts(
     return [cuts[number] for number in sorted(best.values())]
 
 
-def sound_cuts(cuts: Sequence[Cut], whole: Scores, kinship: Floats, of_halves: Scores, needed: float) -> dict[int, int]:
+def sound_cuts(
+    cuts: Sequence[Cut], whole: Scores, kinship: Floats, of_halves: Scores, calibration: Calibration
+) -> dict[int, int]:
     """Row -> the number of its best cut, for the rows that are two requests."""
     rows, marked = _columns(cuts)
     left, right = of_halves.rank.argmax(axis=1).reshape(-1, 2).T
@@ -61,8 +63,9 @@ def sound_cuts(cuts: Sequence[Cut], whole: Scores, kinship: Floats, of_halves: S
     agrees = (left == best_of_whole) | (right == best_of_whole)
     # The weights are those of a logistic regression, rounded.
     evidence = weaker - 0.5 * whole.confidence[rows] - 1.6 * kinship[left, right] + 0.8 * agrees + 0.25 * marked
-    sound = (left != right) & (weaker > 0) & (evidence > needed)
-    return {cuts[number].row: number for number in _rising(evidence, sound)}
+    sound = (left != right) & (weaker > 0) & (evidence > calibration.cut_threshold)
+    # Of three requests, a cut through the middle one has the clearest halves, and loses it.
+    return {cuts[number].row: number for number in _rising(evidence + calibration.mark_preference * marked, sound)}
 
 
 def halves(cuts: Sequence[Cut]) -> list[str]:

@@ -115,6 +115,7 @@ class _Fitted:
             cut_threshold=(0.75 if has_encoder else 1.25) + self.overlap.degree * self.overlap.stated,
             unknown_intents=float(np.interp(unreached, [0.1, 0.3], [0, 1])),
             unrelated_cosine=self.unrelated_cosine,
+            mark_preference=1,
         )
 
 

@@ -64,7 +64,7 @@ class DefaultScorer:
             return found
         pieces = batch.batch_encoder.encode(halves(cuts))
         scores = self._scores(pieces)
-        if sound := sound_cuts(cuts, whole, self._kinship, scores, self.calibration.cut_threshold):
+        if sound := sound_cuts(cuts, whole, self._kinship, scores, self.calibration):
             rows, kept = list(sound), [2 * number + side for number in sound.values() for side in (0, 1)]
             of_halves = self._with_clauses(pieces.take(kept), scores.take(kept), depth - 1)
             found[rows] = joined(whole.take(rows), of_halves[0::2], of_halves[1::2])
