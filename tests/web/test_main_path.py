@@ -44,7 +44,8 @@ def test_tidy_draft_train_and_check(visitor, project):
 
     press(page, "g o")
     next_step(page, "check pay")
-    expect(button(page, "Confirm")).to_be_visible()
+    expect(page.locator(".family").first).to_contain_text("Drafted")  # the button comes before the rows
+    expect(button(page, "Confirm")).to_be_enabled()
     press(page, "y")
     expect(page.get_by_text(re.compile("^Labelled .* as pay"))).to_be_visible()
     assert project.stats().labelled > 0
