@@ -10,8 +10,8 @@ from typing import Self
 import numpy as np
 
 from intentry.core.arrays import Bools, Ints
-from intentry.core.errors import TooFewExamplesError
-from intentry.core.records import Mark, Record
+from intentry.core.errors import InputError, TooFewExamplesError
+from intentry.core.records import Mark, Record, name_key
 from intentry.core.wording import counted
 from intentry.detect.labels import NO, UNLABELLED, YES, Labels
 from intentry.model.encoding import Batch, BatchEncoder
@@ -22,6 +22,8 @@ from intentry.text.settings import TextSettings
 
 MAX_LOG = 20_000
 """A larger log is sampled: past this it costs encoding time and model size, and teaches little more."""
+MAX_INTENTS = 3_000
+"""Training holds a few numbers for every example and intent, so its memory grows as their product."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -39,6 +41,8 @@ class Examples:
     """Each record's row."""
     level: str
     domains: Mapping[str, str]
+    descriptions: Mapping[str, str]
+    """Of the intents that have one."""
     seed: int
 
     @classmethod
@@ -50,6 +54,7 @@ class Examples:
         listed_together: bool = True,
         level: str = Level.INTENT,
         domains: Mapping[str, str] | None = None,
+        descriptions: Mapping[str, str] | None = None,
         encoder: str | None = None,
         text_settings: TextSettings | None = None,
         cache: Path | None = None,
@@ -70,6 +75,13 @@ class Examples:
                 "Label a few examples of each intent, or choose the column of labels.",
                 options=["label_column"],
             )
+        if len(intents) > MAX_INTENTS:
+            raise InputError(
+                f"There are {len(intents):,} {level}s, and the limit is {MAX_INTENTS:,}. Check the column of labels. "
+                "If it is right, merge some intents, or train one detector for the domains and one for each domain.",
+                options=["label_column"],
+            )
+        described = {name_key(name): text.strip() for name, text in (descriptions or {}).items()}
         columns = {name: column for column, name in enumerate(intents)}
         rows: dict[tuple[str, bytes], int] = {}
         kept, row_of, log = [], [], dict.fromkeys(text for text in unlabelled if text.strip())
@@ -97,6 +109,7 @@ class Examples:
             row_of=np.array(row_of),
             level=str(level),
             domains=domains,
+            descriptions={name: text for name in intents if (text := described.get(name_key(name)))},
             seed=seed,
         )
 
