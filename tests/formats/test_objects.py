@@ -82,7 +82,7 @@ def test_a_detectors_answers_are_suggestions_and_never_labels(load):
     answer = {"text": "a", "intents": ["pay"], "best": "pay", "scores": {"pay": 0.9, "close": 0.2}, "entities": []}
     flat = "text,intents,best,scores\na,['pay'],pay,\"{'pay': 0.9, 'close': 0.2}\"\n"
     for (record,) in (load("a.jsonl", answer).records, load("a.csv", flat).records):
-        assert (record.intents, record.suggested, record.columns) == ((), {"pay": 0.9}, {})
+        assert (record.intents, record.suggested[0].scores, record.columns) == ((), {"pay": 0.9}, {})
     assert load("a.jsonl", answer | {"label": "close"}).records[0].intents == ("close",)
     with pytest.raises(InputError, match="suggestions until a person accepts them"):
         load("a.jsonl", answer, label_column="best")

@@ -23,6 +23,17 @@ class Mark(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Suggested:
+    """What one proposer answered for an utterance. It is no label."""
+
+    proposer: str
+    scores: Mapping[str, float | None]
+    """Each intent, with its score from 0 to 1 if it has one. Empty means "no intent"."""
+    own: bool = False
+    """Whether it is an answer of one of Intentry's own detectors."""
+
+
+@dataclass(frozen=True, slots=True)
 class Record:
     """One utterance and what is known of it. An intent in neither `intents` nor `refused` is unlabelled."""
 
@@ -50,8 +61,7 @@ class Record:
     language: str | None = None
     entities: "tuple[EntityAnnotation, ...]" = ()
     """Those that its file annotated."""
-    suggested: Mapping[str, float] | None = None
-    """The intents that a detector answered, with their scores. They are not labels."""
+    suggested: tuple[Suggested, ...] | None = None
     closing: str | None = None
     """For a conversation's last turn, what the other party said after it."""
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from intentry.core.errors import InputError
+from intentry.core.records import Suggested
 from intentry.formats.tables.grids import Table
 from intentry.formats.tables.label_cells import literal, split_labels
 
@@ -15,11 +16,10 @@ def answer_columns(names: Sequence[str]) -> dict[str, int]:
     return {name: at for at, name in enumerate(names) if name in ("intents", "best", "entities", *scores)}
 
 
-def answered(table: Table, where: dict[str, int], number: int, cells: list[str]) -> dict[str, float]:
-    """Each intent of a row's answer, with its score."""
+def answered(table: Table, where: dict[str, int], number: int, cells: list[str]) -> Suggested:
     nested = literal(cells[where["scores"]]) if "scores" in where else None
     try:
-        return {
+        scores = {
             name: _probability(nested[name] if isinstance(nested, dict) else cells[where[f"scores.{name}"]])
             for name in split_labels(cells[where["intents"]])
         }
@@ -28,6 +28,7 @@ def answered(table: Table, where: dict[str, int], number: int, cells: list[str])
             f"{table.name}, row {number}: these are a detector's answers, but an intent here has no score from 0 to 1. "
             "To correct answers, put the right intents in a new column called label."
         ) from error
+    return Suggested(table.name, scores, own=True)
 
 
 def _probability(value: str | float) -> float:

@@ -140,7 +140,7 @@ def declared_intents(dataset: Dataset) -> list[IntentInfo]:
     infos = {name_key(info.name): info for info in reversed(dataset.intents)}
     domains: dict[str, Counter[str | None]] = defaultdict(Counter)
     for record in dataset.records:
-        for name in (*record.intents, *record.refused, *(record.suggested or ())):
+        for name in (*record.intents, *record.refused, *(name for it in record.suggested or () for name in it.scores)):
             if (key := name_key(name)) not in infos:
                 try:
                     infos[key] = IntentInfo(check_name(name))

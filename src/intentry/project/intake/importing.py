@@ -150,7 +150,7 @@ class _Import:
         self.staged_intents: dict[int, IntentInfo] = {}
         self.labels = ImportedLabels(self.before.labels, correcting=correcting)
         self.times: dict[int, float] = {}
-        self.suggestions: dict[str, dict[int, Mapping[str, float]]] = {}
+        self.suggestions: dict[str, dict[int, Mapping[str, float | None]]] = {}
         self.remarks: list[str] = []
         self.has_conversations = False
 
@@ -179,8 +179,9 @@ class _Import:
         self.times |= self.known.newly_timed(dataset, matched)
         self.remarks += [matched.doubt] if matched.doubt else []
         rows = staged | {id_: dataset.records[position] for position, id_ in matched.known.items()}
-        if suggested := {id_: record.suggested for id_, record in rows.items() if record.suggested}:
-            self.suggestions.setdefault(dataset.name, {}).update(suggested)
+        for id_, record in rows.items():
+            for said in record.suggested or ():
+                self.suggestions.setdefault(said.proposer, {})[id_] = said.scores
         self.labels.staged |= staged
         self.labels.hear(dataset, declared, matched)
         return ImportedFile(
@@ -228,7 +229,7 @@ class _Import:
         table, ids = SuggestionTable(self.workspace.store.database), self.labels.intent_ids
         for proposer, answers in self.suggestions.items():
             scores = {
-                id_: {ids[key]: score for name, score in answer.items() if (key := name_key(name)) in ids}
+                id_: {ids[key]: score or 0 for name, score in answer.items() if (key := name_key(name)) in ids}
                 for id_, answer in answers.items()
             }
             table.replace(proposer, {**table.read(proposer), **scores})
