@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from intentry import Detector, Record
-from intentry.core.errors import InputError, TooFewExamplesError
+from intentry.core.errors import InputError, NotFoundError, TooFewExamplesError
 from intentry.core.records import Mark
 from intentry.model.examples import Examples
 from intentry.model.naming import Naming
@@ -131,6 +131,27 @@ def test_strictness_can_be_set_by_the_misroutes_accepted(detector):
     ]
     confidence, wrong = np.float32([0.9, 0.805, 0.605, 0.3]), np.array([False, True, True, True])
     assert [strictness_for(share, confidence, wrong) for share in (0, 0.25, 0.75)] == [0.81, 0.61, 0]
+
+
+def test_an_intent_keeps_its_own_strictness_through_saving_and_testing(detector, tmp_path):
+    detector.with_strictness(1, "pay_bill").with_strictness("lenient").save(tmp_path / "model")
+    wary = Detector.load(tmp_path / "model")
+    assert (answer(wary, TEXTS[0]), answer(wary, TEXTS[2])) == (set(), {"no_signal"})
+    assert wary.test([Record(TEXTS[0], ("pay_bill",))]).routing.rejected == 1
+    assert answer(wary.with_strictness("default", "pay_bill"), TEXTS[0]) == {"pay_bill"}
+
+
+def test_only_allowed_intents_are_answered(detector):
+    both, other = detector.predict([TEXTS[1], TEXTS[2]], allowed=["pay_bill", "change_address"])
+    assert (both.intents, other.intents, set(other.scores)) == (("pay_bill",), (), {"pay_bill", "change_address"})
+    with pytest.raises(NotFoundError, match="pay_bil"):
+        detector.predict(TEXTS, allowed=["pay_bil"])
+
+
+def test_answers_carry_an_id_that_follows_the_weights(detector, tmp_path):
+    detector.with_strictness("strict").save(tmp_path / "model")
+    assert Detector.load(tmp_path / "model").predict(["hello"])[0].model == detector.id
+    assert train(RECORDS[1:], encoder="none").id != detector.id
 
 
 def test_rounding_keeps_the_best_intent_first():

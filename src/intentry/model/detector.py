@@ -1,7 +1,8 @@
 """The detector: trained on records, asked about text, kept as a folder."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from intentry.core.arrays import Bools, Floats, Ints
-from intentry.core.errors import InputError
+from intentry.core.errors import InputError, NotFoundError
 from intentry.core.partitions import map_partitions
 from intentry.core.records import MAX_UTTERANCE_LENGTH, Record
 from intentry.detect.labels import NO, YES
@@ -20,7 +21,7 @@ from intentry.model.evaluation.report import Report
 from intentry.model.evaluation.testing import TestSet
 from intentry.model.examples import Examples
 from intentry.model.explanation import explain
-from intentry.model.info import ModelInfo, text_hashes
+from intentry.model.info import ModelInfo, model_id, text_hashes
 from intentry.model.methods import (
     Saved,
     Scorer,
@@ -31,7 +32,7 @@ from intentry.model.methods import (
     shown_probabilities,
 )
 from intentry.model.prediction import Explanation, Prediction
-from intentry.model.strictness import DECIMALS, LEVELS, chosen, parse_strictness, strictness_for
+from intentry.model.strictness import DECIMALS, LEVELS, chosen, needed, parse_strictness, rivals, strictness_for
 from intentry.text.encoders.loading import NO_ENCODER, load_same_encoder
 from intentry.text.preprocessor import Preprocessor
 from intentry.text.settings import TextSettings
@@ -56,6 +57,8 @@ class Detector:
     """Its settings, the size of its training data, and its scores."""
     strictness: float = LEVELS["normal"]
     """The probability that the best intent needs. Below it, an utterance is out of scope."""
+    intent_strictness: Mapping[str, float] = field(default_factory=dict)
+    """The intents that have a strictness of their own."""
     batch_encoder: BatchEncoder = field(repr=False)
     scorer: Scorer = field(repr=False)
     training_hashes: Ints = field(repr=False)
@@ -101,13 +104,22 @@ class Detector:
         )
         return fit(examples, method, options or {})
 
-    def predict(self, texts: Iterable[str]) -> list[Prediction]:
-        """One prediction per text, in order. Each is the same whatever else is asked with it."""
-        return list(self.stream(texts))
+    @property
+    def id(self) -> str:
+        """What its answers carry as `model`."""
+        return self.info.id
 
-    def stream(self, texts: Iterable[str]) -> Iterator[Prediction]:
+    def predict(self, texts: Iterable[str], *, allowed: Collection[str] | None = None) -> list[Prediction]:
+        """One prediction per text, in order. Each is the same whatever else is asked with it.
+
+        `allowed` names the intents that make sense at this point of a dialogue. No other is answered.
+        """
+        return list(self.stream(texts, allowed=allowed))
+
+    def stream(self, texts: Iterable[str], *, allowed: Collection[str] | None = None) -> Iterator[Prediction]:
         """Like `predict`, but lazily and in constant memory, for a log of any length."""
-        return chain.from_iterable(map_partitions(self._predict_partition, _checked(texts), PARTITION))
+        predict = partial(self._predict_partition, self._among(self.intents if allowed is None else allowed))
+        return chain.from_iterable(map_partitions(predict, _checked(texts), PARTITION))
 
     def probabilities(self, texts: Iterable[str]) -> Floats:
         """A row per text and a column for each of `intents`."""
@@ -116,7 +128,7 @@ class Detector:
 
     def decide(self, probabilities: Floats) -> Bools:
         """Which intents `predict` answers with, given those probabilities."""
-        return chosen(probabilities, self.strictness)
+        return chosen(probabilities, needed(self.intents, self.strictness, self.intent_strictness))
 
     def explain(self, text: str) -> Explanation:
         """The prediction for one text, with the words and entities that drove it."""
@@ -133,9 +145,18 @@ class Detector:
         """Whether each text, but for case and spacing, was among the labelled examples."""
         return np.isin(text_hashes(texts), self.training_hashes)
 
-    def with_strictness(self, level: float | str) -> Self:
-        """A copy that needs this probability to route: 0 to 1, or lenient, normal, strict or strictest."""
-        return replace(self, strictness=parse_strictness(level))
+    def with_strictness(self, level: float | str, intent: str | None = None) -> Self:
+        """A copy that needs this probability to route: 0 to 1, or lenient, normal, strict or strictest.
+
+        With `intent`, the level is that intent's own, whatever the model's is. The level "default" takes it away again.
+        """
+        if intent is None:
+            return replace(self, strictness=parse_strictness(level))
+        self._among([intent])
+        others = {name: value for name, value in self.intent_strictness.items() if name != intent}
+        return replace(
+            self, intent_strictness=others | ({} if level == "default" else {intent: parse_strictness(level)})
+        )
 
     def with_max_misroutes(self, share: float, records: Iterable[Record]) -> Self:
         """The most lenient copy that routes no more than this share of `records` wrongly.
@@ -159,6 +180,7 @@ class Detector:
             "info": asdict(self.info),
             "intents": self.intents,
             "strictness": self.strictness,
+            "intent_strictness": self.intent_strictness,
             "preprocessor": self.batch_encoder.preprocessor.to_data(),
             "scorer": {"name": scorer_name(self.scorer), "data": saved.data},
         }
@@ -174,12 +196,14 @@ class Detector:
         contents = folder.read(Path(path))
         data, arrays = contents.data, dict(contents.arrays)
         try:
-            info, hashes = ModelInfo(**data["info"]), arrays.pop("training_hashes")
+            hashes = arrays.pop("training_hashes")
             adapter = arrays.pop("encoder_adapter").tobytes() if "encoder_adapter" in arrays else None
+            info = ModelInfo(**{"id": data["info"].get("id") or model_id(data["intents"], arrays)} | data["info"])
             scorer = restore_scorer(data["scorer"]["name"], Saved(data["scorer"]["data"], arrays))
             preprocessor = Preprocessor.from_data(data["preprocessor"])
             intents, strictness = tuple(data["intents"]), parse_strictness(data["strictness"])
-        except (KeyError, TypeError, ValueError) as error:
+            own = {name: parse_strictness(level) for name, level in data.get("intent_strictness", {}).items()}
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise folder.damaged(Path(path), f"{folder.MANIFEST} was altered: {error!r}") from error
         source = str(encoder or contents.bundled_encoder or info.encoder)
         checksum, revision = info.encoder_checksum, info.encoder_revision
@@ -196,6 +220,7 @@ class Detector:
             intents=intents,
             info=info,
             strictness=strictness,
+            intent_strictness=own,
             batch_encoder=batch_encoder,
             scorer=scorer,
             training_hashes=hashes,
@@ -205,16 +230,32 @@ class Detector:
     def _probabilities_partition(self, texts: list[str]) -> Floats:
         return shown_probabilities(self.scorer, self.batch_encoder.encode(texts))
 
-    def _predict_partition(self, texts: list[str]) -> list[Prediction]:
+    def _among(self, names: Collection[str]) -> Bools:
+        if isinstance(names, str) or not (wanted := set(names)):
+            raise InputError("Give the allowed intents as a list of at least one name.")
+        if unknown := wanted.difference(self.intents):
+            raise NotFoundError(f"The model has no intent {min(unknown)!r}. `intentry info` lists those that it has.")
+        return np.array([intent in wanted for intent in self.intents])
+
+    def _predict_partition(self, allowed: Bools, texts: list[str]) -> list[Prediction]:
         batch = self.batch_encoder.encode(texts)
-        probabilities = shown_probabilities(self.scorer, batch)
-        sizes = self.decide(probabilities).sum(axis=1)
+        probabilities = shown_probabilities(self.scorer, batch) * allowed
+        answered, ambiguous, columns = self.decide(probabilities), rivals(probabilities), np.flatnonzero(allowed)
         predictions = []
-        for text, utterance, row, size in zip(texts, batch.processed, probabilities, sizes, strict=True):
-            ranked = np.argsort(-row, kind="stable")[: max(size, _TOP_SCORES)]
-            scores = {self.intents[column]: round(float(row[column]), DECIMALS) for column in ranked}
-            names = tuple(scores)
-            predictions.append(Prediction(text, names[:size], names[0], scores, utterance.entities))
+        for number, (text, utterance, row) in enumerate(zip(texts, batch.processed, probabilities, strict=True)):
+            ranked = columns[np.argsort(-row[columns], kind="stable")]
+            shown = ranked[(np.arange(len(ranked)) < _TOP_SCORES) | (answered[number] | ambiguous[number])[ranked]]
+            predictions.append(
+                Prediction(
+                    text,
+                    intents=tuple(self.intents[column] for column in shown[answered[number, shown]]),
+                    best=self.intents[shown[0]],
+                    scores={self.intents[column]: round(float(row[column]), DECIMALS) for column in shown},
+                    entities=utterance.entities,
+                    ambiguous=tuple(self.intents[column] for column in shown[ambiguous[number, shown]]),
+                    model=self.id,
+                )
+            )
         return predictions
 
 
@@ -224,6 +265,7 @@ def fit(examples: Examples, method: str, options: Mapping[str, Any]) -> Detector
     batch_encoder, counts = examples.batch.batch_encoder, examples.counts
     encoder, accuracy = batch_encoder.encoder, getattr(scorer, "held_out_accuracy", None)
     info = ModelInfo(
+        id=model_id(examples.intents, scorer.to_saved().arrays),
         method=method,
         options=dict(options),
         level=examples.level,

@@ -1,11 +1,13 @@
 """What a model records about its own making."""
 
 import hashlib
+import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from intentry.core.arrays import Ints
 
@@ -14,6 +16,8 @@ from intentry.core.arrays import Ints
 class ModelInfo:
     """A detector's settings, the size of its training data, and its scores."""
 
+    id: str
+    """Every answer carries it. Two models share one only if they were trained to the same weights."""
     method: str
     options: Mapping[str, Any]
     level: str
@@ -35,6 +39,13 @@ class ModelInfo:
     """Intent -> domain, as far as the training data said."""
     scores: Mapping[str, Any] = field(default_factory=dict)
     """What cross-validation found while training, or what a test found, as given to `Detector.with_scores`."""
+
+
+def model_id(intents: Iterable[str], arrays: Mapping[str, NDArray[Any]]) -> str:
+    digest = hashlib.sha256(json.dumps(list(intents)).encode())
+    for name in sorted(arrays):
+        digest.update(np.ascontiguousarray(arrays[name]).tobytes())
+    return digest.hexdigest()[:12]
 
 
 def text_hashes(texts: Iterable[str]) -> Ints:

@@ -19,6 +19,10 @@ class Prediction:
     scores: Mapping[str, float]
     """Independent probabilities, highest first: of every intent in the answer, and of at least the top five."""
     entities: tuple[Entity, ...] = ()
+    ambiguous: tuple[str, ...] = ()
+    """If the utterance could mean any of several intents, those, likeliest first, so that a bot can ask which."""
+    model: str = ""
+    """The id of the model that answered."""
 
     @property
     def confidence(self) -> float:
@@ -32,6 +36,8 @@ class Prediction:
             "best": self.best,
             "scores": dict(self.scores),
             "entities": [asdict(entity) for entity in self.entities],
+            "ambiguous": list(self.ambiguous),
+            "model": self.model,
         }
 
 

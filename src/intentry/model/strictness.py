@@ -1,5 +1,7 @@
 """Strictness: the probability that the best intent needs for an utterance to be routed at all."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 
 from intentry.core.arrays import Bools, Floats
@@ -8,6 +10,8 @@ from intentry.core.errors import InputError
 LEVELS = {"lenient": 0.25, "normal": 0.5, "strict": 0.75, "strictest": 0.9}
 YES_FROM = 0.5
 DECIMALS = 4
+_RIVAL_SHARE = 0.3
+_LEAST_RIVAL = 0.15
 
 
 def parse_strictness(level: float | str) -> float:
@@ -34,12 +38,25 @@ def rounded(probabilities: Floats) -> Floats:
     return np.asarray(steps / 10**DECIMALS, np.float32)
 
 
-def chosen(probabilities: Floats, strictness: float) -> Bools:
-    """Which intents each answer holds. Leniency lets the best intent through, but invites no further ones."""
-    answer = probabilities >= max(strictness, YES_FROM)
-    rows, best = np.arange(len(probabilities)), probabilities.argmax(axis=1)
-    answer[rows, best] = probabilities[rows, best] >= strictness
-    return answer & (probabilities > 0)
+def needed(intents: Sequence[str], strictness: float, own: Mapping[str, float]) -> Floats:
+    """Each intent's strictness: its own, or else the model's."""
+    return np.array([own.get(intent, strictness) for intent in intents], np.float32)
+
+
+def chosen(probabilities: Floats, strictness: float | Floats) -> Bools:
+    """Which intents each answer holds. None, unless the best one passes. Leniency invites no further ones."""
+    is_best = np.arange(probabilities.shape[1]) == probabilities.argmax(axis=1, keepdims=True)
+    passes = (probabilities >= strictness) & (is_best | (probabilities >= YES_FROM)) & (probabilities > 0)
+    return np.asarray(passes & (passes & is_best).any(axis=1, keepdims=True))
+
+
+def rivals(probabilities: Floats) -> Bools:
+    """The intents between which each utterance is ambiguous: the best, and those close to it that are no further
+    request. A row has none, or at least two."""
+    highest = probabilities.max(axis=1, keepdims=True)
+    close = (probabilities >= np.maximum(highest * _RIVAL_SHARE, _LEAST_RIVAL)) & (probabilities < YES_FROM)
+    close[np.arange(len(close)), probabilities.argmax(axis=1)] = True
+    return np.asarray(close & (close.sum(axis=1, keepdims=True) > 1))
 
 
 def strictness_for(max_misroutes: float, confidence: Floats, wrong: Bools) -> float:

@@ -42,6 +42,8 @@ class Answer(BaseModel):
     best: str = Field(description="The likeliest intent, even of an utterance that is out of scope.")
     scores: dict[str, float] = Field(description="Independent probabilities, for at least the top five intents.")
     entities: list[Entity]
+    ambiguous: list[str] = Field(description="The intents between which a bot should ask, or none.")
+    model: str = Field(description="The id of the model that answered.")
 
 
 class Health(BaseModel):

@@ -1,7 +1,7 @@
 """Answers to a list of utterances, in one shape whoever gave them: a detector, several folds, or another bot."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from intentry.core.arrays import Bools, Floats, Ints
 from intentry.model.evaluation.report import LogRow
-from intentry.model.strictness import chosen
+from intentry.model.strictness import chosen, needed
 
 NO_INTENT = -1
 
@@ -24,15 +24,20 @@ class Answers:
     """The column of the top intent, even of a rejected utterance, or `NO_INTENT`."""
     probabilities: Floats | None = None
     strictness: float | None = None
+    intent_strictness: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
-    def from_probabilities(cls, intents: Sequence[str], probabilities: Floats, strictness: float) -> "Answers":
+    def from_probabilities(
+        cls, intents: Sequence[str], probabilities: Floats, strictness: float, own: Mapping[str, float] | None = None
+    ) -> "Answers":
+        """`own` holds the strictness of the intents that have their own."""
         return cls(
             intents=tuple(intents),
-            chosen=chosen(probabilities, strictness),
+            chosen=chosen(probabilities, needed(intents, strictness, own or {})),
             best=np.where(probabilities.any(axis=1), probabilities.argmax(axis=1), NO_INTENT),
             probabilities=probabilities,
             strictness=strictness,
+            intent_strictness=own or {},
         )
 
     @classmethod
@@ -45,7 +50,12 @@ class Answers:
 
     @classmethod
     def from_log(
-        cls, rows: Sequence[LogRow], renamed: Callable[[str], str], intents: Iterable[str], strictness: float
+        cls,
+        rows: Sequence[LogRow],
+        renamed: Callable[[str], str],
+        intents: Iterable[str],
+        strictness: float,
+        own: Mapping[str, float] | None = None,
     ) -> "Answers":
         """What a test log's probabilities give at this strictness, under the names that their intents have now."""
         scores = [[(renamed(name), score) for name, score in row.scores.items() if score] for row in rows]
@@ -55,7 +65,7 @@ class Answers:
         for number, row in enumerate(scores):
             for name, score in reversed(row):  # of two merged intents, the higher stays
                 probabilities[number, column_of[name]] = score
-        return cls.from_probabilities(names, probabilities, strictness)
+        return cls.from_probabilities(names, probabilities, strictness, own)
 
     def over(self, intents: Sequence[str]) -> "Answers":
         """The same answers with a column for each of `intents`, which must include the present ones."""
@@ -72,6 +82,7 @@ class Answers:
             best=np.append(columns, NO_INTENT)[self.best],
             probabilities=None if self.probabilities is None else widened(self.probabilities),
             strictness=self.strictness,
+            intent_strictness=self.intent_strictness,
         )
 
     @classmethod
@@ -86,6 +97,7 @@ class Answers:
             best=np.concatenate([part.best for part in parts]),
             probabilities=np.concatenate(scored) if len(scored) == len(parts) else None,
             strictness=parts[0].strictness,
+            intent_strictness=parts[0].intent_strictness,
         )
 
 

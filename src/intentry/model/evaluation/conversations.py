@@ -29,8 +29,9 @@ class ConversationTestSet(TestSet):
         texts = [request.text for requests in self._requests for request in requests]
         starts = np.cumsum([0, *map(len, self._requests[:-1])])
         intents, probabilities = self._naming.spelt(detector.intents), detector.probabilities(texts)
-        each = Answers.from_probabilities(intents, probabilities, detector.strictness)
-        highest = Answers.from_probabilities(intents, np.maximum.reduceat(probabilities, starts), detector.strictness)
+        levels = detector.strictness, detector.intent_strictness
+        each = Answers.from_probabilities(intents, probabilities, *levels)
+        highest = Answers.from_probabilities(intents, np.maximum.reduceat(probabilities, starts), *levels)
         answers = replace(highest, chosen=np.logical_or.reduceat(each.chosen, starts))
         overlap = int(np.logical_or.reduceat(detector.trained_on(texts), starts).sum())
         return ScoredTest(answers, self.records, self.basis, overlap=overlap)

@@ -14,7 +14,7 @@ from intentry.model.evaluation.answers import NO_INTENT, Answers, membership
 from intentry.model.evaluation.confusions import confused_pairs
 from intentry.model.evaluation.report import Basis, IntentScore, LogRow, Report, Routing, RoutingResult, TradeOff
 from intentry.model.examples import numbered
-from intentry.model.strictness import LEVELS, chosen
+from intentry.model.strictness import LEVELS, chosen, needed
 
 _SCORES_LOGGED = 5
 
@@ -117,7 +117,8 @@ class ScoredTest:
             return
         names = {current: None} | {strictness: name for name, strictness in LEVELS.items()}
         for strictness in sorted(names):
-            outcomes = self._outcomes(_has_any(chosen(probabilities, strictness)))
+            levels = needed(self.answers.intents, strictness, self.answers.intent_strictness)
+            outcomes = self._outcomes(_has_any(chosen(probabilities, levels)))
             right = outcomes == RoutingResult.RIGHT
             yield TradeOff(
                 strictness=strictness,

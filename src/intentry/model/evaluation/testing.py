@@ -1,6 +1,6 @@
 """Testing a detector, or another bot's recorded answers, on labelled records."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Protocol
 
 from intentry.core.arrays import Bools, Floats
@@ -32,6 +32,8 @@ class Tested(Protocol):
     def info(self) -> ModelInfo: ...
     @property
     def strictness(self) -> float: ...
+    @property
+    def intent_strictness(self) -> Mapping[str, float]: ...
     def probabilities(self, texts: Iterable[str]) -> Floats: ...
     def trained_on(self, texts: Iterable[str]) -> Bools: ...
 
@@ -72,8 +74,10 @@ class TestSet:
             for detector, records in parts:
                 for some in partitions(records, _ROWS_A_STEP):
                     texts, intents = [record.text for record in some], self._naming.spelt(detector.intents)
+                    own = detector.intent_strictness
+                    own = dict(zip(self._naming.spelt(tuple(own)), own.values(), strict=True))
                     answers.append(
-                        Answers.from_probabilities(intents, detector.probabilities(texts), detector.strictness)
+                        Answers.from_probabilities(intents, detector.probabilities(texts), detector.strictness, own)
                     )
                     overlap += int(detector.trained_on(texts).sum())
                     advance(len(some))

@@ -85,7 +85,9 @@ class Validation:
                     rows, place = np.unique(examples.row_of[chosen], return_inverse=True)
                     batches = map(examples.batch.take, partitions(rows, PARTITION))
                     found = np.concatenate([shown_probabilities(scorer, batch) for batch in batches])
-                    answers.append(Answers.from_probabilities(rest.intents, found[place], like.strictness))
+                    answers.append(
+                        Answers.from_probabilities(rest.intents, found[place], like.strictness, like.intent_strictness)
+                    )
                     tested += [replace(records[at], family=families[examples.row_of[at]]) for at in chosen]
                 advance(1)
         return ScoredTest(Answers.joined(answers), tested, self.basis, complete=False) if tested else None
@@ -113,7 +115,10 @@ def score_unseen(test_set: TestSet, detector: Detector, examples: Examples) -> S
             elif records:
                 with without_notes():
                     other = fit(examples.take(fold_of_row != fold), detector.info.method, detector.info.options)
-                yield other.with_strictness(detector.strictness), records
+                yield (
+                    replace(other, strictness=detector.strictness, intent_strictness=detector.intent_strictness),
+                    records,
+                )
 
     has_intent = (examples.labels == YES).any(axis=1)
     can_spare = all(has_intent[fold_of_row != fold].any() for fold in range(folds))
