@@ -1,7 +1,9 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
+import zipfile
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from intentry import Detector, Record
-from intentry.core.errors import ConflictError, NotFoundError, StorageError, UnavailableError
+from intentry.core.errors import ConflictError, InputError, NotFoundError, StorageError, UnavailableError
+from intentry.model import folder, zipped
 from intentry.text.settings import TextSettings
 from tests.model.shop_requests import RECORDS
 
@@ -133,7 +136,13 @@ def test_saving_over_a_model_clears_its_arrays_and_keeps_other_files(model):
     assert sorted(path.suffix for path in model.iterdir()) == [".json", ".safetensors", ".txt"]
 
 
-def test_the_folder_holds_a_whole_model_at_every_moment_of_a_save(detector, model):
+def release(detector, served, number=1, **settings):
+    detector.save(saved := served.with_name(f"saved-{number}"))
+    return folder.release(served, folder.files_in(saved), number=number, run=number, project="p", **settings)
+
+
+@pytest.mark.parametrize("releasing", [False, True])
+def test_the_folder_holds_a_whole_model_at_every_moment_of_a_save(detector, model, releasing):
     """Whatever a kill could leave is what the folder holds before one of the calls that change the disk."""
     newer, seen = train(RECORDS[:16]), []
     changes = {"write", "replace", "rename", "unlink", "fsync", "mkdir"}
@@ -146,10 +155,100 @@ def test_the_folder_holds_a_whole_model_at_every_moment_of_a_save(detector, mode
 
     sys.setprofile(look)
     try:
-        newer.save(model)
+        release(newer, model) if releasing else newer.save(model)
     finally:
         sys.setprofile(None)
     assert set(seen) == {detector.intents, newer.intents}
+
+
+def test_a_release_is_a_model_with_a_stamp_that_no_save_replaces(detector, model):
+    assert folder.release_in(model) is None
+    stamp = release(detector, model, strictness=0.9)
+    assert folder.release_in(model) == stamp != release(detector, model, strictness=0.9)
+    assert Detector.load(model).predict(TEXTS) == detector.with_strictness(0.9).predict(TEXTS)
+    with pytest.raises(ConflictError, match="holds a release"):
+        detector.save(model)
+    Detector.load(model).save(model.with_name("copy"))
+    assert folder.release_in(model.with_name("copy")) is None
+
+
+def test_a_release_keeps_the_files_of_the_one_before_and_no_older(detector, model):
+    arrays = []
+    for number, size in enumerate([12, 16, 20]):
+        release(train(RECORDS[:size]), model, number)
+        arrays.append(json.loads((model / "model.json").read_text())["arrays"])
+    assert {path.name for path in model.iterdir()} == {"model.json", *arrays[1:]}
+
+
+def test_a_reader_starts_again_if_its_model_is_cleared_away(detector, model, monkeypatch):
+    newer, read_bytes = train(RECORDS[:16]), Path.read_bytes
+
+    def overtaken(path):
+        monkeypatch.undo()
+        content = read_bytes(path)
+        newer.save(model)
+        return content
+
+    monkeypatch.setattr(Path, "read_bytes", overtaken)
+    assert Detector.load(model).intents == newer.intents
+
+
+def test_a_release_waits_for_a_reader_as_it_must_on_windows(detector, model, monkeypatch):
+    refusals, replace_file = [PermissionError(13, "in use")] * 2, Path.replace
+
+    def busy(path, target):
+        if target == model / "model.json" and refusals:
+            raise refusals.pop()
+        return replace_file(path, target)
+
+    monkeypatch.setattr(Path, "replace", busy)
+    assert release(detector, model) == folder.release_in(model)
+    assert not refusals
+
+
+def test_a_release_survives_new_line_ends_but_no_edit_and_can_be_released_over(detector, model):
+    release(detector, model)
+    manifest = model / "model.json"
+    manifest.write_bytes(manifest.read_bytes().replace(b"\n", b"\r\n"))
+    assert Detector.load(model).strictness == 0.5
+    manifest.write_bytes(manifest.read_bytes().replace(b'"strictness": 0.5', b'"strictness": 0.1'))
+    with pytest.raises(StorageError, match="altered after its release"):
+        Detector.load(model)
+    manifest.write_bytes(b"")
+    with pytest.raises(StorageError, match="cut short"):
+        folder.release_in(model)
+    assert release(detector, model, 2) == folder.release_in(model)
+
+
+@pytest.mark.parametrize("inside", [".", "model"])
+def test_a_zip_of_a_model_loads_however_it_was_packed(detector, model, tmp_path, inside):
+    path = shutil.make_archive(tmp_path / "packed", "zip", model if inside == "." else tmp_path, inside)
+    assert Detector.load(path).predict(TEXTS) == detector.predict(TEXTS)
+
+
+def test_a_zip_that_is_cut_short_too_large_or_no_model_is_refused(model, tmp_path, monkeypatch):
+    path, files = tmp_path / "model.zip", folder.files_in(model)
+    for content, cause in [({"notes.txt": b""}, "no model.json"), ({"model.json": files["model.json"]}, "No such")]:
+        zipped.write_zip(path, content)
+        with pytest.raises(StorageError, match=cause):
+            Detector.load(path)
+    zipped.write_zip(path, files)
+    monkeypatch.setattr(zipped, "MAX_UNPACKED_SIZE", 1000)
+    with pytest.raises(InputError, match="too large"):
+        Detector.load(path)
+    path.write_bytes(path.read_bytes()[:-50])
+    with pytest.raises(StorageError, match="whole zip"):
+        Detector.load(path)
+
+
+def test_nothing_in_a_zip_is_unpacked_outside_its_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("INTENTRY_CACHE", str(tmp_path / "cache"))
+    with zipfile.ZipFile(tmp_path / "model.zip", "w") as archive:
+        for name in ("model.json", "encoder/onnx/a", "encoder/../../b", "encoder/..\\..\\c", "encoder/C:/d", "other"):
+            archive.writestr(name, "x")
+    with zipped.zipped_folder(tmp_path / "model.zip", "model.json") as inside:
+        unpacked = inside.unpacked("encoder")
+    assert {path for path in tmp_path.rglob("*") if path.is_file()} == {tmp_path / "model.zip", unpacked / "onnx" / "a"}
 
 
 def test_a_failed_first_save_leaves_nothing(detector, tmp_path, monkeypatch):

@@ -4,14 +4,20 @@ import os
 import secrets
 import stat
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
+from typing import TypeVar
 
 from platformdirs import user_cache_path
 
 from intentry.core.errors import InputError, StorageError
+
+Result = TypeVar("Result")
+
+_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)  # seconds
 
 
 def cache_folder(beside: Path | None = None) -> Path:
@@ -56,11 +62,20 @@ def replacing(target: Path, *, permissions_of: Path | None = None) -> Iterator[P
                 draft.chmod(stat.S_IMODE(permissions_of.stat().st_mode) | stat.S_IWUSR)
             elif target.exists():
                 draft.chmod(stat.S_IMODE(target.stat().st_mode))
-            draft.replace(target)
+            patiently(partial(draft.replace, target))
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise cannot_write(target, error) from error
+
+
+def patiently(operation: Callable[[], Result]) -> Result:
+    """Windows refuses to replace a file while someone reads it, and to open one while it is being replaced."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            return operation()
+        time.sleep(pause)
+    return operation()
 
 
 def cannot_write(target: Path, error: OSError) -> StorageError:
