@@ -21,6 +21,7 @@ from intentry.cli.common import (
     suggest,
     tell,
 )
+from intentry.cli.filter_options import ColumnOption, SinceOption, SourceOption, UnlabelledOption, UntilOption
 from intentry.core.shares import CONVERSATION
 from intentry.core.wording import counted
 
@@ -46,9 +47,11 @@ def discover(
     ] = "semantic",
     count: CountOption = None,
     threshold: ThresholdOption = None,
-    source: Annotated[str | None, typer.Option(metavar="FILE", help="Only what was imported from this file.")] = None,
-    column: Annotated[str | None, typer.Option(metavar="NAME=VALUE", help="Only rows with this value.")] = None,
-    unlabelled: Annotated[bool, typer.Option("--unlabelled", help="Only what is still unlabelled.")] = False,
+    source: SourceOption = None,
+    column: ColumnOption = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    unlabelled: UnlabelledOption = False,
     rejected: Annotated[bool, typer.Option("--rejected", help="Only what the latest detector rejects.")] = False,
     model: Annotated[Path | None, typer.Option(help="Only what the detector in this folder rejects.")] = None,
     all_turns: Annotated[
@@ -72,6 +75,8 @@ def discover(
             threshold=threshold,
             source=source,
             column=column,
+            since=since,
+            until=until,
             unlabelled=unlabelled,
             rejected=rejected,
             model=model,

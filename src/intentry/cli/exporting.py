@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from intentry.cli.common import JsonFlag, ProjectArgument, open_project, print_json, printable, say, suggest, tell
+from intentry.cli.filter_options import ColumnOption, SinceOption, SourceOption, UntilOption
 from intentry.core.wording import counted
 
 if TYPE_CHECKING:
@@ -35,9 +36,10 @@ def export(
             help="Your Rasa or Dialogflow ES bot. Writes a copy with the examples updated and all else intact.",
         ),
     ] = None,
-    source: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Only the utterances of this imported file.")
-    ] = None,
+    source: SourceOption = None,
+    column: ColumnOption = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
     inherited: Annotated[
         bool,
         typer.Option("--inherited", help="Give a bot the utterances that only inherited their family's label too."),
@@ -57,7 +59,17 @@ def export(
     from intentry.formats.export_report import ONLY_DRAFTED, ONLY_INHERITED
 
     with open_project(location) as project:
-        report = project.export(to, output, into=into, source=source, inherited=inherited, drafted=drafted)
+        report = project.export(
+            to,
+            output,
+            into=into,
+            source=source,
+            column=column,
+            since=since,
+            until=until,
+            inherited=inherited,
+            drafted=drafted,
+        )
     if as_json:
         print_json(report)
     else:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from intentry.cli.common import JsonFlag, ProjectArgument, open_project, print_json, print_table, suggest, tell
+from intentry.cli.filter_options import ColumnOption, SinceOption, SourceOption, UnlabelledOption, UntilOption
 
 if TYPE_CHECKING:
     from intentry.project.project import Project
@@ -15,9 +16,6 @@ commands = typer.Typer()
 
 Intent = Annotated[str | None, typer.Option(help="Only utterances with this intent.")]
 Cluster = Annotated[int | None, typer.Option(help="Only this cluster.")]
-Source = Annotated[str | None, typer.Option(help="Only this imported file.")]
-Column = Annotated[str | None, typer.Option(metavar="NAME=VALUE", help="Only rows with this value.")]
-Unlabelled = Annotated[bool, typer.Option("--unlabelled", help="Only what is still unlabelled.")]
 _RANKED_LIMIT = 20
 
 
@@ -31,9 +29,11 @@ def search(
     limit: Annotated[int | None, typer.Option(min=1, help="The top N.", show_default="all; 20 with --meaning")] = None,
     intent: Intent = None,
     cluster: Cluster = None,
-    source: Source = None,
-    column: Column = None,
-    unlabelled: Unlabelled = False,
+    source: SourceOption = None,
+    column: ColumnOption = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    unlabelled: UnlabelledOption = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Find the utterances that have all of some words, in any of their forms. A row is a family's matches."""
@@ -43,7 +43,9 @@ def search(
         raise typer.BadParameter(f"There is no option {unknown[0]}.")
     if threshold is not None and not meaning:
         raise typer.BadParameter("--threshold goes with --meaning.")
-    where = Filter(intent=intent, cluster=cluster, source=source, column=column, unlabelled=unlabelled)
+    where = Filter(
+        intent=intent, cluster=cluster, source=source, column=column, since=since, until=until, unlabelled=unlabelled
+    )
     limit = limit or (_RANKED_LIMIT if meaning and threshold is None else None)
     with open_project(location) as project:
         page = project.search(" ".join(words), where, by_meaning=meaning, threshold=threshold, limit=limit)
@@ -63,15 +65,19 @@ def similar(
     limit: Annotated[int | None, typer.Option(min=1, help="The top N.", show_default="20 without --threshold")] = None,
     intent: Intent = None,
     cluster: Cluster = None,
-    source: Source = None,
-    column: Column = None,
-    unlabelled: Unlabelled = False,
+    source: SourceOption = None,
+    column: ColumnOption = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    unlabelled: UnlabelledOption = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Rank families by one round of relevance feedback."""
     from intentry.project.filters import Filter
 
-    where = Filter(intent=intent, cluster=cluster, source=source, column=column, unlabelled=unlabelled)
+    where = Filter(
+        intent=intent, cluster=cluster, source=source, column=column, since=since, until=until, unlabelled=unlabelled
+    )
     limit = limit or (_RANKED_LIMIT if threshold is None else None)
     with open_project(location) as project:
         _print_families(project, project.similar(like, unlike or (), where, threshold=threshold, limit=limit), as_json)

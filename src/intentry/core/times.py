@@ -1,12 +1,17 @@
 """When utterances were said: finding a table's time column, and reading it with one order of day and month."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, datetime
+from contextlib import suppress
+from datetime import UTC, date, datetime
 from enum import StrEnum
 from functools import lru_cache
 
 from dateutil import parser
+from dateutil.relativedelta import relativedelta
+
+from intentry.core.errors import InputError
 
 
 class DateOrder(StrEnum):
@@ -37,13 +42,22 @@ _HALF_DAY = re.compile(r"(?:(오전|午前|上午)|오후|午後|下午) ?([\d:]
 _GMT_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)| \([A-Za-z ]+\)$|\[[\w/]+\]$")
 _ZONE_HOURS = {"UTC": 0, "GMT": 0, "WET": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "KST": 9}
 _ZONE_HOURS |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+_SPANS = [
+    ("%Y", "", relativedelta(years=1)),
+    *((month, "", relativedelta(months=1)) for month in ("%Y-%m", "%Y/%m", "%m/%Y", "%B %Y", "%b %Y")),
+    ("%G-W%V-%u", "-1", relativedelta(weeks=1)),
+    ("%Y-%m-%d", "", relativedelta(days=1)),
+]
 _EXCEL_1970 = 25_569
 DAY = 86_400
 
 
 def times_said(rows: Sequence[Mapping[str, str]]) -> list[float | None]:
     """Seconds since 1970 for each row of one file, from its columns. None where they do not say, or are ambiguous."""
-    cells = time_cells(rows, time_columns(rows))
+    return parse_times(time_cells(rows, time_columns(rows)))
+
+
+def parse_times(cells: Sequence[str]) -> list[float | None]:
     order = date_order(cells)
     return [parse_time(cell, order) if order else None for cell in cells]
 
@@ -97,6 +111,20 @@ def parse_time(cell: str, order: DateOrder = DateOrder.MONTH_FIRST) -> float | N
     if hour is None or clock is None:
         return hour
     return hour + 60 * int(clock[1]) + float((clock[2] or "0").replace(",", "."))
+
+
+def span_of(when: str | date) -> tuple[float, float]:
+    """The first instant of a year, month, ISO week, day or moment that someone asks for, and the first after it."""
+    text = when.strip() if isinstance(when, str) else when.isoformat()
+    for pattern, suffix, length in _SPANS:
+        with suppress(ValueError, OverflowError):
+            start = datetime.strptime(text + suffix, pattern).replace(tzinfo=UTC)
+            return start.timestamp(), (start + length).timestamp()
+    if (order := date_order([text])) is None or (moment := parse_time(text, order)) is None:
+        problem = "is no date" if parse_time(text) is None else "could have its day or its month first"
+        raise InputError(f"{text!r} {problem}. Write it as 2026-03-31, 2026-03 or 2026-03-31 14:05.")
+    is_day = moment % DAY == 0 and not _MINUTES.search(text)
+    return moment, moment + DAY if is_day else math.nextafter(moment, math.inf)
 
 
 @lru_cache(maxsize=2**15)

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, Text, cast, func, select, true
+from sqlalchemy.sql.selectable import TableValuedAlias
 
 from intentry.core.partitions import partitions
 from intentry.core.records import EntityAnnotation, Record
@@ -12,6 +13,7 @@ from intentry.store.database import Database
 from intentry.store.schema import analyses, utterances
 
 ROWS_PER_WRITE = 1000  # few enough that a person's save never waits long behind them
+_OWN_COLUMNS = ("conversation", "turn", "speaker")
 
 
 class Analysis(NamedTuple):
@@ -92,6 +94,42 @@ class UtteranceTable:
         with self._database.read() as connection:
             found = connection.execute(query.having(func.count(said_at) == func.count()))
             return {source_id: (first, last) for source_id, first, last in found}
+
+    def count_timed(self) -> int:
+        with self._database.read() as connection:
+            return connection.scalar(select(func.count()).where(utterances.c.said_at.is_not(None))) or 0
+
+    def times(self) -> dict[int, float]:
+        """By id, for the utterances that have one."""
+        query = select(utterances.c.id, utterances.c.said_at).where(utterances.c.said_at.is_not(None))
+        with self._database.read() as connection:
+            return dict(connection.execute(query).all())
+
+    def column_names(self, source_ids: Collection[int]) -> list[str]:
+        """The files' own columns, the earliest first, and then those of ours that any row fills."""
+        cells, wanted = self._cells(), utterances.c.source_id.in_(source_ids)
+        imported = select(cells.c.key).join_from(utterances, cells, true()).where(wanted).group_by(cells.c.key)
+        filled = select(*map(func.count, utterances.c[_OWN_COLUMNS])).where(wanted)
+        with self._database.read() as connection:
+            names = connection.scalars(imported.order_by(func.min(utterances.c.id), cells.c.key)).all()
+            counts = connection.execute(filled).one()
+        return [*names, *(name for name, count in zip(_OWN_COLUMNS, counts, strict=True) if count)]
+
+    def cells(self, source_ids: Collection[int], spellings: Collection[str]) -> list[tuple[int, str]]:
+        """Each id with its cell in one column. Where a file has a column named as one of ours, its cell comes last."""
+        cells, wanted = self._cells(), utterances.c.source_id.in_(source_ids)
+        ours = [utterances.c[name] for name in _OWN_COLUMNS if name in spellings]
+        queries = [select(utterances.c.id, cast(own, Text)).where(own.is_not(None)) for own in ours]
+        imported = select(utterances.c.id, cast(cells.c.value, Text)).join_from(utterances, cells, true())
+        queries.append(imported.where(cells.c.key.in_(spellings), cells.c.value.is_not(None)))
+        with self._database.read() as connection:
+            found = (connection.execute(query.where(wanted).order_by(utterances.c.id)) for query in queries)
+            return [(id_, cell) for rows in found for id_, cell in rows]
+
+    def _cells(self) -> TableValuedAlias:
+        """A row for each cell. A JSON path would be quicker, but SQLite's cannot hold every name."""
+        each = func.json_each if self._database.file else func.json_each_text
+        return each(utterances.c["columns"]).table_valued("key", "value")
 
     def details(self, ids: Collection[int]) -> dict[int, Record]:
         """Each utterance as it was imported, without labels."""

@@ -12,6 +12,7 @@ from intentry.formats.bots.into import UPDATABLE, check_not_a_bot, write_into
 from intentry.formats.bots.updates import ProjectLabels
 from intentry.formats.export_report import ONLY_DRAFTED, ONLY_INHERITED
 from intentry.formats.registry import BOTS, TABLES, format_named
+from intentry.project.filters import Conditions, Filter, When
 from intentry.project.opinions import DRAFT, Origin
 from intentry.project.records import records_of
 from intentry.project.workspace import Workspace
@@ -26,15 +27,18 @@ def export(
     *,
     into: str | Path | None = None,
     source: str | int | None = None,
+    column: Conditions = None,
+    since: When = None,
+    until: When = None,
     inherited: bool = False,
     drafted: bool = False,
 ) -> ExportReport:
     """Write the utterances, in import order, and report whatever the format cannot hold.
 
     `format` may be None where `into` or the suffix of `path` shows it. With `into`, the result is a copy of that Rasa
-    or Dialogflow ES bot with the project's changes to its examples. `source` keeps to one imported file. A bot gets the
-    labels that utterances only inherited from their families if `inherited` asks for them. A table marks the labels
-    that are only drafted, and any other format gets them if `drafted` asks for them.
+    or Dialogflow ES bot with the project's changes to its examples. `source`, `column`, `since` and `until` narrow it,
+    as in a `Filter`. A bot gets the labels that utterances only inherited from their families if `inherited` asks for
+    them. A table marks the labels that are only drafted, and any other format gets them if `drafted` asks for them.
     """
     path = Path(path).expanduser()
     if str(path) == "-" or (path.exists() and not path.is_file() and not path.is_dir()):
@@ -44,7 +48,9 @@ def export(
         format = _format(format, path)
         check_not_a_bot(path)
     with step("Exporting"):
-        dataset, losses = _dataset(workspace, source), Counter[str]()
+        dataset = _dataset(workspace, Filter(source=source, column=column, since=since, until=until))
+        losses = Counter[str]()
+        disputed = {record.id for record in dataset.records}.intersection(workspace.state().labels.disputed().tolist())
         if into is None and format in TABLES:
             dataset = _marking_drafted(workspace, dataset)
         elif not drafted:
@@ -55,7 +61,7 @@ def export(
             report = write_into(_project_labels(workspace, dataset), Path(into).expanduser(), path, format)
         else:
             report = write(_with_places(workspace, dataset) if format in TABLES else dataset, str(format), path)
-    losses["utterances whose disputed labels are left out"] = len(workspace.state().labels.disputed())
+    losses["utterances whose disputed labels are left out"] = len(disputed)
     return replace(report, losses=report.losses | +losses)
 
 
@@ -80,10 +86,9 @@ def _is_sqlite(path: Path) -> bool:
         return file.read(16) == b"SQLite format 3\0"
 
 
-def _dataset(workspace: Workspace, source: str | int | None) -> Dataset:
+def _dataset(workspace: Workspace, where: Filter) -> Dataset:
     corpus, state, settings = workspace.corpus(), workspace.state(), workspace.text_settings()
-    wanted = set(state.sources if source is None else state.source_ids(source))
-    ids = [id_ for id_, origin in zip(corpus.ids.tolist(), corpus.source_ids.tolist(), strict=True) if origin in wanted]
+    ids = corpus.ids[where.rows(workspace, corpus)].tolist()
     return Dataset(
         name=workspace.name,
         format="project",

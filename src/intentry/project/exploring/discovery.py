@@ -22,7 +22,7 @@ from intentry.project.exploring.clustering import Discovery, Method, save_discov
 from intentry.project.exploring.clusters import Clusters, Overview
 from intentry.project.exploring.reshaping import check_granularity
 from intentry.project.feature_space import FeatureSpace, choose_encoder, feature_space
-from intentry.project.filters import Filter
+from intentry.project.filters import Conditions, Filter, When
 from intentry.project.found_requests import update_requests, use_all_turns
 from intentry.project.requests import requests_of
 from intentry.project.workspace import Workspace
@@ -38,7 +38,9 @@ def discover(
     clusters: int | None = None,
     threshold: float | None = None,
     source: int | str | None = None,
-    column: str | None = None,
+    column: Conditions = None,
+    since: When = None,
+    until: When = None,
     unlabelled: bool = False,
     rejected: bool = False,
     model: str | PathLike[str] | None = None,
@@ -48,8 +50,8 @@ def discover(
     """Replace the project's clusters. No label changes. Of a conversation, only the requests are clustered.
 
     `method` is "semantic" or "lexical". Give a number of `clusters`, a `threshold` from 0 to 1, or neither to have
-    it chosen. `source`, `column` (NAME=VALUE), `unlabelled` and `rejected` each narrow what is clustered; `rejected`
-    asks the project's latest detector, or the one in the folder `model`. `encoder` becomes the project's encoder.
+    it chosen. `source`, `column`, `since`, `until` and `unlabelled` narrow what is clustered, as in a `Filter`. So does
+    `rejected`, which asks the latest detector, or the one in the folder `model`. `encoder` becomes the project's own.
     `all_turns` is kept too: whether every turn counts that is not ignored, here and in the queue, training and shares.
     """
     if method not in list(Method):
@@ -62,14 +64,15 @@ def discover(
     if not len(corpus):
         raise TooFewExamplesError("The project has no utterances yet. Import a file, then discover again.")
 
-    population = Filter(source=source, column=column).rows(workspace, corpus)
+    where = Filter(source=source, column=column, since=since, until=until)
+    population = where.rows(workspace, corpus)
     rows = population & Filter(unlabelled=unlabelled).rows(workspace, corpus)
     update_requests(workspace)
     requests = requests_of(workspace, corpus)
     rows &= requests.rows
     if rejected := rejected or model is not None:
         rows &= _rejected(workspace, corpus, rows, model)
-    limits = [source is not None and f"source {source}", column, unlabelled and "unlabelled", rejected and "rejected"]
+    limits = [*where.scope, unlabelled and "unlabelled", rejected and "rejected"]
     scope = ", ".join(limit for limit in limits if limit)
     if not rows.any():
         raise TooFewExamplesError(
@@ -92,7 +95,7 @@ def discover(
         corpus_key=corpus.key,
         utterance_ids=corpus.ids[rows],
         tree=tree.over(tree.places[np.searchsorted(families, corpus.family_of[rows])]),
-        population=None if source is None and column is None else corpus.ids[population],
+        population=corpus.ids[population] if where.scope else None,
         chosen_count=min(count, tree.leaves),
     )
     if encoder is not None:
