@@ -13,8 +13,8 @@ from benchmarks.browser import press
 from intentry import Project, Record
 from intentry.core.records import Dataset, Mark
 from intentry.project.labelling.notes import NoteKind
-from intentry.project.learning.suggestions import DETECTOR
-from intentry.store.suggestions import SuggestionTable
+from intentry.project.proposers import DETECTOR
+from intentry.store.suggestions import ProposerKind, SuggestionTable
 from tests.calls import one
 from tests.web.driving import Server, Visitor, button, saved
 
@@ -110,9 +110,9 @@ def project(tmp_path_factory):
         made.import_datasets([Dataset(name="calls.csv", format="csv", records=records)], language="en")
         made.discover(encoder="none", clusters=4)
         made.train()
-        stored = SuggestionTable(made.workspace.store.database)
-        stored.replace(DETECTOR, {**stored.read(DETECTOR), **{id_: {CANCEL: 0.9} for id_ in (1, 2, 3)}})
-        made.workspace.store.results.publish("label review", {}, keep=1)
+        SuggestionTable(made.workspace.store.database).add(
+            DETECTOR, ProposerKind.DETECTOR, {id_: {CANCEL: 0.9} for id_ in (1, 2, 3)}
+        )
         for id_ in (41, 42, 43):
             made.notes.add(id_, NoteKind.UNSURE)
             for author, mark in {"first": Mark.IGNORED, "second": Mark.OUT_OF_SCOPE}.items():

@@ -155,13 +155,16 @@ cluster_answers = Table(  # to "same intent?". They speak of utterances, so they
 
 # What machines have made, and could not make again.
 
+suggestion_batches = Table(
+    "suggestion_batches", metadata, _id(), _required("proposer"), _required("kind"), _required("hidden", Boolean)
+)
 suggestions = Table(
     "suggestions",
     metadata,
-    Column("proposer", Text, primary_key=True),
-    _key("utterance_id", "utterances.id"),
-    _key("intent_id", "intents.id"),
-    _required("score", Double),
+    _key("batch_id", "suggestion_batches.id"),
+    _key("utterance_id", "utterances.id", index=True),
+    Column("intent_id", Integer, primary_key=True, autoincrement=False),  # 0 for the answer "no intent"
+    Column("score", Double),
 )
 model_files = Table(
     "model_files",

@@ -8,8 +8,8 @@ from intentry.core.errors import ConflictError, InputError
 from intentry.core.progress import Reporter, reporting_to
 from intentry.core.records import Mark, SourceKind
 from intentry.formats import ReadOptions
+from intentry.project.proposers import said_by
 from intentry.store import staging
-from intentry.store.suggestions import SuggestionTable
 from tests.calls import CALLS, add, bulk, labelled, one, project_with, run
 
 LONG = [
@@ -248,7 +248,7 @@ def test_a_detectors_answers_become_suggestions_for_the_rows_that_they_answer(pr
     (file := tmp_path / "answers.jsonl").write_text(json.dumps(answer))
     report = project.import_files(file)
     assert (report.files[0].added, report.suggested, labelled(project)) == (0, 1, {})
-    stored = SuggestionTable(project.workspace.store.database).read("answers.jsonl")
+    stored = said_by(project.workspace, "answers.jsonl")
     assert stored == {6: {project.intents.get("balance").id: 0.75}}
 
 

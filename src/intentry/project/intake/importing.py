@@ -22,7 +22,7 @@ from intentry.project.labelling.opinion_edits import rows_for
 from intentry.project.requests import requests_of
 from intentry.project.workspace import TEXT_SETTING, Workspace
 from intentry.store.actions import Action, Outcome, Row
-from intentry.store.suggestions import SuggestionTable
+from intentry.store.suggestions import ProposerKind, add_batch
 from intentry.store.utterances import ROWS_PER_WRITE
 from intentry.text.languages import describe_mix
 from intentry.text.preprocessor import Preprocessor
@@ -106,7 +106,6 @@ def import_datasets(
     except BaseException:
         run.staging.discard()
         raise
-    run.store_suggestions()
     if overruled:
         run.remarks.append(
             f"Kept the project's own label on {counted(overruled, 'utterance')} where the file says otherwise."
@@ -214,6 +213,7 @@ class _Import:
             self._publish_intents(action)
             action.set(TEXT_SETTING, self.settings.to_data())
             relabelled, overruled = self.labels.apply(action, corpus, state, withdrawn)
+            self._add_suggestions(action)
             added = sum(file.added for file in files)
             names = files[0].name if len(files) == 1 else counted(len(files), "file")
             self.staging.add_times(action, self.times)
@@ -224,15 +224,15 @@ class _Import:
             outcome = action.done(f"{summary}.", changed=added + relabelled)
         return outcome, relabelled, overruled
 
-    def store_suggestions(self) -> None:
+    def _add_suggestions(self, action: Action) -> None:
         """Each file of answers is a proposer."""
-        table, ids = SuggestionTable(self.workspace.store.database), self.labels.intent_ids
+        ids = self.labels.intent_ids
         for proposer, answers in self.suggestions.items():
             scores = {
-                id_: {ids[key]: score or 0 for name, score in answer.items() if (key := name_key(name)) in ids}
+                id_: {ids[key]: score for name, score in answer.items() if (key := name_key(name)) in ids}
                 for id_, answer in answers.items()
             }
-            table.replace(proposer, {**table.read(proposer), **scores})
+            add_batch(action, proposer, ProposerKind.OWN_ANSWERS, scores)
 
     def _wanted_intents(self, dataset: Dataset, new: Sequence[Record]) -> list[IntentInfo]:
         """An intent that someone deleted comes back only for a new utterance."""

@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
-import numpy as np
-
 from intentry.core.errors import NotFoundError
 from intentry.core.wording import counted
 from intentry.model.suggestions import (
@@ -18,15 +16,11 @@ from intentry.model.suggestions import (
 )
 from intentry.project.labelling.opinion_edits import OpinionEdits
 from intentry.project.learning.examples import examples_of, intent_ids, trainable
-from intentry.project.memory import remembered
 from intentry.project.opinions import Opinion, Origin
+from intentry.project.proposers import DETECTOR, keep, proposer_kinds, said_by
 from intentry.project.workspace import Workspace
 from intentry.store.actions import Outcome
-from intentry.store.suggestions import IntentScores, SuggestionTable
-
-DETECTOR = "(detector)"
-"""The proposer of what training finds."""
-_REVIEWED = "label review"  # a result whose id says which scores are stored, even if there are none
+from intentry.store.suggestions import ProposerKind
 
 
 class Suggestions:
@@ -39,11 +33,11 @@ class Suggestions:
     @property
     def reviewed(self) -> bool:
         """Whether anything has looked for them yet."""
-        return bool(self._workspace.store.results.ids(_REVIEWED))
+        return DETECTOR in proposer_kinds(self._workspace)
 
     def proposers(self) -> Sequence[str]:
         """The names of the imported files of answers."""
-        return [name for name in SuggestionTable(self._workspace.store.database).proposers() if name != DETECTOR]
+        return [name for name in proposer_kinds(self._workspace) if name != DETECTOR]
 
     def refresh(self, encoder: str | None = None) -> None:
         """Look for missing labels, and for label mistakes, again. Training does this too."""
@@ -95,33 +89,16 @@ def keep_review(workspace: Workspace, scored: Iterable[Scored], ids: Mapping[str
     scores = {
         record.id or 0: {ids[name]: score for name, score in found.items() if name in ids} for record, found in scored
     }
-    if workspace.store.database.writable:
-        SuggestionTable(workspace.store.database).replace(DETECTOR, scores)
-        workspace.store.results.publish(_REVIEWED, {}, keep=1)
-    else:  # a read-only project still shows them, for as long as it is open
-        in_memory = _stored(workspace, workspace.store.results.ids(_REVIEWED))
-        in_memory.clear()
-        in_memory.update(scores)
+    keep(workspace, DETECTOR, ProposerKind.DETECTOR, scores)
 
 
 def _scored(workspace: Workspace, proposer: str | None = None) -> list[Scored]:
     """The stored scores, beside today's labels and under today's names."""
-    corpus, intents = workspace.corpus(), workspace.state().intents
-    scores = _imported(workspace, proposer) if proposer else _stored(workspace, workspace.store.results.ids(_REVIEWED))
-    present = corpus.ids[corpus.mask(np.fromiter(scores, np.int64))].tolist()
-    return [
-        (record, {intents[id_].name: score for id_, score in scores[record.id or 0].items() if id_ in intents})
-        for record in trainable(workspace, present)
-    ]
-
-
-def _imported(workspace: Workspace, proposer: str) -> IntentScores:
-    if proposer not in (known := Suggestions(workspace).proposers()):
+    if proposer and proposer not in (known := Suggestions(workspace).proposers()):
         remedy = f"Choose from {', '.join(known)}" if known else "Import a file of a detector's answers first"
         raise NotFoundError(f"There are no suggestions from {proposer!r}. {remedy}.")
-    return SuggestionTable(workspace.store.database).read(proposer)
-
-
-@remembered
-def _stored(workspace: Workspace, _review: list[int]) -> dict[int, Mapping[int, float]]:
-    return dict(SuggestionTable(workspace.store.database).read(DETECTOR))
+    scores, intents = said_by(workspace, proposer or DETECTOR), workspace.state().intents
+    return [
+        (record, {intents[id_].name: score or 0 for id_, score in scores[record.id or 0].items()})
+        for record in trainable(workspace, sorted(scores))
+    ]

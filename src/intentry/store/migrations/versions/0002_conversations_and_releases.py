@@ -15,7 +15,8 @@ down_revision = "0001"
 
 _labels = sa.table("labels", *map(sa.column, ["utterance_id", "intent_id", "author", "yes", "origin"]))
 _results = sa.table("results", sa.column("kind"), sa.column("payload", sa.JSON))
-_suggestions = sa.table("suggestions", *map(sa.column, ["proposer", "utterance_id", "intent_id", "score"]))
+_suggestions = sa.table("suggestions", *map(sa.column, ["batch_id", "utterance_id", "intent_id", "score"]))
+_batches = sa.table("suggestion_batches", *map(sa.column, ["id", "proposer", "kind", "hidden"]))
 _changes = sa.table("changes", sa.column("event_id"), sa.column("table_name"), sa.column("rows", sa.JSON))
 
 
@@ -37,13 +38,22 @@ def upgrade() -> None:
 
 def _create_tables() -> None:
     op.create_table(
-        "suggestions",
-        _number("utterance_id", sa.ForeignKey("utterances.id", name="fk_suggestions_utterance_id")),
-        _number("intent_id", sa.ForeignKey("intents.id", name="fk_suggestions_intent_id")),
+        "suggestion_batches",
+        _number("id"),
         sa.Column("proposer", sa.Text, nullable=False),
-        sa.Column("score", sa.Double, nullable=False),
-        sa.PrimaryKeyConstraint("proposer", "utterance_id", "intent_id", name="pk_suggestions"),
+        sa.Column("kind", sa.Text, nullable=False),
+        sa.Column("hidden", sa.Boolean, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_suggestion_batches"),
     )
+    op.create_table(
+        "suggestions",
+        _number("batch_id", sa.ForeignKey("suggestion_batches.id", name="fk_suggestions_batch_id")),
+        _number("utterance_id", sa.ForeignKey("utterances.id", name="fk_suggestions_utterance_id")),
+        _number("intent_id"),
+        sa.Column("score", sa.Double),
+        sa.PrimaryKeyConstraint("batch_id", "utterance_id", "intent_id", name="pk_suggestions"),
+    )
+    op.create_index("ix_suggestions_utterance_id", "suggestions", ["utterance_id"])
     op.create_table(
         "model_files",
         _number("run"),
@@ -136,7 +146,9 @@ def _finished_answers(connection: sa.Connection) -> dict[tuple[int, str], str | 
 def _fill_suggestions(connection: sa.Connection) -> None:
     """The last review of the labels, as scores that give the same two lists. Of a mistake, only the gap was kept."""
     is_review = _results.c.kind == "label review"
-    review = connection.scalar(sa.select(_results.c.payload).where(is_review)) or {"missing": [], "mistakes": []}
+    if not (review := connection.scalar(sa.select(_results.c.payload).where(is_review))):
+        return
+    connection.execute(_batches.insert().values(id=1, proposer="detector", kind="detector", hidden=False))
     scores: dict[tuple[int, int], float] = {}
     for finding in review["missing"] + review["mistakes"]:
         strength, doubted = finding["strength"], finding["doubted"]
@@ -147,7 +159,7 @@ def _fill_suggestions(connection: sa.Connection) -> None:
                 scores[id_, doubted] = score - strength
     rows = [{"utterance_id": id_, "intent_id": intent, "score": score} for (id_, intent), score in scores.items()]
     if rows:
-        connection.execute(_suggestions.insert().values(proposer="(detector)"), rows)
+        connection.execute(_suggestions.insert().values(batch_id=1), rows)
     connection.execute(_results.update().where(is_review).values(payload={}))
 
 
