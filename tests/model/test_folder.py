@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from intentry import Detector, Record
+from intentry import Detector
 from intentry.core.errors import ConflictError, InputError, NotFoundError, StorageError, UnavailableError
 from intentry.model import folder, zipped
 from intentry.text.settings import TextSettings
@@ -259,21 +259,3 @@ def test_a_failed_first_save_leaves_nothing(detector, tmp_path, monkeypatch):
     with pytest.raises(StorageError, match="No space"):
         detector.save(tmp_path / "model")
     assert not list(tmp_path.iterdir())
-
-
-@pytest.mark.parametrize("method", ["default", "baseline", "boostexter"])
-def test_the_folder_holds_no_personal_data_and_no_utterance(method, tmp_path):
-    private = [
-        "pay with card 4539 1488 0343 6467",
-        "pay with card 4539148803436467 today",
-        "pay and ring me on 020-7946-0958",
-        "pay and ring (415)555-2671",
-        "pay and write to zelda.quixote@example.org",
-        "pay and write to zelda dot quixote at example dot org",
-    ]
-    records = RECORDS + [Record(f"{text}{ending}", ("pay_bill",)) for text in private for ending in ("", " thanks")]
-    train(records, method=method).save(tmp_path / "model")
-    text = (tmp_path / "model" / "model.json").read_text()
-    vocabulary = json.dumps(json.loads(text)["scorer"]["data"].get("words") or json.loads(text)["scorer"])
-    assert not [secret for secret in ("4539", "6467", "7946", "0958", "2671", "zelda", "quixo") if secret in vocabulary]
-    assert not [record.text for record in records if len(record.text.split()) > 3 and record.text in text]

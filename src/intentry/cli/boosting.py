@@ -7,6 +7,7 @@ import typer
 from intentry.cli.common import JsonFlag, print_json, print_table, suggest, tell
 from intentry.cli.model_options import ModelArgument, load_model
 from intentry.core.records import name_key
+from intentry.core.wording import counted
 
 if TYPE_CHECKING:
     from intentry.model.boosted_rules import BoostedRule
@@ -30,9 +31,10 @@ def show_rules(
 
     Example: intentry show-rules model --intent pay_bill
     """
-    from intentry.model.boosted_rules import boosted_rules
+    from intentry.model.boosted_rules import boosted_rules, unreadable_rules
 
-    rules = boosted_rules(load_model(model), intent)
+    detector = load_model(model)
+    rules = boosted_rules(detector, intent)
     if as_json:
         print_json(rules[:limit])
         return
@@ -40,6 +42,8 @@ def show_rules(
     print_table(["Round", "Phrase", "Effect"], ((rule.round, rule.phrase, _effects(rule, intent)) for rule in shown))
     if len(shown) < len(rules):
         tell(f"These are {len(shown):,} of {len(rules):,} rules. --limit shows more.", "dim")
+    if hidden := unreadable_rules(detector):
+        tell(f"Not shown: {counted(hidden, 'rule')} on rare phrases, which the model keeps only as hashes.", "dim")
     suggest("try", model)
 
 

@@ -27,21 +27,21 @@ class BoostedRule:
 
 
 def boosted_rules(detector: Detector, intent: str | None = None) -> list[BoostedRule]:
-    """The rules in the order learnt, or with `intent`, from the most in its favour to the most against it."""
-    scorer = detector.scorer
-    if not isinstance(scorer, StumpScorer):
-        raise InputError(
-            f"A model trained with the method {detector.info.method!r} has no rules. Only boostexter makes them."
-        )
+    """The rules in the order learnt, or with `intent`, from the most in its favour to the most against it.
+
+    A rule on a phrase that fewer than three families used is left out: the model has only that phrase's hash.
+    """
+    scorer = _scorer(detector)
     stumps = scorer.stumps
     rules = [
         BoostedRule(
             number + 1,
-            scorer.phrases[feature],
+            scorer.readable[feature],
             dict(zip(detector.intents, stumps.if_present[number].tolist(), strict=True)),
             dict(zip(detector.intents, stumps.if_absent[number].tolist(), strict=True)),
         )
-        for number, feature in enumerate(stumps.features)
+        for number, feature in enumerate(stumps.features.tolist())
+        if feature in scorer.readable
     ]
     if intent is None:
         return rules
@@ -49,3 +49,17 @@ def boosted_rules(detector: Detector, intent: str | None = None) -> list[Boosted
     if name is None:
         raise NotFoundError(f"The model has no intent {intent!r}. It has: {', '.join(detector.intents)}.")
     return sorted(rules, key=lambda rule: -rule.effects[name])
+
+
+def unreadable_rules(detector: Detector) -> int:
+    """How many rules `boosted_rules` leaves out."""
+    scorer = _scorer(detector)
+    return sum(feature not in scorer.readable for feature in scorer.stumps.features.tolist())
+
+
+def _scorer(detector: Detector) -> StumpScorer:
+    if not isinstance(detector.scorer, StumpScorer):
+        raise InputError(
+            f"A model trained with the method {detector.info.method!r} has no rules. Only boostexter makes them."
+        )
+    return detector.scorer

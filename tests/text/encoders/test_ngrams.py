@@ -1,7 +1,10 @@
+import pickle
+
 import numpy as np
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from intentry.core.hashes import short_hash
 from intentry.text.encoders import ngrams
 from intentry.text.encoders.ngrams import NgramEncoder, Ngrams, character_grams, word_grams
 from tests.model.shop_requests import RECORDS
@@ -9,18 +12,29 @@ from tests.model.shop_requests import RECORDS
 TEXTS = [record.text.split() for record in RECORDS]
 
 
-def test_the_weights_are_those_of_scikit_learn(monkeypatch):
+@pytest.mark.parametrize("remembered", [0, 500, 10**6])
+def test_the_weights_are_those_of_scikit_learn(monkeypatch, remembered):
+    monkeypatch.setattr(ngrams, "_BYTES_REMEMBERED", remembered)
     monkeypatch.setattr(ngrams, "_TEXTS_AT_ONCE", 3)
     fitted, new = Ngrams.fit(TEXTS), [["pay", "pay", "the", "zebra"], [], ["qq"], ["my", "bills"]]
 
     def spelt(tokens):
         return [gram for token in tokens for gram in character_grams(token)]
 
-    expected = [
-        TfidfVectorizer(analyzer=analyzer, vocabulary=vocabulary, sublinear_tf=True).fit(TEXTS).transform(new).toarray()
-        for analyzer, vocabulary in [(word_grams, fitted.words), (spelt, fitted.characters)]
-    ]
+    def block(analyzer, hashes):
+        vectorizer = TfidfVectorizer(analyzer=analyzer, sublinear_tf=True).fit(TEXTS)
+        columns = {short_hash(gram): column for gram, column in vectorizer.vocabulary_.items()}
+        assert sorted(columns) == sorted(hashes)
+        return vectorizer.transform(new).toarray()[:, [columns[hashed] for hashed in hashes]]
+
+    expected = [block(word_grams, fitted.words), block(spelt, fitted.characters)]
     assert fitted.transform(new).toarray() == pytest.approx(np.hstack(expected), abs=1e-6)
+
+
+def test_a_worker_gets_the_same_rows():
+    fitted = Ngrams.fit(TEXTS)
+    rows = fitted.transform(TEXTS[:3]).toarray()
+    assert (pickle.loads(pickle.dumps(fitted)).transform(TEXTS).toarray()[:3] == rows).all()
 
 
 def test_unknown_words_dilute_the_known_ones():

@@ -1,14 +1,19 @@
 """BoosTexter as a method: trained on words, phrases and entity types."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from intentry.core.arrays import Ints
+from intentry.core.hashes import short_hash
 from intentry.detect.boostexter import BoosTexter
 from intentry.detect.estimator import check_number
 from intentry.model.examples import Examples
 from intentry.model.papers.boostexter_scorer import StumpScorer, phrases_of, presence
+
+_FAMILIES_TO_BE_READ = 3
 
 
 @dataclass(frozen=True)
@@ -31,4 +36,15 @@ class BoosTexterMethod:
         estimator = BoosTexter(self.rounds, self.smoothing)
         stumps = estimator.fit(features, examples.labels, examples.counts, intents=examples.intents).model_
         used, renumbered = np.unique(stumps.features, return_inverse=True)
-        return StumpScorer([phrases[column] for column in used], replace(stumps, features=renumbered))
+        tested = [phrases[column] for column in used]
+        readable = _common(tested, texts, examples.families)
+        return StumpScorer(list(map(short_hash, tested)), readable, replace(stumps, features=renumbered))
+
+
+def _common(phrases: list[str], texts: list[set[str]], families: Ints) -> list[str]:
+    """Those that give nobody away: enough families said them, or they are just an entity's type."""
+    wanted, users = set(phrases), defaultdict[str, set[int]](set)
+    for held, family in zip(texts, families.tolist(), strict=True):
+        for phrase in held & wanted:
+            users[phrase].add(family)
+    return [it for it in phrases if len(users[it]) >= _FAMILIES_TO_BE_READ or re.fullmatch(r"<\S+>", it)]

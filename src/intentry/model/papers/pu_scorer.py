@@ -34,15 +34,13 @@ class VerifierScorer:
         return self.verifiers.probabilities(features) * scale[:, None]
 
     def to_saved(self) -> Saved:
-        ngrams, verifiers, kernel = self.ngrams, self.verifiers, self.verifiers.kernel
+        verifiers, kernel = self.verifiers, self.verifiers.kernel
         data = {
-            "words": ngrams.words,
-            "characters": ngrams.characters,
             "slope": verifiers.slope,
             "class_threshold": verifiers.class_threshold,
             "kernel": kernel and {"gamma": kernel.gamma, "shape": kernel.support.shape},
         }
-        arrays = {"idf": ngrams.idf, "weights": np.ascontiguousarray(verifiers.weights), "bias": verifiers.bias}
+        arrays = self.ngrams.to_arrays() | {"weights": verifiers.weights, "bias": verifiers.bias}
         if kernel:
             arrays |= {f"support_{part}": getattr(kernel.support, part) for part in ("data", "indices", "indptr")}
         return Saved(data, arrays)
@@ -56,6 +54,6 @@ class VerifierScorer:
             support.check_format()  # scipy's products trust the indices
             kernel = RbfKernel(support, data["kernel"]["gamma"])
         return cls(
-            Ngrams(data["words"], data["characters"], arrays["idf"]),
+            Ngrams.from_saved(data, arrays),
             PuVerifiers(arrays["weights"], arrays["bias"], data["slope"], kernel, data["class_threshold"]),
         )

@@ -1,18 +1,23 @@
-"""Word and character n-grams weighted by TF-IDF, from a vocabulary that is plain data. They also stand in for
-sentence vectors where there is no encoder."""
+"""Word and character n-grams weighted by TF-IDF. They also stand in for sentence vectors where there is no encoder.
 
+The vocabulary holds hashes, since word pairs that were seen once chain back into the utterance that had them.
+"""
+
+from array import array
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import chain, pairwise
-from typing import Self, TypeAlias
+from functools import cached_property, lru_cache
+from itertools import chain, pairwise, repeat
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import regex
+from numpy.typing import NDArray
 from scipy import sparse
 
 from intentry.core.arrays import Floats, Ints
+from intentry.core.hashes import short_hash
 from intentry.core.partitions import partitions
 from intentry.text.tokens import TOKEN_PATTERN, is_word
 
@@ -24,7 +29,10 @@ _TEXTS_AT_ONCE = 5000
 _CHARACTER_LENGTHS = range(2, 6)
 _SKETCH_WIDTH = 512
 _MOST_FITTED = 20_000
+_BYTES_REMEMBERED = 16_000_000
+_BYTES_PER_ENTRY = 150  # what a dictionary spends beside its keys' and values' contents
 _TOKEN = regex.compile(TOKEN_PATTERN)
+_piece_hash = lru_cache(maxsize=30_000)(short_hash)  # new words are mostly made of old pieces
 
 
 def word_grams(tokens: Tokens) -> list[str]:
@@ -42,9 +50,15 @@ def character_grams(token: str) -> list[str]:
 class Ngrams:
     """Two blocks of columns, each of unit length: words and word pairs, then 2 to 5 characters within a word."""
 
-    words: Sequence[str]
-    characters: Sequence[str]
+    words: Sequence[int]
+    """The hash of each column's n-gram. In 64 bits, no two of them meet."""
+    characters: Sequence[int]
     idf: Floats
+
+    def __post_init__(self) -> None:
+        for kind in ("words", "characters"):  # a model of format 1 spells them out
+            hashes = [short_hash(gram) if isinstance(gram, str) else gram for gram in getattr(self, kind)]
+            object.__setattr__(self, kind, hashes)
 
     @classmethod
     def fit(cls, texts: Sequence[Tokens]) -> Self:
@@ -52,7 +66,21 @@ class Ngrams:
         words = _commonest(set(word_grams(tokens)) for tokens in texts)
         characters = _commonest(set().union(*(spellings[token] for token in tokens)) for tokens in texts)
         frequency = np.array([*words.values(), *characters.values()])
-        return cls(list(words), list(characters), (np.log((1 + len(texts)) / (1 + frequency)) + 1).astype(np.float32))
+        idf = (np.log((1 + len(texts)) / (1 + frequency)) + 1).astype(np.float32)
+        return cls(_hashed(words), _hashed(characters), idf)
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        return {
+            "word_hashes": np.array(self.words, np.int64),
+            "character_hashes": np.array(self.characters, np.int64),
+            "idf": self.idf,
+        }
+
+    @classmethod
+    def from_saved(cls, data: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> Self:
+        if "words" in data:  # format 1
+            return cls(_hashed(data["words"]), _hashed(data["characters"]), arrays["idf"])
+        return cls(arrays["word_hashes"].tolist(), arrays["character_hashes"].tolist(), arrays["idf"])
 
     def transform(self, texts: Sequence[Tokens], *, diluted: bool = False) -> sparse.csr_array:
         """A row per text. If `diluted`, unknown n-grams take their share of its length, which weakens the known."""
@@ -86,17 +114,11 @@ class Ngrams:
     def _occurrences(self, texts: Sequence[Tokens]) -> tuple[Ints, Ints, Ints]:
         """Row, column and count, sorted. Two columns past the last count the unknown n-grams of each kind."""
         width = len(self.idf)
-        # Texts share most of their words, so each word is spelt out once.
-        spellings = {
-            token: [self._character_columns.get(gram, width + 1) for gram in character_grams(token)]
-            for token in set(chain.from_iterable(texts))
-        }
-        found = [[self._word_columns.get(gram, width) for gram in word_grams(tokens)] for tokens in texts]
-        for columns, tokens in zip(found, texts, strict=True):
-            for token in tokens:
-                columns += spellings[token]
-        offsets = np.repeat(np.arange(len(texts)) * (width + 2), np.fromiter(map(len, found), np.int64))
-        cells, counts = np.unique(offsets + np.fromiter(chain.from_iterable(found), np.int64), return_counts=True)
+        columns_of = self._columns.__getitem__
+        found = [b"".join(map(columns_of, word_grams(tokens))) for tokens in texts]
+        columns = np.frombuffer(b"".join(found), np.intc)
+        sizes = np.fromiter(map(len, found), np.int64) // columns.itemsize
+        cells, counts = np.unique(np.repeat(np.arange(len(texts)) * (width + 2), sizes) + columns, return_counts=True)
         return *np.divmod(cells, width + 2), counts
 
     @cached_property
@@ -104,12 +126,31 @@ class Ngrams:
         return np.pad(self.idf, (0, 2), constant_values=self.idf.max(initial=1))
 
     @cached_property
-    def _word_columns(self) -> dict[str, int]:
-        return {gram: column for column, gram in enumerate(self.words)}
+    def _columns(self) -> "_GramColumns":
+        return _GramColumns(self.words, self.characters)
 
-    @cached_property
-    def _character_columns(self) -> dict[str, int]:
-        return {gram: column for column, gram in enumerate(self.characters, len(self.words))}
+
+class _GramColumns(dict[str, bytes]):
+    """A word or pair -> its column and, for a word, those of its characters, packed as C integers.
+
+    Texts share most of their words, so each is spelt out and hashed when it is first met, and then remembered.
+    """
+
+    def __init__(self, words: Sequence[int], characters: Sequence[int]) -> None:
+        self._words = {hashed: column for column, hashed in enumerate(words)}
+        self._characters = {hashed: column for column, hashed in enumerate(characters, len(words))}
+        self._width, self._bytes = len(words) + len(characters), 0
+
+    def __missing__(self, gram: str) -> bytes:
+        columns = array("i", [self._words.get(short_hash(gram), self._width)])
+        if " " not in gram:
+            columns.extend(map(self._characters.get, map(_piece_hash, character_grams(gram)), repeat(self._width + 1)))
+        if self._bytes > _BYTES_REMEMBERED:  # a server meets new words for ever
+            self.clear()
+            self._bytes = 0
+        self[gram] = packed = columns.tobytes()
+        self._bytes += _BYTES_PER_ENTRY + len(gram) + len(packed)
+        return packed
 
 
 class NgramEncoder:
@@ -123,6 +164,10 @@ class NgramEncoder:
     def encode(self, texts: Sequence[str]) -> Floats:
         """One unit-length row per text, or zeros for one that shares nothing with the log."""
         return self._ngrams.sketch(self._ngrams.transform(_tokenized(texts)))
+
+
+def _hashed(grams: Iterable[str]) -> list[int]:
+    return list(map(short_hash, grams))
 
 
 def _tokenized(texts: Sequence[str]) -> list[Tokens]:
