@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 ROWS_SHOWN = 10
 
-ModelArgument = Annotated[Path, typer.Argument(metavar="MODEL", help="A model's folder.", show_default=False)]
+ModelArgument = Annotated[Path, typer.Argument(metavar="MODEL", help="A model's folder or zip.", show_default=False)]
 StrictnessOption = Annotated[
     str | None,
     typer.Option(
@@ -31,8 +31,8 @@ LanguageOption = Annotated[
 ]
 
 
-def load_model(folder: Path, *, strictness: str | None = None, encoder: str | None = None) -> "Detector":
+def load_model(path: Path, *, strictness: str | None = None, encoder: str | None = None) -> "Detector":
     from intentry.model.detector import Detector
 
-    detector = Detector.load(folder, encoder=encoder)
+    detector = Detector.load(path, encoder=encoder)
     return detector if strictness is None else detector.with_strictness(strictness)

@@ -39,6 +39,7 @@ from intentry.core.records import Record
 
 if TYPE_CHECKING:
     from intentry.model.answer_lines import Line
+    from intentry.model.detector import Detector
     from intentry.model.prediction import Evidence, Explanation
 
 commands = typer.Typer()
@@ -59,6 +60,9 @@ def predict(
         list[str] | None, typer.Option("--text", metavar="TEXT", help="An utterance, instead of a file. Repeatable.")
     ] = None,
     by_conversation: ByConversationFlag = False,
+    allowed: Annotated[
+        list[str] | None, typer.Option(metavar="INTENT", help="Answer only with the intents named so. Repeatable.")
+    ] = None,
     strictness: StrictnessOption = None,
     encoder: MovedEncoderOption = None,
     text_column: TextColumnOption = None,
@@ -100,10 +104,10 @@ def predict(
     bursts: Iterable[Iterator[Line]]
     if by_conversation:
         files = [records] if file is None else stream_by_file(file, options)
-        bursts = [conversation_lines(detector, named_conversations(files))]
+        bursts = [conversation_lines(detector, named_conversations(files), allowed)]
     else:
         is_live = file == "-" and not scheduler and _is_live_input()
-        bursts = (row_lines(detector, burst) for burst in (_bursts(records) if is_live else [records]))
+        bursts = (row_lines(detector, burst, allowed) for burst in (_bursts(records) if is_live else [records]))
     # A bar would garble a person's typing, or answers that may end up on the same terminal.
     into_a_file = file not in (None, "-") and sys.stdout.seekable() and not sys.stdout.isatty()
     with scheduled(scheduler), step("Predicting") if into_a_file else nullcontext():
@@ -146,7 +150,7 @@ def try_(
     detector = load_model(model, strictness=strictness, encoder=encoder)
     for sentence in sentences or _typed_sentences():
         try:
-            _show_explanation(detector.explain(sentence), detector.strictness)
+            _show_explanation(detector, detector.explain(sentence))
         except InputError as error:
             if sentences:
                 raise
@@ -165,10 +169,13 @@ def _typed_sentences() -> Iterator[str]:
         yield from iter(lambda: input("> ").strip(), "")
 
 
-def _show_explanation(explanation: "Explanation", strictness: float) -> None:
+def _show_explanation(detector: "Detector", explanation: "Explanation") -> None:
     prediction = explanation.prediction
+    strictness = detector.intent_strictness.get(prediction.best, detector.strictness)
     short = "" if prediction.intents else f": the best intent has {prediction.confidence:.2f} and needs {strictness:g}"
     say(printable(answer_words(prediction.intents) + short), "bold green" if prediction.intents else "bold yellow")
+    if prediction.ambiguous:
+        say(printable(f"Ambiguous: it could mean {' or '.join(prediction.ambiguous)}."), "yellow")
     rows = []
     for intent, probability in prediction.scores.items():
         evidence = explanation.evidence.get(intent, ())

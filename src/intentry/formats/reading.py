@@ -237,7 +237,7 @@ def _finish(dataset: Dataset, options: ReadOptions, spellings: dict[str, str]) -
         if options.no_labels or given:
             domain = None if options.no_labels else record.domain
             return replace(
-                record, intents=spelt(given or (), record.row), refused=(), mark=None, domain=domain, suggested=None
+                record, intents=spelt(given or (), record.row), refused=(), mark=None, domain=domain, suggested=()
             )
         if not record.intents and not record.refused:
             return record

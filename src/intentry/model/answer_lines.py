@@ -1,6 +1,6 @@
 """A detector's answers to a log, as JSON objects that can be joined back to its rows."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice, tee
 from typing import Any
 
@@ -13,21 +13,30 @@ Line = dict[str, Any]
 _ID_NAMES = ("id", "utteranceid", "messageid", "rowid")
 
 
-def row_lines(detector: Detector, records: Iterable[Record]) -> Iterator[Line]:
+def row_lines(detector: Detector, records: Iterable[Record], allowed: Collection[str] | None = None) -> Iterator[Line]:
     """One for each record, in order and in constant memory."""
     asked, placed = tee(records)
-    for prediction, record in zip(detector.stream(record.text for record in asked), placed, strict=True):
+    predictions = detector.stream((record.text for record in asked), allowed=allowed)
+    for prediction, record in zip(predictions, placed, strict=True):
         yield _place(record) | prediction.to_dict()
 
 
-def conversation_lines(detector: Detector, conversations: Sequence[Sequence[Record]]) -> Iterator[Line]:
+def conversation_lines(
+    detector: Detector, conversations: Sequence[Sequence[Record]], allowed: Collection[str] | None = None
+) -> Iterator[Line]:
     """One for each conversation: its reasons, in the order asked, and the answer to each of its requests."""
     found = requests_in(conversations)
-    answers = row_lines(detector, (request for requests in found for request in requests))
+    answers = row_lines(detector, (request for requests in found for request in requests), allowed)
     for turns, requests in zip(conversations, found, strict=True):
         lines = list(islice(answers, len(requests)))
         reasons = list(dict.fromkeys(intent for line in lines for intent in line["intents"]))
-        yield {"conversation": turns[0].conversation, "intents": reasons, "turns": len(turns), "requests": lines}
+        yield {
+            "conversation": turns[0].conversation,
+            "intents": reasons,
+            "turns": len(turns),
+            "requests": lines,
+            "model": detector.id,
+        }
 
 
 def _place(record: Record) -> Line:

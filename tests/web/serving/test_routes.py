@@ -1,10 +1,8 @@
 import logging
 import subprocess
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from itertools import product
+from contextlib import nullcontext
 
 import httpx
 import pytest
@@ -15,44 +13,11 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance
 
 from intentry.core.errors import InputError
-from intentry.core.records import Record
 from intentry.model.detector import Detector
-from intentry.text.settings import TextSettings
-from intentry.web.running import listen, make_server, url_of
 from intentry.web.security import Address
-from intentry.web.serving import OPEN_ROUTES, serving_app
-
-TOKEN = "a-token-for-tests-only"
-PHRASES = {
-    "pay_bill": (["pay", "settle", "I want to pay"], ["my bill", "the bill today", "this bill"]),
-    "close_account": (["close", "cancel", "please close"], ["my account", "the account now", "this account"]),
-}
-TEXTS = ["pay my bill, I am ann@example.com", "close the account 🙂", "", "qzx vvkw", "계정\n닫기"]
-
-
-@pytest.fixture(scope="module")
-def detector():
-    records = [Record(" ".join(words), (name,)) for name, parts in PHRASES.items() for words in product(*parts)]
-    return Detector.train(records, method="baseline", encoder="none", text_settings=TextSettings())
-
-
-@pytest.fixture(scope="module")
-def client(detector):
-    return TestClient(serving_app(detector), base_url="http://localhost")
-
-
-@contextmanager
-def running(app):
-    with listen("127.0.0.1", 0) as listener:
-        server = make_server(app)
-        thread = threading.Thread(target=server.run, args=([listener],))
-        url = url_of(listener)
-        thread.start()
-        try:
-            yield url
-        finally:
-            server.should_exit = True
-            thread.join()
+from intentry.web.serving import serving_app
+from intentry.web.serving.access import OPEN_ROUTES
+from tests.web.serving.conftest import TEXTS, TOKEN, running
 
 
 def test_it_answers_exactly_as_the_detector_does(client, detector):
@@ -84,6 +49,12 @@ def test_a_form_on_another_site_is_still_refused(client):
         (b'{"text": null}', 422, 'either "text"'),
         (b'{"text": "a", "texts": ["b"]}', 422, 'either "text"'),
         (b'{"txet": "a"}', 422, "txet"),
+        (b'{"texts": ["a"], "id": 1}', 422, '"ids" with one for each'),
+        (b'{"texts": ["a"], "ids": [1, 2]}', 422, '"ids" with one for each'),
+        (b'{"text": "a", "id": " "}', 422, "body.id"),
+        (b'{"text": "a", "conversation": "\\ud800"}', 422, "body.conversation"),
+        (b'{"text": "a", "allowed": []}', 422, "body.allowed"),
+        (b'{"text": "a", "allowed": ["pay_bil"]}', 422, "no intent 'pay_bil'"),
         (b'{"text": 7}', 422, "body.text: Input should be a valid string"),
         (b'{"texts": "a"}', 422, "body.texts: Input should be a valid list"),
         (b'{"texts": ["a", NaN]}', 422, "body.texts.1"),
@@ -102,20 +73,23 @@ def test_a_bad_request_gets_its_cause(client, body, status, cause):
     assert cause in response.json()["detail"]
 
 
-def test_rasas_route_gives_rasas_shape(client, detector):
-    [prediction] = detector.predict(TEXTS[:1])
-    parse = client.post("/model/parse?emulation_mode=", json={"text": TEXTS[0], "message_id": "7"}).json()
-    assert parse["intent"] == {"name": "pay_bill", "confidence": prediction.confidence}
-    assert {each["name"]: each["confidence"] for each in parse["intent_ranking"]} == prediction.scores
-    [entity] = parse["entities"]
-    assert (entity["entity"], TEXTS[0][entity["start"] : entity["end"]]) == ("email", "ann@example.com")
+def test_a_request_names_the_allowed_intents_and_gets_its_ids_back(client, detector):
+    [expected] = detector.predict(["close my account"], allowed=["pay_bill"])
+    body = {"text": expected.text, "allowed": ["pay_bill"], "id": 0, "conversation": "call-1"}
+    assert client.post("/predict", json=body).json() == {"id": 0, "conversation": "call-1"} | expected.to_dict()
+    assert list(expected.scores) == ["pay_bill"]
+    answers = client.post("/predict", json={"texts": ["a", "b"], "ids": ["x", 7]}).json()
+    assert [answer["id"] for answer in answers] == ["x", 7]
 
 
-def test_out_of_scope_is_rasas_fallback(client):
-    parse = client.post("/model/parse", json={"text": "qzx vvkw"}).json()
-    confidences = [each["confidence"] for each in parse["intent_ranking"]]
-    assert parse["intent"]["name"] == parse["intent_ranking"][0]["name"] == "nlu_fallback"
-    assert confidences == sorted(confidences, reverse=True)
+def test_the_api_page_knows_every_key_of_an_answer(client):
+    answer = client.post("/predict", json={"text": "pay", "id": 1, "conversation": 1}).json()
+    assert list(answer) == list(client.get("/openapi.json").json()["components"]["schemas"]["Answer"]["properties"])
+
+
+def test_health_names_the_model(client, detector):
+    health = {"status": "ok", "model": detector.id, "release": None, "run": None, "stale": False}
+    assert client.get("/health").json() == health
 
 
 def test_the_api_page_names_each_route_and_loads_nothing(client):
@@ -136,11 +110,11 @@ def test_a_weak_or_unsendable_token_is_refused(detector, token):
         serving_app(detector, token=token)
 
 
-def test_every_route_needs_the_token_unless_listed_as_open(detector):
-    app = serving_app(detector, address=Address("0.0.0.0"), token=TOKEN)
+def test_every_route_needs_the_token_unless_listed_as_open(detector, log):
+    app = serving_app(detector, address=Address("0.0.0.0"), token=TOKEN, log=log)
     client = TestClient(app, base_url="http://localhost")
     routes = [(method, route.path) for route in app.routes for method in route.methods]
-    assert len(routes) >= 6
+    assert len(routes) >= 8
     for method, path in routes:
         attempts = [
             {},
@@ -149,7 +123,9 @@ def test_every_route_needs_the_token_unless_listed_as_open(detector):
             {"params": {"token": TOKEN}},
             {"headers": {"Authorization": f"Bearer {TOKEN}"}},
         ]
-        statuses = [client.request(method, path, json={"text": "pay"}, **each).status_code for each in attempts]
+        body = {"id": 1, "intents": []} if path == "/feedback" else {"text": "pay"}
+        with log.writing() if path == "/feedback" else nullcontext():
+            statuses = [client.request(method, path, json=body, **each).status_code for each in attempts]
         assert statuses == [200 if path in OPEN_ROUTES else 401] * 3 + [200] * 2, path
 
 
@@ -164,7 +140,7 @@ def test_twenty_clients_each_get_their_own_answers(detector):
 
 
 def test_no_utterance_or_token_reaches_the_log_even_from_a_bug(detector, monkeypatch, capfd, caplog):
-    def fail(self, texts):
+    def fail(self, texts, allowed):
         raise ValueError(texts)
 
     caplog.set_level(logging.WARNING)
@@ -188,8 +164,8 @@ def test_it_imports_nothing_of_a_project():
 
 
 @pytest.mark.parametrize("mode", list(schemathesis.GenerationMode))
-def test_schemathesis_finds_no_server_error(detector, mode):
-    with running(serving_app(detector)) as url:
+def test_schemathesis_finds_no_server_error(detector, log, mode):
+    with log.writing(), running(serving_app(detector, log=log)) as url:
         api, paths = schemathesis.openapi.from_url(f"{url}/openapi.json"), set()
 
         @settings(max_examples=80)
@@ -200,3 +176,4 @@ def test_schemathesis_finds_no_server_error(detector, mode):
 
         answers_as_documented()
     assert paths >= {"/predict", "/model/parse"}
+    assert not log.dropped
