@@ -1,79 +1,95 @@
 """What slips through masking, and what it hides needlessly."""
 
+import random
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from benchmarks.harness import publish, rows, table
-from intentry.text.masking import mask
+from intentry.text.masking import mask, mask_among
 
 ITEMS = {"postcode": "Postcodes", "dob": "Birth dates", "name": "Names, said or spelled with no introduction"}
 PLACEHOLDER = re.compile(r"\[[a-z -]+\]")
-DIGIT = "zero|one|two|three|four|five|six|seven|eight|nine"
-# The transcripts' capitals and punctuation show where the personal data is; lower-casing then takes that help away.
-INTRODUCED = re.compile(r"\b(?i:name is|name's|this is),? (?:u[hm],? |Mrs?\. )?([A-Z]\w+(?: [A-Z]\w+)*)")
-MENTIONED = re.compile(r"\b(?i:hi|hello|hey|thanks|thank you|i'm|i am|it's),? ((?!I\b)[A-Z][a-z]+)[,.]")
-NUMBER = re.compile(rf"(?i)((?:\b(?:{DIGIT})\b[ ,]*){{4,}}|\d{{5,}})")
+FRAMES = ("{} sent it.", "It was for {}.", "Please let {} know.", "I share the account with {} now.")
+PLANTED = 200
+HEADER = ["Alone", "In a document"]
 
 
 def as_recognised(text: str) -> str:
     return re.sub(r"[^\w\s']", "", text.lower())
 
 
+def maskers(texts: Sequence[str]) -> tuple[Callable[[str], str], ...]:
+    return mask, mask_among(texts)
+
+
+def words_left(text: str) -> list[str]:
+    return re.findall(r"\w+", PLACEHOLDER.sub(" ", text))
+
+
+def held_out() -> list[dict[str, str]]:
+    return [row for row in rows("evi-asr", "all") if int(row["dialogue"]) % 2 and row["text"].strip()]
+
+
 def answers() -> str:
-    held_out = [row for row in rows("evi-asr", "all") if int(row["dialogue"]) % 2 and row["text"].strip()]
-    body = []
+    turns, body = held_out(), []
+    both = maskers([row["text"] for row in turns])
     for label, item in ITEMS.items():
-        texts = [row["text"] for row in held_out if row["labels"] == label]
-        left = [PLACEHOLDER.sub("", mask(text)) for text in texts]
-        untouched = sum(rest == text for rest, text in zip(left, texts, strict=True))
-        partly = sum(
-            rest != text and bool(re.sub(r"(?i)\bthe\b|\W", "", rest)) for rest, text in zip(left, texts, strict=True)
-        )
-        shares = (len(texts) - untouched - partly, partly, untouched)
-        body.append([item, f"{len(texts):,}", *(f"{count / len(texts):.1%}" for count in shares)])
-    return table(["`evi-asr`", "Turns", "Wholly hidden", "Some word left", "Untouched"], body)
+        texts = [row["text"] for row in turns if row["labels"] == label]
+        hidden = (sum(set(words_left(hide(text).lower())) <= {"the"} for text in texts) for hide in both)
+        body.append([item, f"{len(texts):,}", *(f"{count / len(texts):.1%}" for count in hidden)])
+    return table(["Wholly hidden in `evi-asr`", "Turns", *HEADER], body)
 
 
-def slipped(found: Sequence[tuple[str, str]]) -> int:
-    """How many finds still show any of their words as often as the text has it."""
-    return sum(
-        any(
-            len(re.findall(rf"\b{word}\b", mask(text))) >= len(re.findall(rf"\b{word}\b", text))
-            for word in re.findall(r"\w+", secret)
-        )
-        for text, secret in found
+def planted() -> str:
+    said = {row["text"] for row in held_out() if row["labels"] == "name"}
+    chance, log = random.Random(0), [row["text"] for row in rows("banking77", "test")]
+    whole = chance.sample(
+        sorted(name for name in said if re.fullmatch(r"[A-Z][a-z]{2,} [A-Z][a-z]{2,}", name)), PLANTED
     )
-
-
-def calls() -> str:
-    texts = [row["text"] for split in ("train", "test") for row in rows("dstc11-insurance", split)]
     body = []
-    for item, pattern in (
-        ("Names after “my name is” or “this is”", INTRODUCED),
-        ("Names after a greeting, “I’m” or “it’s”", MENTIONED),
-        ("Numbers of four or more spoken or five or more written digits", NUMBER),
-    ):
-        found = [(text, match[1]) for text in texts for match in pattern.finditer(text)]
-        plain = [(as_recognised(text), as_recognised(secret)) for text, secret in found]
-        body.append([item, len(found), slipped(found), slipped(plain)])
-    return table(["`dstc11-insurance`", "Found", "Slip through", "Slip through in lower case, unpunctuated"], body)
+    for item, names in (("Whole name", whole), ("Surname", [name.split()[1] for name in whole])):
+        sentences = [chance.choice(FRAMES).format(name) for name in names]
+        for form, write in (("as written", str), ("in lower case, unpunctuated", as_recognised)):
+            texts = [write(f"{request} {sentence}") for request, sentence in zip(log, sentences, strict=False)]
+            shares = []
+            for hide in maskers([*texts, *map(write, log[PLANTED:])]):
+                left = (set(words_left(hide(text))) for text in texts)
+                shares.append(
+                    sum(words.isdisjoint(write(name).split()) for words, name in zip(left, names, strict=True))
+                )
+            body.append([f"{item}, {form}", *(f"{count / PLANTED:.1%}" for count in shares)])
+    return table(["Wholly hidden", *HEADER], body)
+
+
+def ordinary() -> str:
+    body = []
+    for name in ("banking77", "clinc150", "hwu64", "hint3-sofmattress"):
+        texts = [row["text"] for row in rows(name, "test")]
+        words, cells = sum(len(words_left(text)) for text in texts), []
+        for hide in maskers(texts):
+            masked = list(map(hide, texts))
+            altered = sum(after != before for after, before in zip(masked, texts, strict=True)) / len(texts)
+            cells.append(f"{1 - sum(len(words_left(text)) for text in masked) / words:.2%} / {altered:.1%}")
+        body.append([f"`{name}`", *cells])
+    return table(["Words hidden / utterances altered", *HEADER], body)
 
 
 def main() -> None:
-    harmless = [row["text"] for row in rows("banking77", "test")]
-    altered = sum(mask(text) != text for text in harmless)
     publish(
         __file__,
         "Masking",
-        "In `evi-asr`, each turn is a recogniser's version of a caller giving one personal detail, so any word left "
-        "counts against masking, even a misheard one. The rules were written while reading the even-numbered calls; "
-        "these are the odd-numbered ones, which may give the same invented people's details. There is no target.",
+        "*Alone* is one text, as the server's log is masked. *In a document*, masking also knows which words are rare "
+        "in the log. There is no target.",
+        "In `evi-asr`, each turn is a recogniser's version of a caller giving the detail that was asked for, so any "
+        "word left counts against masking, even a misheard one. The rules were written while reading the "
+        "even-numbered calls; these are the odd-numbered ones, which may give the same invented people's details.",
         answers(),
-        "`dstc11-insurance` has no labels for personal data, so the script finds it by the transcripts' capitals and "
-        "punctuation, in both splits. The rules were written while reading the train split.",
-        calls(),
-        f"Of the {len(harmless):,} test utterances of `banking77`, which hold next to no personal data, "
-        f"masking alters {altered}.",
+        f"{PLANTED} of those names, each put into a `banking77` test utterance by a model-written sentence that does "
+        f"not introduce it, such as “{FRAMES[1].format('…')}”:",
+        planted(),
+        "Ordinary test utterances. Whatever is hidden counts here, though `clinc150` and `hwu64` do hold names and "
+        "numbers. The list of English words was extended from the train splits of the first three.",
+        ordinary(),
     )
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from intentry.text.masking import mask, mask_phrase, personal_data
+from intentry.text.masking import mask, mask_among, mask_phrase, personal_data
 
 SPOKEN = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 
@@ -58,6 +58,9 @@ SPOKEN = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight"
         ("Marian Okafor here, I want to pay", "[name] here, I want to pay"),
         ("my grandson Jeremiah moved in", "my grandson [name] moved in"),
         ("Marilyn Smith", "[name]"),
+        ("tell Zbigniew Brzezinski that it came", "tell [name] that it came"),
+        ("use 41:11:11:11:11:11:11:11", "use [card number]"),
+        ("use 4111 then 1111 followed by 1111 and finally 1111", "use [card number]"),
         ("hola me llamo Iñaki y quiero pagar", "hola me llamo [name] y quiero pagar"),
     ],
 )
@@ -88,6 +91,10 @@ def test_personal_data_is_hidden_and_the_request_is_kept(text, masked):
         "hi pay my bill",
         "I waited one or two days",
         "i i i need a a card",
+        "I am a stay-at-home dad, so meet @ noon",
+        "I am at work. Me too",
+        "come 10:30-11:45, 12:15:30 or later",
+        "Neue Kreditkarte bestellen bitte",
     ],
 )
 def test_ordinary_requests_are_left_alone(text):
@@ -96,7 +103,7 @@ def test_ordinary_requests_are_left_alone(text):
 
 @given(
     digits=st.lists(st.tuples(st.integers(0, 9), st.booleans()), min_size=9, max_size=19),
-    separator=st.sampled_from([" ", "-", ", ", " uh ", ". ", "\u00a0", " [noise] ", "\n"]),
+    separator=st.sampled_from([" ", "-", ", ", " uh ", ". ", "\u00a0", " [noise] ", "\n", *";|~=•\\"]),
 )
 def test_no_digit_of_a_long_number_survives_however_it_is_said(digits, separator):
     number = separator.join(SPOKEN[digit] if spoken else str(digit) for digit, spoken in digits)
@@ -116,6 +123,57 @@ def test_spans_are_ordered_and_apart(pieces):
     edges = [edge for span in personal_data(text) for edge in (span.start, span.end)]
     assert edges == sorted(edges)
     assert all(0 <= edge <= len(text) for edge in edges)
+
+
+@pytest.mark.parametrize("separator", [":", " : ", "::", "|", " ; ", "*", "@", "?", "x", " and then ", "\u200b"])
+def test_a_card_is_hidden_whatever_parts_its_groups(separator):
+    assert mask(f"use {separator.join(['4111', '1111', '1111', '1111'])} now") in {
+        "use [card number] now",
+        "use [identifier] now",
+    }
+
+
+@pytest.mark.parametrize(
+    "at", [" [at] ", "(at)", " {AT} ", " < at > ", " AT ", "_at_", " [@] ", " @ ", "%40", " arroba "]
+)
+def test_a_disguised_address_is_hidden(at):
+    for dot in [" [dot] ", "(dot)", " DOT ", "_dot_", " [.] ", " . ", ".", " punto "]:
+        for address in (f"jo{at}example{dot}com", f"jo{dot}bloggs{at}mail{dot}example{dot}de"):
+            assert mask(f"write to {address}. Thanks") == "write to [e-mail address]. Thanks", address
+
+
+LOG = [
+    *(f"{start} my Zentrix card" for start in ("block", "renew", "find", "send", "replace", "freeze", "unfreeze")),
+    *(f"{start} overdraftly" for start in ("why", "how", "is it")),
+    "my name is Alexis",
+    "I want to transfer money",
+]
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("send it to Oyelaran today", "send it to [name] today"),
+        ("send it to oyelaran adebayo today", "send it to [name] today"),
+        ("SEND IT TO OYELARAN", "SEND IT TO [name]"),
+        ("Siobhán O'Dwyer asked for it", "[name] asked for it"),
+        ("it is on Declan Ball's account", "it is on [name] account"),
+        ("anbalagan", "[name]"),
+        ("ask Rose about it", "ask [name] about it"),
+        ("my dr is alexis too", "my dr is [name] too"),
+        ("where is my Zentrix card", None),
+        ("I want to tranfser money in May", None),
+        ("is the mozzarella unrefundable", None),
+        ("Bill me in Canada through PayPal", None),
+    ],
+)
+def test_in_a_log_a_rare_word_that_looks_like_a_name_is_hidden(text, masked):
+    assert mask_among([*LOG, text])(text) == (masked or text)
+
+
+def test_other_languages_keep_their_words():
+    assert mask_among([], ["es"])("quiero pagar a Oyelaran mañana") == "quiero pagar a [name] mañana"
+    assert mask_among([], ["de"])("ich möchte meine Rechnung zahlen") == "ich möchte meine Rechnung zahlen"
 
 
 def test_a_phrase_hides_what_its_sources_show_to_be_a_name():

@@ -23,7 +23,6 @@ from intentry.report.guide import EntityType, Guide
 from intentry.report.guide_entries import Candidate, EntryWriter
 from intentry.report.guide_files import writer_for
 from intentry.report.wording import one_line
-from intentry.text import masking
 
 EXAMPLES = 8
 MOST_EXAMPLES = 100
@@ -76,7 +75,8 @@ def compose_guide(
         )
     rows, candidates = _candidates(corpus, state)
     vectors = feature_space(workspace, corpus, encoder).vectors(rows)
-    writer = EntryWriter([intent.info() for intent in intents], candidates, vectors, Masker(mask))
+    hide = Masker(mask, corpus)
+    writer = EntryWriter([intent.info() for intent in intents], candidates, vectors, hide)
     traffic, language = requests_of(workspace, corpus).traffic, workspace.text_settings().language
     decided = state.labels.decided(corpus)
     return Guide(
@@ -95,7 +95,7 @@ def compose_guide(
             shares={intent.name: intent.share for intent in intents} if traffic.count(decided) else {},
         ),
         out_of_scope=writer.out_of_scope(_OUT_OF_SCOPE_EXAMPLES),
-        entity_types=_entity_types(workspace, corpus, mask),
+        entity_types=_entity_types(workspace, corpus, hide if mask else None),
     )
 
 
@@ -150,7 +150,7 @@ def _one_per_family(corpus: Corpus, rows: Sequence[int]) -> dict[int, int]:
     return chosen
 
 
-def _entity_types(workspace: Workspace, corpus: Corpus, mask: bool) -> tuple[EntityType, ...]:
+def _entity_types(workspace: Workspace, corpus: Corpus, hide: Masker | None) -> tuple[EntityType, ...]:
     """The types that occur in the project, the commonest first."""
     texts_with = defaultdict(list)
     for text, tokens in zip(corpus.texts, corpus.tokens, strict=True):
@@ -161,7 +161,7 @@ def _entity_types(workspace: Workspace, corpus: Corpus, mask: bool) -> tuple[Ent
         values = Counter(
             one_line(entity.text).lower()
             for processed in preprocessor.process_all(list(dict.fromkeys(texts))[:_ENTITY_SOURCES])
-            if not (mask and (_PERSONAL_TYPE.search(name) or masking.personal_data(processed.text)))
+            if not (hide and (_PERSONAL_TYPE.search(name) or hide(processed.text) != processed.text))
             for entity in processed.entities
             if entity.type == name
         )

@@ -12,6 +12,7 @@ from intentry.core.records import IntentInfo, name_key
 from intentry.core.wording import counted
 from intentry.discover.drafting import domains_of
 from intentry.discover.vocabulary import vocabulary
+from intentry.project.documents.masker import Masker
 from intentry.project.exploring.cluster_counts import namer
 from intentry.project.exploring.cluster_intents import ClusterIntents, cluster_intents
 from intentry.project.labelling.intents import MAX_NAME_LENGTH, create_intent
@@ -20,7 +21,6 @@ from intentry.project.memory import remembered
 from intentry.project.opinions import DRAFT, Opinion, Origin
 from intentry.project.workspace import Workspace
 from intentry.store.actions import Outcome
-from intentry.text.masking import mask
 
 _FEWEST = 3  # clear utterances that make an intent
 _MAY_BE, _ALMOST_SURE = 0.6, 0.88  # chances that a cluster is an existing intent
@@ -108,9 +108,10 @@ def _plan(workspace: Workspace, found: ClusterIntents) -> list[tuple[DraftedInte
     ]
     taken = {name_key(name) for it in state.intents.values() for name in (it.name, *it.former_names)}
     infos = {cluster: state.intents[intent].info() for cluster, intent in existing.items() if members[cluster]}
+    hide = Masker(True, found.corpus)
     for cluster, domain in zip(new, _domains(workspace, found, new), strict=True):
         name = _free(found.counts.description(cluster).name[: MAX_NAME_LENGTH - 10], taken)
-        infos[cluster] = IntentInfo(name, _description(found, cluster), domain=domain)
+        infos[cluster] = IntentInfo(name, _description(found, cluster, hide), domain=domain)
     intents = [
         DraftedIntent(
             name=info.name,
@@ -176,11 +177,11 @@ def _domains(workspace: Workspace, found: ClusterIntents, clusters: list[int]) -
     return [topics[number] if len(groups[number]) > 1 else _NO_TOPIC for number in numbers.tolist()]
 
 
-def _description(found: ClusterIntents, cluster: int) -> str:
+def _description(found: ClusterIntents, cluster: int, hide: Masker) -> str:
     """Typical members that each add a keyword. It goes into the guide, so those with nothing to mask come first."""
     corpus, ranked = found.corpus, found.typical_first(cluster)
     rows = corpus.representatives[ranked[: max(_QUOTES, min(_QUOTES_READ, len(ranked) * 2 // 3))]].tolist()
-    masked = {row: mask(corpus.texts[row]) for row in rows}
+    masked = {row: hide(corpus.texts[row]) for row in rows}
     quotes, seen = list[str](), set[str]()
     for row in sorted(rows, key=lambda row: (len(masked[row]) > _LONG_QUOTE, masked[row] != corpus.texts[row])):
         keywords = set(filter(vocabulary(corpus.languages[row]).is_keyword, corpus.tokens[row].split()))

@@ -1,4 +1,4 @@
-"""Finds people's names, and the e-mail and street addresses that lead to them."""
+"""Finds names that something introduces, street addresses and passwords."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,13 +9,25 @@ from intentry.text.masking import words as lists
 from intentry.text.masking.spans import Kind, Span, Word
 
 _LONGEST_NAME = 4
-_LONGEST_MAILBOX = 24  # words, since it may be spelled out
-_FILLERS = frozenset(["uh", "um", "er", "erm", "noise", "cough", "actually"])
 _COMMON_IN_TITLES = frozenset(["bill", "max", "page", "price"])
 _SPOKEN_NUMBERS = lists.ONES | lists.TEENS | lists.TENS | lists.SCALES | {"oh"}
 _PARTICLES = frozenset(["van", "von", "de", "der", "del", "la", "da", "di", "bin", "al", "st"])
 
-_AFTER_A_NAME = _FILLERS | {"i", "i'm", "i'd", "i've", "i'll", "my", "this", "it's", "we", "yeah", "yes", "and", "can"}
+_AFTER_A_NAME = lists.FILLERS | {
+    "i",
+    "i'm",
+    "i'd",
+    "i've",
+    "i'll",
+    "my",
+    "this",
+    "it's",
+    "we",
+    "yeah",
+    "yes",
+    "and",
+    "can",
+}
 _ASSENT = frozenset(["okay", "ok", "yes", "yeah", "no", "well", "sure", "great", "alright", "sorry", "please"])
 _SAID_OF_A_NAME = frozenset(
     ["spelled", "misspelled", "missing", "showing", "listed", "changed", "changing", "printed", "incorrectly", "appear"]
@@ -47,30 +59,6 @@ _CUES = {
     }.items()
 }
 _PASSWORD = re.compile(r"\bpass(?:word|code|phrase)(?:\s+(?:is|was)\s+|\s*[:=]\s*)([^\s]{1,80}?)[.,!?]?(?!\S)", re.I)
-_WRITTEN_EMAIL = re.compile(r"(?<![\w.+'-])[\w.+'-]{1,64} ?[@＠] ?[^\W\d][\w-]*(?:(?:\.| dot )[\w-]+)*")
-_MAIL_DOMAIN = re.compile(
-    rf"\bat\W{{1,2}}(?:(?:[\w-]{{1,40}}(?: dot |\.| )){{0,3}}?[\w-]{{1,40}}(?: dot |\.)(?:com|net|org|edu|gov|co|io)\b"
-    rf"(?:(?: dot |\.)\w\w\b)?|(?P<provider>{'|'.join(sorted(lists.MAIL_PROVIDERS))})\b)",
-    re.I,
-)
-_MENTIONS_MAIL = re.compile(rf"mail|address|{'|'.join(sorted(lists.MAIL_PROVIDERS))}", re.I)
-
-
-def emails(text: str, words: Sequence[Word]) -> Iterator[Span]:
-    for match in _WRITTEN_EMAIL.finditer(text):
-        if " " not in match[0] or re.search(r"(?:\.| dot )\w+$", match[0]):
-            yield Span(Kind.EMAIL, *match.span())
-    for domain in _MAIL_DOMAIN.finditer(text):
-        before = [word for word in words if word.end <= domain.start()][-_LONGEST_MAILBOX:]
-        mailbox = 0
-        for word in reversed(before):
-            if _is_ordinary(word) and len(word.key) > 1 and word.key not in _FILLERS | lists.ONES | {"oh"}:
-                break
-            mailbox += 1
-        # "Log in at example dot com" has no mailbox, but in talk of e-mail even an ordinary word is one.
-        mailbox = mailbox or bool(before and _MENTIONS_MAIL.search(text))
-        if mailbox:
-            yield Span(Kind.EMAIL, before[-mailbox].start, domain.end())
 
 
 def street_addresses(words: Sequence[Word]) -> Iterator[Span]:
@@ -123,7 +111,9 @@ def _cues(text: str, words: Sequence[Word]) -> Iterator[tuple[int, _Cue]]:
         elif before:
             cue = max(cue, *(ends.get(place, _Cue.NONE) for place in range(before.end, word.start + 1)))
         if not (
-            word.key in _FILLERS or word.key in lists.TITLES or (cue >= _Cue.PRESENTING and word.key in ("is", "was"))
+            word.key in lists.FILLERS
+            or word.key in lists.TITLES
+            or (cue >= _Cue.PRESENTING and word.key in ("is", "was"))
         ):
             yield index, cue
             cue = _Cue.NONE
@@ -142,19 +132,19 @@ def _starts_name(words: Sequence[Word], index: int, cue: _Cue, capitals_tell: bo
         case _Cue.NAMING:
             return word.key not in _SAID_OF_A_NAME
         case _Cue.PRESENTING:
-            return capital or wordlike or not _is_ordinary(word)
-        case _Cue.GREETING if capital or (stands_apart and following and not _is_ordinary(word)):
+            return capital or wordlike or not is_ordinary(word)
+        case _Cue.GREETING if capital or (stands_apart and following and not is_ordinary(word)):
             return True
-        case _Cue.MENTION | _Cue.GREETING if (capital and not _is_ordinary(word)) or (wordlike and stands_apart):
+        case _Cue.MENTION | _Cue.GREETING if (capital and not is_ordinary(word)) or (wordlike and stands_apart):
             return True
-    if capital and not _is_ordinary(word) and _is_set_off(words, index):
+    if capital and not is_ordinary(word) and _is_set_off(words, index):
         return True
     # A name that is also a word, such as "Mark", needs the next word to show that it is one.
     if not wordlike or not following or following.gap:
         return False
     if following.key in ("here", "speaking"):
         return capital or index == 0
-    return capital and (following.key in lists.NAMES or (following.text.istitle() and not _is_ordinary(following)))
+    return capital and (following.key in lists.NAMES or (following.text.istitle() and not is_ordinary(following)))
 
 
 def _is_set_off(words: Sequence[Word], index: int) -> bool:
@@ -180,11 +170,11 @@ def _last_of_name(words: Sequence[Word], first: int, cue: _Cue, capitals_tell: b
         word, before = words[index], words[index - 1]
         if word.gap not in ("", "-") and not (word.gap == "." and len(before.key) == 1):
             break
-        if word.key in _FILLERS or word.key in _PARTICLES:
+        if word.key in lists.FILLERS or word.key in _PARTICLES:
             continue
         known = _stem(word) in lists.NAMES or (word.key in lists.WORDLIKE_NAMES and word.key not in lists.ORDINARY)
         capital = capitals_tell and word.text.istitle() and word.key not in _AFTER_A_NAME
-        surname = word.key in lists.WORDLIKE_NAMES or not (_is_ordinary(word) or _is_number(word))
+        surname = word.key in lists.WORDLIKE_NAMES or not (is_ordinary(word) or _is_number(word))
         if not (known or capital or (surname and (expects_surname or word.gap == "-"))):
             break
         last = index
@@ -193,7 +183,7 @@ def _last_of_name(words: Sequence[Word], first: int, cue: _Cue, capitals_tell: b
 
 def _is_whole_name(given: Word, family: Word) -> bool:
     """Whether two words that make a whole utterance answer the question "What is your name?"."""
-    if any(_is_ordinary(word) and word.key not in lists.WORDLIKE_NAMES for word in (given, family)):
+    if any(is_ordinary(word) and word.key not in lists.WORDLIKE_NAMES for word in (given, family)):
         return False
     titled = given.text.istitle() and family.text.istitle()
     known = given.key in lists.NAMES or (family.key in lists.NAMES and given.text.istitle())
@@ -204,7 +194,7 @@ def _stem(word: Word) -> str:
     return word.key.removesuffix("'s")
 
 
-def _is_ordinary(word: Word) -> bool:
+def is_ordinary(word: Word) -> bool:
     if word.key in lists.NAMES:
         return False
     return word.key in lists.ORDINARY or (len(word.key) > 4 and word.key.endswith(lists.ORDINARY_ENDINGS))

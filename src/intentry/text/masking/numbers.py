@@ -15,7 +15,10 @@ _LONGEST_AMOUNT = 6
 _MOST_WORDS_SKIPPED = 2
 _CUE_REACH = 40  # characters
 
-_JOINS = re.compile(r"[-–—./,()\[\]+*#_…\s\u200b-\u200d\u2060\xad]*")
+_JOINS = re.compile(r"[^\w?!%:@$£€¥₹₩]*|_+")
+_CLOCK = re.compile(r"(?<![\d:])[012]?\d(?::[0-5]\d){1,2}(?!:?\d)")
+_DIGIT_GROUP = re.compile(r"\d{3,}")
+_WIDEST_GAP_IN_A_CARD = 20  # characters
 _ORDINAL = re.compile(r"(\d\d?)(?:st|nd|rd|th)")
 _QUANTITY = re.compile(r"\d{1,6}(\D+)|(\D+)\d{1,6}")
 _ROUND_AMOUNT = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d\d)?|\d{1,4}\.\d\d|\d{1,3}000")
@@ -50,11 +53,29 @@ def numbers(text: str, words: Sequence[Word]) -> Iterator[Span]:
         if match[1].lower().strip() not in lists.ORDINARY or (match[0].isupper() and match[0].count(" ") < 2):
             yield Span(Kind.POSTCODE, *match.span())
     yield from _garbled_code(words)
-    for run in _runs(words):
+    yield from _scattered_cards(text)
+    for run in _runs(text, words):
         if kind := _kind_of_run(text, words, run):
             first, last = words[run.start], words[run.stop - 1]
             opens = first.gap[-1:] == "+" or (first.gap[-1:] == "(" and ")" in text[first.end : last.start])
             yield Span(kind, first.start - (opens and text[first.start - 1] in "+("), last.end)
+
+
+def _scattered_cards(text: str) -> Iterator[Span]:
+    """Groups of digits that pass a card's checksum together, whatever has been put between them."""
+    groups = list(_DIGIT_GROUP.finditer(text))
+    for first, opening in enumerate(groups):
+        digits, end = "", opening.start()
+        for group in groups[first : first + 6]:
+            if group.start() - end > _WIDEST_GAP_IN_A_CARD:
+                break
+            digits, end = digits + group[0], group.end()
+            if 13 <= len(digits) <= 19 and _passes_luhn(digits):
+                yield Span(Kind.CARD, opening.start(), end)
+
+
+def _passes_luhn(digits: str) -> bool:
+    return sum(sum(divmod(int(digit) * (1 + place % 2), 10)) for place, digit in enumerate(digits[::-1])) % 10 == 0
 
 
 def _garbled_code(words: Sequence[Word]) -> Iterator[Span]:
@@ -92,23 +113,31 @@ def _symbols(key: str) -> _Symbols | None:
     return _Symbols(letters=len(key)) if len(key) <= 2 or re.fullmatch("[^aeiouy']{3}", key) else None
 
 
-def _runs(words: Sequence[Word]) -> Iterator[slice]:
+def _runs(text: str, words: Sequence[Word]) -> Iterator[slice]:
     """Stretches of digits and letters, which may be interrupted by a filler or a misheard symbol."""
     start = last = -1
+    clocks = [match.span() for match in _CLOCK.finditer(text)] if ":" in text else []
     for index, word in enumerate(words):
         spells = _symbols(word.key) is not None or (word.key == "oh" and _is_zero(words, index))
         if start < 0 and not spells:
             continue
         skippable = word.key in lists.WITHIN_A_CODE or _illustrates(words, index)
-        if start >= 0 and not (
-            _JOINS.fullmatch(word.gap) and (spells or (skippable and index - last <= _MOST_WORDS_SKIPPED + 1))
-        ):
+        joins = _JOINS.fullmatch(word.gap) or (
+            _between_digits(words, index) and not any(first < word.start < end for first, end in clocks)
+        )
+        if start >= 0 and not (joins and (spells or (skippable and index - last <= _MOST_WORDS_SKIPPED + 1))):
             yield slice(start, last + 1)
             start = -1
         if spells:
             start, last = index if start < 0 else start, index
     if start >= 0:
         yield slice(start, last + 1)
+
+
+def _between_digits(words: Sequence[Word], index: int) -> bool:
+    """Whether a colon, which elsewhere ends a number, only parts two groups of one here."""
+    sides = (_symbols(word.key) for word in words[max(0, index - 1) : index + 1])
+    return not words[index].gap.strip(": ") and all(side and side.digits for side in sides)
 
 
 def _is_zero(words: Sequence[Word], index: int) -> bool:

@@ -41,9 +41,14 @@ class Word(NamedTuple):
     end: int
 
 
+def key_of(text: str) -> str:
+    return text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).lower().replace("’", "'")
+
+
 def words_of(text: str) -> list[Word]:
     words, end = [], 0
     for match in _WORD.finditer(text):
-        key = unicodedata.normalize("NFKC", match[0]).lower().replace("’", "'")
-        words.append(Word(match[0], key, text[end : match.start()].strip(), match.start(), end := match.end()))
+        words.append(
+            Word(match[0], key_of(match[0]), text[end : match.start()].strip(), match.start(), end := match.end())
+        )
     return words

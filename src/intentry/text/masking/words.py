@@ -41,6 +41,8 @@ UNITS = _words("""
 """)
 STREETS = _words("street st avenue ave road rd lane drive boulevard blvd court terrace crescent parkway highway")
 MAIL_PROVIDERS = _words("gmail googlemail yahoo hotmail outlook icloud aol protonmail")
+FILLERS = _words("uh um er erm noise cough actually")
+BEFORE_A_THING = _words("a an the my your our their this that these those some any no another each every new in")
 TITLES = _words("mr mrs ms miss mister dr doctor")
 
 # Words that follow "this is" or a name without being one.
