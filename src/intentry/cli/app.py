@@ -17,6 +17,7 @@ from intentry.cli import (
     exporting,
     grammars,
     importing,
+    language_model,
     models,
     predicting,
     reports,
@@ -40,7 +41,7 @@ SECTIONS = {
         "demo", "import", "discover", "tidy", "draft", "open", "train", "test", "predict", "serve", "guide", "export",
     ],
     "The log": ["stats", "search", "similar", "clusters", "cluster", "merge-clusters", "split-cluster", "ignore"],
-    "Labels": ["intents", "suggestions", "mistakes", "history", "undo"],
+    "Labels": ["intents", "suggestions", "llm", "mistakes", "history", "undo"],
     "Rules": ["explain", "rules", "grammars", "features", "language"],
     "Models": ["try", "info", "strictness", "compare", "runs", "show-rules"],
     "Reports and teams": ["report", "compare-sources", "sheet", "agreement", "accounts", "copy"],
@@ -59,7 +60,7 @@ class _InSections(TyperGroup):
 
 app = typer.Typer(cls=_InSections, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for module in (
-    boosting, changes, discovery, exporting, grammars, importing, models, predicting, reports, rules,
+    boosting, changes, discovery, exporting, grammars, importing, language_model, models, predicting, reports, rules,
     searching, serving, suggestions, team, testing, tidying, training, workbench,
 ):  # fmt: skip
     app.add_typer(module.commands)

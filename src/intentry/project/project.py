@@ -25,6 +25,7 @@ from intentry.project.labelling.labels import Labels
 from intentry.project.labelling.notes import Notes
 from intentry.project.labelling.queue import Queue
 from intentry.project.labelling.sample import Sample
+from intentry.project.language_model.proposals import LanguageModel
 from intentry.project.learning import training
 from intentry.project.learning.runs import Runs
 from intentry.project.learning.suggestions import Suggestions
@@ -120,6 +121,7 @@ class Project:
     notes = Part(Notes)
     runs = Part(Runs)
     suggestions = Part(Suggestions)
+    language_model = Part(LanguageModel)
     reports = Part(Reports)
     history = Part(History)
     agreement = Part(Agreement)

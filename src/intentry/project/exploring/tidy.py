@@ -233,9 +233,13 @@ def _question(found: ClusterIntents, candidate: _Candidate, total: int) -> Clust
     )
 
 
+def typical_examples(found: ClusterIntents, cluster: int) -> list[str]:
+    ranked = found.typical_first(cluster)
+    return _spread(found, ranked[: max(_EXAMPLES, int(_SHOWN_FROM * len(ranked)))].tolist())
+
+
 def _cluster_side(found: ClusterIntents, id_: int) -> QuestionSide:
-    cluster, ranked = found.counts.cluster(id_), found.typical_first(id_)
-    examples = _spread(found, ranked[: max(_EXAMPLES, int(_SHOWN_FROM * len(ranked)))].tolist())
+    cluster, examples = found.counts.cluster(id_), typical_examples(found, id_)
     return QuestionSide(name=cluster.name, utterances=cluster.utterances, phrases=cluster.phrases, examples=examples)
 
 

@@ -4,6 +4,7 @@ from fastapi import APIRouter, Query
 
 from intentry.project.exploring.drafting import Drafted
 from intentry.project.exploring.tidy import Questions
+from intentry.project.language_model.proposals import Proposal
 from intentry.store.actions import Outcome
 from intentry.web.parameters import Id, Reader, Sent, Writer
 
@@ -38,3 +39,14 @@ def draft(project: Writer) -> Drafted:
 def drafted(project: Reader) -> dict[int, int]:
     """For each intent that has any, how many of its labels are only drafted."""
     return project.intents.drafted()
+
+
+@router.get("/proposals")
+def proposals(project: Reader) -> list[Proposal]:
+    """The names and Tidy answers that a language model has proposed. Only `intentry llm` asks it for more."""
+    return project.language_model.proposals()
+
+
+@router.post("/proposals/accept")
+def accept_proposal(project: Writer, key: Sent[str]) -> Outcome:
+    return project.language_model.accept(key)

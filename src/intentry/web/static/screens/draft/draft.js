@@ -2,6 +2,7 @@
 
 import { Button } from "../../components/button.js";
 import { Card, Page, Screen, Table } from "../../components/layout.js";
+import { ProposalsButton } from "../../components/proposals.js";
 import { Empty, Loaded } from "../../components/states.js";
 import { DRY_RUN } from "../../lib/api.js";
 import { sum } from "../../lib/collections.js";
@@ -36,6 +37,7 @@ export function Draft() {
   const draft = () => save("draft", {}, { what: "Draft intents" });
   const tools = html`
     <span class="grow" />
+    <${ProposalsButton} kind="name" />
     ${
       intents.length > 0 &&
       html`

@@ -4,6 +4,7 @@ import { useState } from "preact/hooks";
 import { Button } from "../../components/button.js";
 import { IntentDot } from "../../components/intent.js";
 import { Screen } from "../../components/layout.js";
+import { ProposalsButton } from "../../components/proposals.js";
 import { Empty, Loaded, Notice } from "../../components/states.js";
 import { UtteranceText } from "../../components/utterance.js";
 import { useData } from "../../lib/data.js";
@@ -31,6 +32,7 @@ export function Tidy() {
   ];
   const tools = html`
     <span class="grow muted truncate" role="status">${facts?.filter(Boolean).join(" · ")}</span>
+    <${ProposalsButton} kind="tidy" />
     ${found && html`<${Button} kind=${found.little_left && "primary"} command="goOn" href="/draft">Draft intents<//>`}
   `;
   function draw() {
