@@ -25,8 +25,10 @@ def parse_strictness(level: float | str) -> float:
     return value
 
 
-def strictness_words(value: float) -> str:
-    return next((f"{value:g} ({name})" for name, level in LEVELS.items() if level == value), f"{value:g}")
+def strictness_words(value: float, own: Mapping[str, float] | None = None) -> str:
+    """With those of the intents that have their `own`."""
+    words = next((f"{value:g} ({name})" for name, level in LEVELS.items() if level == value), f"{value:g}")
+    return words + (f", with {', '.join(f'{own[name]:g} for {name}' for name in sorted(own))}" if own else "")
 
 
 def rounded(probabilities: Floats) -> Floats:
