@@ -149,7 +149,7 @@ def test_names_and_answers_change_nothing_until_accepted_and_come_back_on_undo(r
     assert "Created n1" in run("llm review", typed="n\ny\nq\n")
     assert first not in run("llm review", "--json")
     run("undo")
-    assert "Joined" in run("llm review", "--accept", question["key"])
+    assert "of the cluster pay-bill as bill" in run("llm review", "--accept", question["key"])
     run("undo", len(history) + 3)
     run("draft")
     assert "to n2" in run("llm review", "--accept", second["key"])

@@ -140,23 +140,21 @@ class Asker:
     def _call(self, client: Any, prompt: Prompt[Any]) -> str:
         schema = {"name": "reply", "strict": True, "schema": prompt.reply.model_json_schema()}
         try:
-            body = client.chat.completions.with_raw_response.create(
+            completion = client.chat.completions.create(
                 model=self.endpoint.model,
                 messages=prompt.messages,
                 response_format={"type": "json_schema", "json_schema": schema},
                 **self._settings,
-            ).text
+            )
+            text = str(completion.choices[0].message.content or "")
         except self._openai.APIError as error:
             if error.param == "temperature" and self._settings.pop("temperature", None) is not None:
                 return self._call(client, prompt)  # reasoning models take none
             raise self._failure(self._cause(error)) from None
+        except (ValueError, LookupError, TypeError, AttributeError):  # the client hands on whatever came
+            raise self._failure("is not an OpenAI-compatible server. Such an address usually ends in /v1") from None
         self.made += 1
-        try:
-            return str(json.loads(body)["choices"][0]["message"].get("content") or "")
-        except (ValueError, LookupError, TypeError, AttributeError):
-            raise self._failure(
-                "did not answer as an OpenAI-compatible server. Its address usually ends in /v1"
-            ) from None
+        return text
 
     def _cause(self, error: Exception) -> str:
         if isinstance(error, self._openai.APITimeoutError):

@@ -24,11 +24,10 @@ PROPOSALS = "language model's proposals"
 """The kind of the result that holds them: key -> the proposer and its reply."""
 
 _MOST_QUESTIONS = 200
-_LONGEST_DESCRIPTION = 500
 
 
 @dataclass(frozen=True, kw_only=True)
-class Proposal:
+class ProposedChange:
     key: str
     kind: Literal["name", "tidy"]
     proposer: str
@@ -75,9 +74,7 @@ class LanguageModel:
             except InputError:
                 asker.unusable += 1
             else:
-                self._keep(
-                    key, asker, name=name, description=" ".join(reply.description.split())[:_LONGEST_DESCRIPTION]
-                )
+                self._keep(key, asker, name=name, description=" ".join(reply.description.split()))
                 named += 1
         return _summary(asker, f"proposed {counted(named, 'name')}")
 
@@ -90,7 +87,7 @@ class LanguageModel:
             answered += 1
         return _summary(asker, f"proposed {counted(answered, 'answer')}")
 
-    def proposals(self) -> list[Proposal]:
+    def proposals(self) -> list[ProposedChange]:
         """The names and answers that still apply, the most useful first."""
         return list(self._open(kept)) if (kept := self._kept()) and current_clustering(self._workspace) else []
 
@@ -110,10 +107,10 @@ class LanguageModel:
         clear = Selection(utterances=found.corpus.ids[found.clear_rows(unnamed.cluster)].tolist())
         return Intents(workspace).create(said["name"], clear, description=said["description"])
 
-    def _open(self, kept: dict[str, Any]) -> Iterator[Proposal]:
+    def _open(self, kept: dict[str, Any]) -> Iterator[ProposedChange]:
         for key, question in self._questions().items():
             if said := kept.get(key):
-                yield Proposal(
+                yield ProposedChange(
                     key=key,
                     kind="tidy",
                     proposer=said["proposer"],
@@ -124,7 +121,7 @@ class LanguageModel:
         for key, it in self._unnamed().items():
             if (said := kept.get(key)) and (it.intent is None or not self._is_called(it.intent, said)):
                 says = f"{said['name']}: {said['description']}"
-                yield Proposal(
+                yield ProposedChange(
                     key=key, kind="name", proposer=said["proposer"], about=it.name, says=says, examples=[it.examples]
                 )
 

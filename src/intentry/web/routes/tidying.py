@@ -4,7 +4,7 @@ from fastapi import APIRouter, Query
 
 from intentry.project.exploring.drafting import Drafted
 from intentry.project.exploring.tidy import Questions
-from intentry.project.language_model.proposals import Proposal
+from intentry.project.language_model.proposals import ProposedChange
 from intentry.store.actions import Outcome
 from intentry.web.parameters import Id, Reader, Sent, Writer
 
@@ -42,7 +42,7 @@ def drafted(project: Reader) -> dict[int, int]:
 
 
 @router.get("/proposals")
-def proposals(project: Reader) -> list[Proposal]:
+def proposals(project: Reader) -> list[ProposedChange]:
     """The names and Tidy answers that a language model has proposed. Only `intentry llm` asks it for more."""
     return project.language_model.proposals()
 

@@ -33,8 +33,8 @@ class _Reply(BaseModel):
 
 
 class _Named(_Reply):
-    name: str
-    description: str
+    name: str = Field(max_length=60)
+    description: str = Field(max_length=300)
 
 
 class _Compared(_Reply):
