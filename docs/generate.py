@@ -12,7 +12,6 @@ from typer.main import get_command
 from intentry import Dataset, Detector, Filter, Project, Query, ReadOptions, Record, Selection
 from intentry.cli.app import SECTIONS, app
 from intentry.model.prediction import Prediction
-from intentry.project.project import Part
 from intentry.store.actions import Outcome
 
 NOTICE = "<!-- Written by docs/generate.py from the code. -->"
@@ -34,6 +33,26 @@ with Project("calls.intentry", create=True) as project:
 
 print(Detector.load("model").predict(["pay my bill and close the account"])[0].intents)
 ```"""
+
+# Whatever the manual shows is a promise, so a method appears only if it is listed here.
+SHOWN = {
+    "detector": "train load id predict stream probabilities explain test with_strictness with_max_misroutes save",
+    "project": "acting close import_files import_datasets records stats discover draft search similar train guide "
+    "export copy_to",
+    "project.clusters": "list members by_utterance recut merge split ignore",
+    "project.tidy": "questions answer",
+    "project.intents": "all create edit merge split delete pin set_instructions",
+    "project.labels": "add judge remove move mark answer settle",
+    "project.feedback": "round accept_above",
+    "project.queue": "next",
+    "project.sample": "draw next answer",
+    "project.suggestions": "refresh list accept refuse",
+    "project.runs": "list latest get log mistakes detector",
+    "project.reports": "summary compare workbook sheet",
+    "project.history": "events undo",
+    "project.agreement": "report",
+    "project.accounts": "add change remove",
+}
 
 
 def commands() -> Iterator[str]:
@@ -74,24 +93,21 @@ def row(parameter: Any) -> str:
 
 def api() -> Iterator[str]:
     yield API
-    yield from members("Detector", Detector, "detector")
-    yield from members("Project", Project, "project")
-    for name, part in vars(Project).items():
-        if isinstance(part, Part):
-            yield from members(f"project.{name}", part.kind, f"project.{name}")
+    for prefix, names in SHOWN.items():
+        part = vars(Project).get(prefix.partition(".")[2])
+        yield from members(prefix, part.kind if part else {"detector": Detector, "project": Project}[prefix], names)
     yield "## Values\n\nImport the first six from `intentry`. The last two are results."
     for kind in (Record, Dataset, ReadOptions, Selection, Filter, Query, Prediction, Outcome):
         yield f"```text\n{kind.__name__}{signature(kind)}\n```\n\n{inspect.getdoc(kind)}"
 
 
-def members(title: str, kind: type, prefix: str) -> Iterator[str]:
-    yield f"## `{title}`"
+def members(prefix: str, kind: type, names: str) -> Iterator[str]:
+    yield f"## `{prefix if '.' in prefix else kind.__name__}`"
     if kind.__doc__:
         yield inspect.cleandoc(kind.__doc__)
-    for name, member in vars(kind).items():
-        if name.startswith("_") or (not isinstance(member, classmethod | property) and not inspect.isfunction(member)):
-            continue
-        owner = title if isinstance(member, classmethod) else prefix
+    for name in names.split():
+        member = vars(kind)[name]
+        owner = kind.__name__ if isinstance(member, classmethod) else prefix
         call = "" if isinstance(member, property) else signature(getattr(member, "__func__", member), skip=1)
         yield f"- `{owner}.{name}{call}`"
         if member.__doc__:
