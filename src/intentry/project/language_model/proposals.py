@@ -149,7 +149,7 @@ class LanguageModel:
         return unnamed
 
     def _masker(self) -> Masker:
-        return Masker(True)
+        return Masker(True, self._workspace.corpus())
 
     @property
     def _cache(self) -> Path:

@@ -19,6 +19,7 @@ export const COMMANDS = Object.fromEntries([
   }),
   ...group("Go to", {
     goOverview: { label: "Overview", keys: ["g o"], icon: "overview" },
+    goTrends: { label: "Trends", keys: ["g n"], icon: "trends" },
     goExplore: { label: "Explore", keys: ["g e"], icon: "explore" },
     goTidy: { label: "Tidy", keys: ["g t"], icon: "merge" },
     goDraft: { label: "Draft", keys: ["g d"], icon: "edit" },
@@ -75,6 +76,8 @@ export const COMMANDS = Object.fromEntries([
   ...group("On their screens", {
     goOn: { label: "Take the next step", keys: ["enter"], icon: "arrow" },
     confirm: { label: "Confirm drafted labels", keys: ["y"], icon: "check" },
+    filter: { label: "Filter by date or column", keys: ["shift+f"], icon: "search" },
+    close: { label: "Close the list of requests", keys: ["escape"], keyOnly: true },
     addFiles: { label: "Add files", keys: ["a"], icon: "upload" },
     editIntent: { label: "Edit the intent", keys: ["d"], icon: "edit" },
     compare: { label: "Side by side", keys: ["v"], icon: "compare" },
