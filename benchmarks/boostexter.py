@@ -71,18 +71,15 @@ def main() -> None:
     ours(warm_up, warm_up)
     for name, reference in REFERENCE.items():
         train, test = records(name, "train"), records(name, "test")
-        target = Result(reference.accuracy - 0.01, reference.seconds / 10)
         beside = [icsiboost(program, train, test)] if program else []
-        body.append([f"`{name}`", reference, target, ours(train, test), *beside])
+        body.append([f"`{name}`", reference, ours(train, test), *beside])
     publish(
         __file__,
         "BoosTexter",
         f"Top-1 accuracy on the test split after {ROUNDS:,} rounds, and CPU time on one core. Ours covers all of "
-        "`Detector.train`, preprocessing included, once numba has compiled the loop. The target is to come within a "
-        "point of icsiboost, the open implementation, ten times faster; its reference figures were measured "
-        "beforehand, not by this script. Where `icsiboost` is on `PATH`, the script runs it too, on lower-cased word "
-        "1-3-grams. The smoothing was chosen on `hwu64`'s valid split and on a fifth of the other two train splits.",
-        table(["Set", "icsiboost, reference", "Target", "Intentry", *["icsiboost, this run"] * bool(program)], body),
+        "`Detector.train`, preprocessing included, once numba has compiled the loop. The reference figures of "
+        "icsiboost, the open implementation, were measured beforehand. Where it is on `PATH`, the script runs it too.",
+        table(["Set", "icsiboost, reference", "Intentry", *["icsiboost, this run"] * bool(program)], body),
     )
 
 

@@ -10,7 +10,7 @@ from scipy.sparse import load_npz, save_npz
 
 from benchmarks.harness import measure, pool, publish, table
 
-SIZES = {10_000: "no slower", 40_000: "5 times faster in a tenth of the memory", 100_000: "under 2 GB"}
+SIZES = (10_000, 40_000, 100_000)
 MOST_FOR_SCIPY = 40_000
 
 
@@ -60,13 +60,13 @@ def main(sizes: list[int]) -> None:
             runs = [in_own_process("time_ours", path)]
             runs += [in_own_process("time_scipy", path)] if size <= MOST_FOR_SCIPY else []
             ours, scipy, *_ = [*(f"{seconds:.1f} s, {peak:.2f} GB" for seconds, peak in runs), "not run"]
-            body.append([f"{size:,}", ours, scipy, SIZES.get(size, "")])
+            body.append([f"{size:,}", ours, scipy])
     publish(
         __file__,
         "Complete-link clustering against SciPy",
         "The whole merge tree of the first lines of `pool`, one row a line, on the default features. SciPy's time "
         "includes its distance matrix, filled by sparse products. Memory is the peak of the whole process.",
-        table(["Lines", "Intentry", "SciPy", "Target"], body),
+        table(["Lines", "Intentry", "SciPy"], body),
     )
 
 

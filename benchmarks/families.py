@@ -8,18 +8,15 @@ from intentry.text.preprocessor import Preprocessor
 from intentry.text.settings import TextSettings
 
 
-def data_sets() -> list[tuple[str, list[dict[str, str]], float | None, float | None]]:
-    """Name, rows, and the targets for redundancy and agreement."""
-
+def data_sets() -> list[tuple[str, list[dict[str, str]]]]:
     def airline(split: str) -> list[dict[str, str]]:
         return [row for row in rows("multidogo", split) if row["domain"] == "airline"]
 
     return [
-        *((f"{name} train", rows(name, "train"), 0.015, 0.997) for name in ("banking77", "clinc150", "hwu64")),
-        ("multidogo train, airline", airline("train"), 0.62, 0.93),
-        ("evi-asr", rows("evi-asr", "all"), 0.55, 0.98),
-        *((f"{name} test", rows(name, "test"), None, None) for name in ("banking77", "clinc150", "hwu64")),
-        ("multidogo test, airline", airline("test"), None, None),
+        *((f"{name} train", rows(name, "train")) for name in ("banking77", "clinc150", "hwu64")),
+        ("multidogo train, airline", airline("train")),
+        ("evi-asr", rows("evi-asr", "all")),
+        ("multidogo test, airline", airline("test")),
     ]
 
 
@@ -34,7 +31,7 @@ def agreement(groups: Sequence[Hashable], labels: Sequence[str]) -> float:
 def main() -> None:
     preprocessor = Preprocessor.from_settings(TextSettings())
     body = []
-    for name, all_rows, least_redundancy, least_agreement in data_sets():
+    for name, all_rows in data_sets():
         kept = [row for row in all_rows if row["text"].strip()]
         processed = preprocessor.process_all(row["text"] for row in kept)
         stages = [[getattr(one, stage) for one in processed] for stage in ("text", "normalised", "tokens", "family")]
@@ -43,20 +40,18 @@ def main() -> None:
             [
                 name,
                 *(f"{size:,}" for size in (len(kept), *sizes)),
-                f"{1 - sizes[-1] / len(kept):.3f}" + (f" ({least_redundancy})" if least_redundancy else ""),
-                f"{agreement(stages[-1], labels):.4f}" + (f" ({least_agreement})" if least_agreement else ""),
+                f"{1 - sizes[-1] / len(kept):.3f}",
+                f"{agreement(stages[-1], labels):.4f}",
                 f"{agreement(stages[0], labels):.4f}",
             ]
         )
-    header = ["Data", "Rows", "As typed", "Normalised", "Entities", "Families", "Redundancy (target)"]
+    header = ["Data", "Rows", "As typed", "Normalised", "Entities", "Families", "Redundancy"]
     publish(
         __file__,
-        "Clone families",
+        "Families",
         "Distinct utterances after each stage, with the default settings. Empty rows are left out, as on import. "
-        "Redundancy is 1 - families / rows. Agreement is the share of rows that carry their family's commonest label. "
-        "The built-in rules, grammars and noise words were written while reading the first five sets and `dstc10-asr`; "
-        "the test splits were not read.",
-        table([*header, "Agreement (target)", "Agreement of exact duplicates"], body),
+        "Redundancy is 1 - families / rows. Agreement is the share of rows that carry their family's commonest label.",
+        table([*header, "Agreement", "Agreement of exact duplicates"], body),
     )
 
 

@@ -22,8 +22,7 @@ def main(largest: int | None = None) -> None:
         __file__,
         "Preprocessing speed",
         "Normalisation, entities and features for the first lines of `pool`, all distinct, in CPU time on one core. "
-        "Each row starts with a new preprocessor, whose grammars take a few thousand utterances to warm up. "
-        "The target is 5,000 utterances a second on the whole set, in linear time.",
+        "Each row starts with a new preprocessor, whose grammars take a few thousand utterances to warm up.",
         table(["Utterances", "Seconds", "Utterances a second"], body),
     )
 

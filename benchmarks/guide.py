@@ -63,7 +63,7 @@ def main() -> None:
         "The guide is written from the train split with default settings. Each in-scope test utterance takes the "
         "intent of its nearest example in the guide's lists of examples, or among as many random training utterances "
         f"of each intent (the mean of {DRAWS} draws). The guide chooses by sentence vectors, so a learner that "
-        "compares character n-grams is tried too. Nothing was tuned on these scores. Target: the guide scores higher.",
+        "compares character n-grams is tried too.",
         table(header, map(compare, SETS)),
         uses_adapter=True,
     )

@@ -14,15 +14,13 @@ def main() -> None:
         runs = {
             "First time, encoding every utterance": ["-o", folder / "guide.html"],
             "Again, as HTML": ["-o", folder / "guide.html"],
-            "Again, as Markdown": ["-o", folder / "guide.md"],
             "Again, as Word": ["-o", folder / "guide.docx"],
-            "With `--encoder none`": ["-o", folder / "guide.html", "--encoder", "none"],
         }
         body = [(title, f"{intentry('guide', project, *flags, **cache).seconds:.1f}") for title, flags in runs.items()]
     publish(
         __file__,
         "Writing the guide",
-        "The whole `intentry guide` command on the train split of `banking77`. Target: under 5 s to regenerate.",
+        "The whole `intentry guide` command on the train split of `banking77`.",
         table(["Run", "Seconds"], body),
     )
 

@@ -48,6 +48,7 @@ def pool(lines: int | None = None) -> list[str]:
 @dataclass(frozen=True)
 class Run:
     seconds: float
+    cpu_seconds: float
     peak_gb: float
     output: str
 
@@ -57,7 +58,8 @@ def measure(command: Sequence[object], **environment: str) -> Run:
     # A child's peak starts from its parent's size at the fork, so a small go-between does the forking.
     go_between = (
         "import resource, subprocess, sys; code = subprocess.call(sys.argv[2:]); "
-        "open(sys.argv[1], 'w').write(str(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)); sys.exit(code)"
+        "it = resource.getrusage(resource.RUSAGE_CHILDREN); "
+        "open(sys.argv[1], 'w').write(f'{it.ru_utime + it.ru_stime} {it.ru_maxrss}'); sys.exit(code)"
     )
     with tempfile.NamedTemporaryFile("r") as peak:
         start = time.perf_counter()
@@ -68,7 +70,8 @@ def measure(command: Sequence[object], **environment: str) -> Run:
             text=True,
             check=True,
         )
-        return Run(time.perf_counter() - start, int(peak.read()) * 1024 / 1e9, done.stdout)
+        cpu_seconds, kilobytes = map(float, peak.read().split())
+        return Run(time.perf_counter() - start, cpu_seconds, kilobytes * 1024 / 1e9, done.stdout)
 
 
 def intentry(*arguments: object, **environment: str) -> Run:

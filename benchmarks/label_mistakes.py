@@ -11,7 +11,6 @@ from intentry.model.examples import Examples
 from intentry.model.suggestions import likely_mistakes, missing_labels, review
 
 SWAPPED_SHARE = 0.05
-TARGETS = {"banking77": "0.80"}
 
 
 def reviewed(labelled):
@@ -29,7 +28,7 @@ def planted_mistakes(name):
         labelled[row] = replace(labelled[row], intents=(str(other),))
     found = [mistake for mistake in likely_mistakes(reviewed(labelled), {})[: len(original)] if mistake.row in original]
     restored = np.mean([mistake.proposed in original[mistake.row] for mistake in found])
-    return name, len(original), TARGETS.get(name, ""), len(found) / len(original), float(restored)
+    return name, len(original), len(found) / len(original), float(restored)
 
 
 def withheld_labels():
@@ -47,9 +46,9 @@ if __name__ == "__main__":
         "Label mistakes and missing labels",
         "5% of a train split's labels are swapped for another intent at random (seed 0). The table gives the share of "
         "the swapped rows among as many of the most doubted rows, and how often the intent proposed for those is the "
-        "original one. The sets have mistakes of their own, which count against the ranking here. Nothing was tuned.",
+        "original one. The sets have mistakes of their own, which count against the ranking here.",
         table(
-            ["Set", "Swapped", "Target", "Found", "Original proposed"],
+            ["Set", "Swapped", "Found", "Original proposed"],
             map(planted_mistakes, ["banking77", "dstc11-insurance"]),
         ),
         "Each row of `nlupp-partial` keeps one of its labels. A suggestion is right if `nlupp-banking` has it.",

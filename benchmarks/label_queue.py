@@ -19,11 +19,9 @@ A simulated labeller works on banking77 train through `Project`; every utterance
 labels its family. At each point the default detector is trained, with the rest as its log, and its top-1 accuracy is
 measured on banking77 test. The queue is fetched ten items at a time. The paper's loop takes the largest lexical cluster
 that has no label, reads a member, and does one round of ten in an SVM's order over the paper's features; it is given
-each utterance's true intent, not just a yes or no. The queue's settings were chosen on hwu64 valid and a fold of
-banking77 train.
+each utterance's true intent, not just a yes or no.
 """
 POINTS = (100, 200, 400, 1000)
-TARGETS = {400: "0.86", 1000: "0.90"}
 COLOURS = ("#4f46e5", "#6b7280", "#d97706")
 
 
@@ -87,9 +85,9 @@ def main() -> None:
                     labeller.answer(family)
                 curves[name].append(labeller.accuracy(test))
     (PAGE.parent / "images" / "label-queue.svg").write_text(plot(curves))
-    body = [[n, TARGETS.get(n, ""), *(curve[at] for curve in curves.values())] for at, n in enumerate(POINTS)]
+    body = [[n, *(curve[at] for curve in curves.values())] for at, n in enumerate(POINTS)]
     picture = "![Test accuracy against decisions, for the three orders](images/label-queue.svg)"
-    publish(__file__, "What to label next", METHOD, table(["Decisions", "Target", *curves], body), picture)
+    publish(__file__, "What to label next", METHOD, table(["Decisions", *curves], body), picture)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ METHODS = (
     *("spy-em", "roc-svm", "biased-svm", "multiclass", "default"),
 )
 PAPERS_MACRO_F1 = (0.607, 0.756, 0.693, 0.811, 0.602, 0.601)
-MEASURES = {"Precision": "precision", "Recall": "recall", "F1": "f1"}
+MEASURES = {"precision": "precision", "recall": "recall", "F1": "f1"}
 
 
 def korean_overlap() -> tuple[list[Record], list[Record]]:
@@ -49,15 +49,15 @@ def macro_f1(detector: Detector, test: Sequence[Record]) -> float:
     return float(counts(detector, test).f1.mean())
 
 
-def table_2(train: Sequence[Record], test: Sequence[Record]) -> tuple[dict[str, float], list[str]]:
-    """Each method's macro-F1, and a table for each measure."""
-    results = {method: counts(words_only(train, method), test) for method in METHODS}
-    domains, tables = sorted({domain for record in train for domain in record.intents}), []
+def table_2(name: str, train: Sequence[Record], test: Sequence[Record]) -> list[list[object]]:
+    """Prints the paper's table, by domain, and gives its averages."""
+    results = [counts(words_only(train, method), test) for method in METHODS]
+    domains, averages = sorted({domain for record in train for domain in record.intents}), []
     for title, measure in MEASURES.items():
-        values = np.array([getattr(result, measure) for result in results.values()]).T
-        body = [[domain, *row] for domain, row in zip(domains, values.tolist(), strict=True)]
-        tables.append(table([title, *METHODS], [*body, ["**average**", *values.mean(axis=0).tolist()]]))
-    return {method: float(result.f1.mean()) for method, result in results.items()}, tables
+        values = np.array([getattr(result, measure) for result in results]).T
+        print(table([title, *METHODS], ([domain, *row] for domain, row in zip(domains, values.tolist(), strict=True))))
+        averages.append([f"{name}: {title}", *values.mean(axis=0).tolist()])
+    return averages
 
 
 def kernels(train: Sequence[Record], test: Sequence[Record]) -> str:
@@ -78,37 +78,18 @@ def kernels(train: Sequence[Record], test: Sequence[Record]) -> str:
 
 def main() -> None:
     train, test = records("clinc-overlap", "train"), records("clinc-overlap", "test")
-    english, english_tables = table_2(train, test)
-    korean, korean_tables = table_2(*korean_overlap())
+    papers = ["The paper, on its own data: F1", *PAPERS_MACRO_F1, *[""] * (len(METHODS) - len(PAPERS_MACRO_F1))]
+    body = [papers, *table_2("`clinc-overlap`", train, test), *table_2("Korean", *korean_overlap())]
     publish(
         __file__,
         "The methods of Ryu et al.",
         "The paper's corpora are not public, so **these data are stand-ins, and their overlap is artificial**. "
-        "Each train row is filed under one of its true domains, and test rows list them all. Every method runs with "
-        "`--encoder none` and its default options. Those were checked on the valid split of `clinc-overlap`; nothing "
-        "was tuned on a test split or on Korean.",
-        table(
-            ["On `clinc-overlap`", "Target", "Measured"],
-            [
-                ["`hcpu-sl` macro-F1", "0.811", english["hcpu-sl"]],
-                ["Its gain over `baseline`", "0.12", english["hcpu-sl"] - english["baseline"]],
-            ],
-        ),
-        table(
-            ["Macro-F1", *METHODS],
-            [
-                ["The paper, on its own data", *PAPERS_MACRO_F1, *[""] * (len(METHODS) - len(PAPERS_MACRO_F1))],
-                ["`clinc-overlap`", *english.values()],
-                ["Korean", *korean.values()],
-            ],
-        ),
-        "### Table 2 on `clinc-overlap`\n\nSeven domains; 15,000 train and 4,500 test rows.",
-        *english_tables,
+        "Each train row is filed under one of its true domains, and test rows list them all. For Korean, the "
+        "utterances of one speech act in each domain of `parakqc-ko` also belong to one or two other domains, drawn "
+        "with seed 0. Every method runs with `--encoder none` and its default options. The script also prints each "
+        "domain's figures.",
+        table(["Mean over domains", *METHODS], body),
         kernels(train[::10], test),
-        "### Table 2 in Korean\n\n`parakqc-ko` has four domains, four speech acts, and no overlap; 8,000 train and "
-        "2,000 test rows. We pair domains with acts in alphabetical order, and let each such pair's utterances also "
-        "belong to one or two other domains, drawn with seed 0. A train row keeps one of its domains, at random.",
-        *korean_tables,
     )
 
 

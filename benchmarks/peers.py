@@ -1,96 +1,115 @@
-"""Intentry beside other tools, on the same data in the same run."""
+"""Intentry beside other tools, on the same data. A peer's answers are kept in its environment, since it takes long."""
 
 import json
 import os
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
-from sklearn.metrics import accuracy_score, adjusted_rand_score, normalized_mutual_info_score
+from sklearn.metrics import f1_score, normalized_mutual_info_score
+from sklearn.preprocessing import MultiLabelBinarizer
 
 from benchmarks.harness import ROOT, Run, intentry, measure, publish, records, table
+from benchmarks.tidy import matched_accuracy
 from intentry import Project, Record
 from intentry.core.cells import write_csv
 
 HERE = Path(__file__).parent
+PEERS = Path(os.environ.get("INTENTRY_PEERS", ROOT / ".peers"))
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
 METHOD = """
-The peers live in an environment of their own, made from `benchmarks/peers.txt` unless `INTENTRY_PEERS` names one.
-Times are whole processes from a file with no vectors cached: imports, encoding and, for detectors, predicting the test
-split. Out-of-scope rows are left out. BERTopic runs with its defaults on the same encoder, its outliers reassigned by
-embedding; fastText with 50 epochs, learning rate 1 and word bigrams; logistic regression with C = 10 on the same
-encoder. We did not tune the peers, and did tune Intentry on other splits of these sets. SciPy's linkage and icsiboost
-stand in their own sections. In a new environment, the first row also bears the peers' one-off compilation.
+The peers use all-MiniLM-L6-v2, which is Intentry's encoder without its adapter. **We did not tune the peers, and did
+tune Intentry on other splits of these sets.** Times are CPU seconds of whole processes, with no vector cached;
+a detector's include predicting the test split.
+
+BERTopic has its defaults, with outliers reassigned by embedding. Logistic regression has C = 10. SetFit is stopped
+after 400 steps of 16 pairs, and may gain from longer training. For several intents, both are one against the rest with
+balanced classes. fastText has 50 epochs, learning rate 1 and word bigrams. The script installs them from
+`benchmarks/peers.txt`, unless `INTENTRY_PEERS` names their environment.
 """
 
 
-def peers_python() -> Path:
-    folder = Path(os.environ.get("INTENTRY_PEERS", ROOT / ".peers"))
-    if not folder.exists():
-        measure([sys.executable, "-m", "venv", folder])
-        measure([folder / "bin" / "pip", "install", "-q", "-r", HERE / "peers.txt"])
-    return folder / "bin" / "python"
+def peer(name: str, *files: Path, several: bool = False) -> tuple[list[Any], float]:
+    if not PEERS.exists():
+        measure([sys.executable, "-m", "venv", PEERS])
+        measure([PEERS / "bin" / "pip", "install", "-q", "-r", HERE / "peers.txt"])
+    if not (kept := PEERS / f"{name}-{files[0].stem}.json").exists():
+        command = [PEERS / "bin" / "python", HERE / "peer_runner.py", name, *files, *["--several"] * several]
+        run = measure(command, **ONE_THREAD)
+        kept.write_text(json.dumps([json.loads(run.output.splitlines()[-1]), run.cpu_seconds]))
+    return tuple(json.loads(kept.read_text()))
 
 
 def written(folder: Path, name: str, split: str) -> tuple[Path, list[Record]]:
-    data = [record for record in records(name, split) if record.intents and record.text.strip()]
+    data = [record for record in records(name, split) if record.text.strip()]
     path = folder / f"{name}-{split}.csv"
-    write_csv(path, [("text", "labels"), *((" ".join(it.text.split()), it.intents[0]) for it in data)])
+    write_csv(path, [("text", "labels"), *((it.text, ";".join(it.intents)) for it in data)])
     return path, data
 
 
-def peer(name: str, *files: Path) -> tuple[list[object], float]:
-    run = measure([peers_python(), HERE / "peer_runner.py", name, *files])
-    return json.loads(run.output.splitlines()[-1]), run.seconds
-
-
-def ours(folder: Path, *commands: list[object]) -> list[Run]:
+def ours(folder: Path, *commands: list[object]) -> tuple[Run, float]:
+    """The last command's run, and the CPU seconds of all."""
     cache = tempfile.mkdtemp(dir=folder)
-    return [intentry(*command, INTENTRY_CACHE=cache) for command in commands]
+    runs = [intentry(*command, INTENTRY_CACHE=cache, **ONE_THREAD) for command in commands]
+    return runs[-1], sum(run.cpu_seconds for run in runs)
 
 
 def clustering(folder: Path, name: str, split: str) -> list[object]:
     file, data = written(folder, name, split)
-    path, export = folder / f"{name}.intentry", folder / "clusters.jsonl"
-    runs = ours(folder, ["import", path, file, "--no-labels"], ["discover", path])
+    truth, path = [";".join(record.intents) for record in data], folder / f"{name}.intentry"
+    _, seconds = ours(folder, ["import", path, file, "--no-labels"], ["discover", path])
     with Project(path) as project:
-        project.export("jsonl", export)
-    found = [str(json.loads(line)["cluster"]) for line in export.read_text(encoding="utf-8").splitlines()]
-    truth = [record.intents[0] for record in data]
-    return [
-        f"{name} {split}",
-        *(
-            f"{normalized_mutual_info_score(truth, it):.3f} / {adjusted_rand_score(truth, it):.3f} in {seconds:.0f} s"
-            for it, seconds in ((found, sum(run.seconds for run in runs)), peer("bertopic", file))
-        ),
-    ]
+        found = list(project.clusters.by_utterance().values())
+
+    def cell(clusters: list[int], seconds: float) -> str:
+        accuracy, nmi = matched_accuracy(truth, clusters), normalized_mutual_info_score(truth, clusters)
+        return f"{accuracy:.3f} / {nmi:.3f} / {len(set(clusters))} in {seconds:.0f} s"
+
+    intents = len({intent for record in data for intent in record.intents})
+    return [f"{name} {split}, {intents} intents", cell(found, seconds), cell(*peer("bertopic", file))]
 
 
-def detection(folder: Path, name: str) -> list[object]:
-    (train, _), (test, data) = written(folder, name, "train"), written(folder, name, "test")
-    runs = ours(folder, ["train", train, "-o", folder / "model"], ["predict", folder / "model", test])
-    best = [json.loads(line)["best"] for line in runs[1].output.split("\n") if line]
-    answers = [(best, sum(run.seconds for run in runs)), peer("logistic", train, test), peer("fasttext", train, test)]
+def detection(folder: Path, name: str, tested_on: str, peers: str, *, several: bool = False) -> list[object]:
+    (train, _), (test, data) = written(folder, name, "train"), written(folder, tested_on, "test")
+    run, seconds = ours(folder, ["train", train, "-o", folder / name], ["predict", folder / name, test])
+    lines = [json.loads(line) for line in run.output.split("\n") if line]
+    truth = [record.intents for record in data]
+
+    def cell(answers: list[list[str]], seconds: float) -> str:
+        matrix = MultiLabelBinarizer().fit([*truth, *answers]).transform
+        top_1 = sum(bool(said) and said[0] in true for said, true in zip(answers, truth, strict=True)) / len(truth)
+        return (
+            f"{f1_score(matrix(truth), matrix(answers), average='micro') if several else top_1:.3f} in {seconds:.0f} s"
+        )
+
+    others = ("logistic", "setfit") if several else ("logistic", "setfit", "fasttext")
     return [
         name,
-        *(
-            f"{accuracy_score([record.intents[0] for record in data], said):.3f} in {seconds:.0f} s"
-            for said, seconds in answers
-        ),
+        cell([line["intents"] if several else [line["best"]] for line in lines], seconds),
+        *(cell(*peer(it, train, test, several=several)) if it in peers else "not run" for it in others),
     ]
 
 
 def main() -> None:
-    splits = {"banking77": "test", "clinc150": "test", "hwu64": "test", "dstc11-insurance": "train"}
-    with tempfile.TemporaryDirectory() as folder:
-        clusters = [clustering(Path(folder), name, split) for name, split in splits.items()]
-        detectors = [detection(Path(folder), name) for name in ("banking77", "hwu64", "dstc11-insurance")]
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        several = [
+            detection(folder, it, "nlupp-banking", "logistic setfit", several=True)
+            for it in ("nlupp-partial", "nlupp-banking")
+        ]
+        single = [
+            detection(folder, "banking77-10shot", "banking77", "logistic setfit fasttext"),
+            *(detection(folder, it, it, "logistic fasttext") for it in ("banking77", "dstc11-insurance")),
+        ]
+        clusters = [clustering(folder, "dstc11-insurance", "train"), clustering(folder, "banking77", "test")]
     publish(
         __file__,
         "Beside other tools",
         METHOD,
-        table(["NMI / ARI, no count given", "Intentry", "BERTopic"], clusters),
-        table(["Top-1 accuracy", "Intentry", "sentence-transformers, logistic regression", "fastText"], detectors),
-        uses_adapter=True,
+        table(["Several intents an utterance: micro-F1", "Intentry", "Logistic regression", "SetFit"], several),
+        table(["One intent: top-1 accuracy", "Intentry", "Logistic regression", "SetFit", "fastText"], single),
+        table(["Clusters, no count given: accuracy / NMI / count", "Intentry", "BERTopic"], clusters),
     )
 
 

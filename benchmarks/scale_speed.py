@@ -1,4 +1,4 @@
-"""Import, discover and export on `pool`, through the real commands. Two smaller sizes may be given as arguments."""
+"""Import and discover on `pool`, through the real commands. Two other sizes may be given as arguments."""
 
 import os
 import sys
@@ -13,6 +13,7 @@ from safetensors import safe_open
 from benchmarks.harness import intentry, pool, publish, rows, table
 from intentry.core.neighbours import approximately_nearest, nearest
 from intentry.discover.geometry import NEIGHBOURS, sample
+from intentry.project.exploring.feedback import Query
 from intentry.project.feature_space import feature_space
 from intentry.project.project import Project
 
@@ -35,8 +36,7 @@ def run_commands(project: Path, cache: Path, lines: list[str], added: list[str])
             f"{which} discover, texts encoded": encoded(cache) - before,
             f"{which} run, peak GB": max(imported.peak_gb, discovered.peak_gb),
         }
-    exported = intentry("export", project, "--to", "csv", "-o", project.with_suffix(".csv"))
-    return figures | {"CSV export, s": exported.seconds}
+    return figures
 
 
 def slow_end(action: Callable[[int], object], arguments: list[int]) -> str:
@@ -60,18 +60,20 @@ def explore(path: Path) -> list[list[object]]:
         clusters.get(ids[0])
         reading = slow_end(clusters.get, ids[:40])
         cutting = slow_end(clusters.recut, np.geomspace(2, 2000, 40).astype(int).tolist())
+        project.feedback.round(Query(yes=[1]))
+        finding = slow_end(lambda at: project.feedback.round(Query(yes=range(at, at + 14), no=[at + 20])), ids[:40])
     return [
-        [f"Recall of the {NEIGHBOURS} nearest neighbours (faiss, 2,000 queries)", recall, ""],
-        ["Re-cut and name the 100 largest clusters, 95th percentile", cutting, "200 ms"],
-        ["Open a cluster, 95th percentile", reading, "200 ms"],
+        [f"Recall of the {NEIGHBOURS} nearest neighbours (faiss, 2,000 queries)", recall],
+        ["Re-cut and name the 100 largest clusters, 95th percentile", cutting],
+        ["Open a cluster, 95th percentile", reading],
+        ["A round of Find more, 95th percentile", finding],
     ]
 
 
 def main(sizes: list[int]) -> None:
     small, large = sizes or (10_000, 100_000)
     everything = pool()
-    # The first two logs share no line, so both are encoded from cold. The whole pool reuses their vectors.
-    logs = [everything[-small:], everything[:large], *([] if sizes else [everything])]
+    logs = [everything[-small:], everything[:large]]  # they share no line, so both are encoded from cold
     extra = [" ".join(row["text"].split()) for row in rows("banking77", "test")]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -82,10 +84,6 @@ def main(sizes: list[int]) -> None:
         ]
         interactive = explore(folder / "1.intentry")
 
-    def growth(which: str) -> str:
-        shorter, longer = (run["First import, s"] + run[f"{which} discover, s"] for run in runs[:2])
-        return f"{longer / shorter:.1f} times"
-
     def cell(value: float) -> str:
         return f"{value:,}" if isinstance(value, int) else f"{value:.{2 if value < 10 else 0}f}"
 
@@ -94,18 +92,9 @@ def main(sizes: list[int]) -> None:
         __file__,
         "Large logs on one machine",
         "`import` and `discover` on lines of `pool`; then both again on the same file with "
-        f"{min(ADDED, small // 10):,} new lines; then `export --to csv`. The first two sizes start with no vectors. "
-        "The whole pool reuses theirs, so its first discovery encodes only the rest. Targets: under 2 GB at 100,000 "
-        "lines and 4 GB for all, and an export of 100,000 rows in under 10 s.",
+        f"{min(ADDED, small // 10):,} new lines. No vector is cached at first.",
         table(header, body),
-        table(
-            [f"At {large:,} lines", "Measured", "Target"],
-            [
-                [f"Import and discover, against {small:,} lines", growth("First"), "13 times"],
-                ["The same with the vectors already made", growth("Second"), ""],
-                *interactive,
-            ],
-        ),
+        table([f"At {large:,} lines", "Measured"], interactive),
     )
 
 

@@ -53,7 +53,7 @@ def main(conversations: int = 10_000) -> None:
         runs = {name: intentry(name, project, *more) for name, more in steps.items()}
         intentry("undo", project)
         first, *later = np.array(waits(project)) * 1000
-    body = [[f"`{name}`", f"{run.seconds:.0f} s, {run.peak_gb:.2f} GB", ""] for name, run in runs.items()]
+    body = [[f"`{name}`", f"{run.seconds:.0f} s, {run.peak_gb:.2f} GB"] for name, run in runs.items()]
     seconds, peak = sum(run.seconds for run in runs.values()), max(run.peak_gb for run in runs.values())
     publish(
         __file__,
@@ -61,12 +61,12 @@ def main(conversations: int = 10_000) -> None:
         f"The first {conversations:,} conversations of multidogo train and valid ({turns:,} customer turns), "
         f"with no vector cached. The waits in Tidy are those of the API, over {ANSWERS} answers, each with saving it.",
         table(
-            ["Step", "Measured", "Target"],
+            ["Step", "Measured"],
             [
                 *body,
-                ["All three", f"{seconds:.0f} s, {peak:.2f} GB", "180 s, 2 GB"],
-                ["The first question", f"{first:.0f} ms", ""],
-                ["The next: median, slowest", f"{np.median(later):.0f} ms, {max(later):.0f} ms", "200 ms"],
+                ["All three", f"{seconds:.0f} s, {peak:.2f} GB"],
+                ["The first question", f"{first:.0f} ms"],
+                ["The next: median, slowest", f"{np.median(later):.0f} ms, {max(later):.0f} ms"],
             ],
         ),
     )

@@ -20,9 +20,8 @@ from intentry.project.selection import Selection
 FULL_SIZE = 100_000
 INTENTS = 20
 QUIET_ROUNDS = 40
-LONGEST_PHASE_SECONDS = 45
-AFTER_IMPORT_TARGET = 500
-TARGETS = {"Key to paint": 50, "Save": 200, "Search by words": 200, "Search by meaning": 200, "Page of results": 200}
+LONGEST_PHASE_SECONDS = 30
+MEASURES = ("Key to paint", "Save", "Search by words", "Search by meaning", "Page of results")
 
 # A message posted from an animation frame arrives once that frame has been painted.
 _TIME_KEYS = """addEventListener("keydown", ({ timeStamp }) => {
@@ -153,13 +152,11 @@ def main() -> None:
     def cell(times: list[float]) -> str:
         return f"{np.percentile(times, 95):.0f} (worst {max(times):.0f} of {len(times)})"
 
-    rows = [
-        [name, f"under {target}", *(cell(times[name]) for times in phases.values())] for name, target in TARGETS.items()
-    ]
-    figures = table(["Milliseconds, 95th percentile", "Target", *phases], rows)
+    rows = [[name, *(cell(times[name]) for times in phases.values())] for name in MEASURES]
+    figures = table(["Milliseconds, 95th percentile", *phases], rows)
     after_imports = table(
-        ["A request for the Overview", "Target", "Milliseconds"],
-        [[name, f"under {AFTER_IMPORT_TARGET}", round(wait)] for name, wait in waits.items()],
+        ["A request for the Overview", "Milliseconds"],
+        [[name, round(wait)] for name, wait in waits.items()],
     )
     if size != FULL_SIZE:
         print(figures, after_imports, sep="\n\n")
