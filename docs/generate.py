@@ -3,6 +3,7 @@
 import inspect
 import re
 import textwrap
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -17,8 +18,9 @@ from intentry.store.actions import Outcome
 NOTICE = "<!-- Written by docs/generate.py from the code. -->"
 COMMANDS = """# Commands
 
-`PROJECT` is a SQLite file or a `postgresql://` URL, and `MODEL` is a folder. Results go to standard output; progress
-and notes go to standard error. A mistake exits non-zero with its cause and remedy."""
+`PROJECT` is a SQLite file or a `postgresql://` URL, and `MODEL` is a folder or a zip. Results go to standard
+output, and progress and notes to standard error. A mistake exits non-zero with its cause and remedy. Options that are
+only named are explained [at the end](#options-that-several-commands-take)."""
 API = """# Python API
 
 The library mirrors the commands. Every error that you can act on is an `IntentryError`.
@@ -58,22 +60,38 @@ SHOWN = {
 def commands() -> Iterator[str]:
     yield COMMANDS
     known = get_command(app).commands
-    for section, names in SECTIONS.items():
-        yield f"## {section}"
-        for name in names:
-            yield from command(name, known[name])
+    sections = {title: dict(leaves({name: known[name] for name in names})) for title, names in SECTIONS.items()}
+    uses = Counter(row(it) for found in sections.values() for leaf in found.values() for it in described(leaf))
+    common = sorted(line for line, count in uses.items() if count >= 3 and line.startswith("- `--"))
+    for title, found in sections.items():
+        yield f"## {title}"
+        for name, leaf in found.items():
+            yield from command(name, leaf, common)
+    yield "## Options that several commands take"
+    yield "\n".join(common)
 
 
-def command(name: str, found: Any) -> Iterator[str]:
-    if hasattr(found, "commands"):
-        for part, subcommand in found.commands.items():
-            yield from command(f"{name} {part}", subcommand)
-        return
+def leaves(named: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for name, found in named.items():
+        if hasattr(found, "commands"):
+            yield from leaves({f"{name} {part}": it for part, it in found.commands.items()})
+        else:
+            yield name, found
+
+
+def described(found: Any) -> list[Any]:
+    return [it for it in found.params if it.help and it.metavar not in ("PROJECT", "MODEL")]
+
+
+def command(name: str, found: Any, common: list[str]) -> Iterator[str]:
     arguments = [it for it in found.params if it.param_type_name == "argument"]
     yield f"### `{' '.join(['intentry', name, *map(placeholder, arguments)])}`"
     yield inspect.cleandoc(found.help)
-    if rows := [row(it) for it in found.params if it.help and it.metavar != "PROJECT"]:
-        yield "\n".join(["| | |", "|---|---|", *rows])
+    rows = [row(it) for it in described(found) if row(it) not in common]
+    if also := [f"`{flag}`" for it in described(found) if row(it) in common for flag in (*it.opts, *it.secondary_opts)]:
+        rows.append(f"- {', '.join(also)}")
+    if rows:
+        yield "\n".join(rows)
 
 
 def placeholder(argument: Any) -> str:
@@ -84,11 +102,11 @@ def placeholder(argument: Any) -> str:
 def row(parameter: Any) -> str:
     usage = placeholder(parameter)
     if parameter.param_type_name == "option":
-        value = parameter.metavar or "\\|".join(map(str, parameter.type_descriptor.choices or ())) or "VALUE"
+        value = parameter.metavar or "|".join(map(str, parameter.type_descriptor.choices or ())) or "VALUE"
         usage = ", ".join([*parameter.opts, *parameter.secondary_opts]) + ("" if parameter.is_flag else f" {value}")
     default = parameter.show_default if isinstance(parameter.show_default, str) else parameter.default
     said = "" if default is None or isinstance(default, bool) else f" Default: {default}."
-    return f"| `{usage}` | {parameter.help}{said} |"
+    return f"- `{usage}`: {parameter.help}{said}"
 
 
 def api() -> Iterator[str]:

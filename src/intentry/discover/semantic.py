@@ -1,4 +1,14 @@
-"""The default clustering: sentence vectors and words, smoothed over their neighbours, then Ward linkage."""
+"""The default clustering: sentence vectors and words, smoothed over their neighbours, then Ward linkage.
+
+1. Each sentence vector, less the log's mean, is joined to a summary of its TF-IDF words. Rows that are then all but
+   the same ("pay my bill", "yeah pay my bill") count as one until the last step.
+2. Each is moved to the mean of its nearest neighbours, a few times, so that greetings and names average out.
+3. Ward linkage makes a draft tree. It is cut a little finer than where the silhouette and the map equation (Rosvall and
+   Bergstrom's description length of a walk between neighbours) together score best.
+4. Rows move to the cluster that fits them best. Two clusters join if they are much nearer to each other than to the
+   crowd around them, which mends a large intent that Ward linkage cut up. A row that fits no cluster stands alone.
+5. The final tree is built around those clusters. Its threshold is the share of the variance that is merged away.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace

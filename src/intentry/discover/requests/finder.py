@@ -1,4 +1,10 @@
-"""Weighs the signals into a choice of turns."""
+"""Weighs the signals into a choice of turns.
+
+Every conversation has an opening request, so the log itself teaches what requests sound like, what the other party says
+around them, and how conversations end. Questions of identity before the request are passed over, and each conversation
+keeps at least one turn. If later turns are much like the openings, as in a bot's sessions, only bare courtesies and
+numbers are left out.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

@@ -2,6 +2,10 @@
 
 A row is known by its id, or else by its text, time and conversation. Repeated texts matter, so a text alone proves
 nothing: such rows are known only if their file repeats or extends an earlier one, or brings labels for its rows.
+
+Other columns make no difference unless they say when: two files with no `month` in common keep their rows. Times that a
+spreadsheet has respelt or cut to the minute still match. Two files that mostly say different things at the same times,
+as two queues' logs of one day do, share no row.
 """
 
 import math
