@@ -78,6 +78,13 @@ def intentry(*arguments: object, **environment: str) -> Run:
     return measure([INTENTRY, *arguments], **environment)
 
 
+def first_release(folder: Path) -> dict[str, str]:
+    """Unpack version 0.1.0 from the repository's history, and give the environment in which `intentry` is that."""
+    archive = subprocess.check_output(["git", "archive", "0b85f13", "src"], cwd=ROOT)
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    return {"PYTHONPATH": str(folder / "src")}
+
+
 def table(header: Sequence[str], body: Iterable[Sequence[object]]) -> str:
     def line(cells: Sequence[object]) -> str:
         return "| " + " | ".join(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells) + " |"
