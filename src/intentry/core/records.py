@@ -7,6 +7,8 @@ from enum import StrEnum
 
 LABEL_SEPARATOR = ";"
 MAX_UTTERANCE_LENGTH = 20_000
+SERVER_LOG = "server-log"
+"""The format of what a server has logged. Each row is a request, with a key that no other row has."""
 
 
 class SourceKind(StrEnum):
@@ -79,6 +81,17 @@ class IntentInfo:
     """Names that it had before a rename, and those of intents merged into it."""
 
 
+@dataclass(frozen=True, slots=True)
+class Feedback:
+    """What a server's client says that the answer to an earlier request should have been."""
+
+    request_id: str
+    conversation: str | None
+    at: float
+    intents: tuple[str, ...]
+    """Empty means out of scope."""
+
+
 @dataclass(kw_only=True)
 class Dataset:
     """The content of one file or bot, on its way in or out."""
@@ -107,6 +120,7 @@ class Dataset:
     """What tells it from the project's other sheets. Those written by 0.1.0 have none."""
     labeller: str | None = None
     """Who filled it in, if the user has said."""
+    feedback: list[Feedback] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from intentry.core.errors import InputError
 from intentry.core.progress import note
 from intentry.core.records import Dataset, Record, name_key
 from intentry.core.wording import counted
-from intentry.formats import limits, registry
+from intentry.formats import limits, registry, server_log
 from intentry.formats.bots import rasa
 from intentry.formats.bots.builder import plain_name
 from intentry.formats.files import GZIP, ZIP, File, Folder, Opener, explaining
@@ -102,6 +102,7 @@ def datasets_of(parts: Iterable[Dataset | Table], options: ReadOptions) -> list[
         if isinstance(part, Table):
             split_joined_labels(dataset)
         datasets.append(dataset)
+    datasets = server_log.joined(datasets)
     if not options.no_labels and options.label is None:
         intent_folders.label_by_file_name(datasets)
     spellings: dict[str, str] = {}
@@ -251,6 +252,7 @@ def _finish(dataset: Dataset, options: ReadOptions, spellings: dict[str, str]) -
     described = [] if options.no_labels or given else dataset.intents
     named = {spelt((intent.name.strip(),), 1)[0]: intent for intent in reversed(described)}
     dataset.intents = [replace(intent, name=name) for name, intent in reversed(named.items())]
+    dataset.feedback = [] if options.no_labels or given else dataset.feedback
     dataset.kind = options.kind or dataset.kind
 
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from intentry.core.errors import InputError
-from intentry.core.records import Dataset
+from intentry.core.records import SERVER_LOG, Dataset
+from intentry.formats import server_log
 from intentry.formats.bots import alexa, clu, dialogflow_cx, dialogflow_es, lex, luis, rasa, rasa_json, watson
 from intentry.formats.export_report import ExportReport
 from intentry.formats.files import File, Folder
@@ -38,6 +39,7 @@ class Writer:
 BINARY_READERS: list[Reader[File]] = [
     Reader(("xlsx", "ods"), workbooks.is_workbook, workbooks.workbook_tables),
     Reader(("parquet",), workbooks.is_parquet, workbooks.parquet_tables),
+    Reader((SERVER_LOG,), server_log.recognises, server_log.read),
 ]
 TEXT_READERS: list[Reader[File]] = [
     Reader(("boostexter",), boostexter.recognises, boostexter.read),

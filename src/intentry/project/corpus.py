@@ -12,7 +12,7 @@ from intentry.core.arrays import Bools, Ints
 from intentry.core.errors import NotFoundError
 from intentry.core.hashes import short_hash
 from intentry.core.partitions import map_distinct
-from intentry.core.records import SourceKind
+from intentry.core.records import SERVER_LOG, SourceKind
 from intentry.discover.requests.wording import read_whole, spread_turns
 from intentry.project.conversations import StoredConversation, stored_conversations
 from intentry.project.source import Source
@@ -54,8 +54,9 @@ class Corpus:
         self.conversation_of: Ints = np.full(len(rows), NO_CONVERSATION)
         self.conversation_of[self._turn_rows] = np.repeat(np.arange(len(conversations)), np.diff(self._turn_starts))
         lengths = np.append(np.diff(self._turn_starts), 0)[self.conversation_of]
-        self.sifted: Bools = self.traffic & (lengths > 0) & (lengths <= _MOST_TURNS) & (not all_turns)
-        """The rows that count only if they are requests."""
+        served = np.isin(self.source_ids, [it.id for it in sources if it.format == SERVER_LOG])
+        self.sifted: Bools = self.traffic & ~served & (lengths > 0) & (lengths <= _MOST_TURNS) & (not all_turns)
+        """The rows that count only if they are requests. All that a server was asked is one."""
         whole = dict(self._whole_sentences(conversations))
         self.as_imported = {row: rows[row][2] for row in whole}
         """The own texts of the rows that stand for a sentence spread over several turns."""

@@ -17,7 +17,7 @@ from pathlib import PurePosixPath
 
 from intentry.core import times
 from intentry.core.errors import InputError
-from intentry.core.records import Dataset, Record
+from intentry.core.records import SERVER_LOG, Dataset, Record
 from intentry.project.source import Source
 from intentry.project.workspace import Workspace
 
@@ -72,6 +72,8 @@ class KnownRows:
             self._remember(source_id, utterance_id, record.text)
 
     def match(self, dataset: Dataset) -> MatchedRows:
+        if dataset.format == SERVER_LOG:
+            return self._match_served(dataset)
         matched, alike = MatchedRows(), []
         if dataset.sheet_of:
             self._match_sheet(dataset, matched)
@@ -116,10 +118,18 @@ class KnownRows:
         files = []
         for source in {source for wording in wordings for source in self._saying.get(wording, ())}:
             first, last = self._periods.get(source, _ALWAYS)
-            if self.sources[source].kind == dataset.kind and first - times.DAY < end and start < last + times.DAY:
+            is_alike = self.sources[source].kind == dataset.kind and self.sources[source].format != SERVER_LOG
+            if is_alike and first - times.DAY < end and start < last + times.DAY:
                 parts = sorted({source, *self.sources[source].extends} & self.sources.keys())
                 files += [parts, parts[::-1]] if len(parts) > 1 else [parts]  # it grew at its end, or at its start
         return sorted(files, key=lambda parts: (-sum(len(self._rows[source]) for source in parts), parts))
+
+    def _match_served(self, dataset: Dataset) -> MatchedRows:
+        """By the server's keys alone: what callers say again, or said in some file, is still a new request."""
+        ids = [id_ for source, rows in self._rows.items() if self.sources[source].format == SERVER_LOG for id_ in rows]
+        by_key = {old.external_id: id_ for id_, old in zip(ids, self._load(ids), strict=True)}
+        known = {at: by_key[it.external_id] for at, it in enumerate(dataset.records) if it.external_id in by_key}
+        return MatchedRows(known, {self._source_of[id_] for id_ in known.values()})
 
     def _match_sheet(self, dataset: Dataset, matched: MatchedRows) -> None:
         """A sheet's texts are masked, so its ids alone say which utterances it labels."""
