@@ -40,9 +40,9 @@ def url_of(listener: socket.socket) -> str:
 
 
 def make_server(app: ASGIApp) -> uvicorn.Server:
-    # No access log: a search is a query string.
+    # No access log: a search is a query string. No httptools, which would hold a header of any size in memory.
     config = uvicorn.Config(
-        app, log_level="warning", access_log=False, server_header=False, timeout_graceful_shutdown=5
+        app, http="h11", log_level="warning", access_log=False, server_header=False, timeout_graceful_shutdown=5
     )
     logging.getLogger("uvicorn.error").addFilter(_drop_error_message)
     return uvicorn.Server(config)

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import socket
 from dataclasses import dataclass
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from urllib.parse import urlsplit
 
@@ -145,6 +146,7 @@ def _as_ip(name: str) -> IPv4Address | IPv6Address | None:
         return None
 
 
+@lru_cache(maxsize=64)  # every request asks
 def _is_loopback(name: str) -> bool:
     ip = _as_ip(name)
     return ip.is_loopback if ip else name.lower() == "localhost"
