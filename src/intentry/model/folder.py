@@ -70,7 +70,7 @@ def check_target(folder: Path, *, releasing: bool = False) -> None:
         if not releasing and _STAMP.search(_head(folder)):
             raise ConflictError(
                 f"{folder} holds a release, which only another release may replace, so it was left alone. Name another "
-                f"folder, or release a run there, at any strictness: intentry release PROJECT -o {folder}"
+                f"folder, or release a run there: intentry release PROJECT -o {folder}"
             )
         if nearest.is_dir() and not os.access(nearest, os.W_OK | os.X_OK):
             raise StorageError(f"Cannot write {folder}: you may not write in {nearest}. Choose another place.")
@@ -99,7 +99,9 @@ def release(
     number: int,
     run: int,
     project: str,
+    at: float | None = None,
     strictness: float | None = None,
+    intent_strictness: Mapping[str, float] | None = None,
     bundle: SentenceEncoder | None = None,
 ) -> ReleaseStamp:
     """Put a saved model's `files` where a server reads them. Whoever reads meanwhile gets one whole model."""
@@ -107,12 +109,12 @@ def release(
     manifest, content = _checked(folder, files.__getitem__)
     manifest["bundled_encoder"] = _encoder_name(bundle)
     if strictness is not None:
-        manifest["strictness"] = strictness
+        manifest |= {"strictness": strictness, "intent_strictness": dict(intent_strictness or {})}
     # Someone may still be loading the model before, so its files stay until the next release.
     opening = {key: manifest.pop(key) for key in ("format", "format_version", "arrays", "bundled_encoder")}
-    opening["earlier"] = _PART.findall(_head(folder).partition(b'"earlier"')[0].decode("ascii", "ignore"))
+    opening["earlier"] = parts_in(folder)
     stamp = ReleaseStamp(
-        number=number, run=run, at=time.time(), project=project, checksum=_checksum(opening | manifest)
+        number=number, run=run, at=at or time.time(), project=project, checksum=_checksum(opening | manifest)
     )
     _write(folder, opening | {"release": asdict(stamp)} | manifest, content, bundle)
     return stamp
@@ -147,16 +149,27 @@ def read(path: Path) -> Contents:
                 raise
 
 
+def parts_in(folder: Path) -> list[str]:
+    """The names of a model's arrays and of any bundled encoder, which tell their content."""
+    return _PART.findall(_head(folder).partition(b'"earlier"')[0].decode("ascii", "ignore"))
+
+
+def is_bundled(folder: Path) -> bool:
+    return any(part.startswith("encoder") for part in parts_in(folder))
+
+
 def files_in(folder: Path) -> dict[str, bytes]:
     """Name -> content, for a model without its encoder."""
     return {file.name: file.read_bytes() for file in folder.glob("*")}
 
 
-def strictness_in(folder: Path, *, saved_since: float = 0) -> float | None:
-    """That of the model which is about to be trained over, if there is one and it can be read."""
-    with suppress(OSError, ValueError, KeyError, TypeError):
+def strictness_in(folder: Path, *, saved_since: float = 0) -> tuple[float, dict[str, float]] | None:
+    """That of the model which is about to be trained over, and of its intents, if there is one and it can be read."""
+    with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
         if (folder / MANIFEST).stat().st_mtime >= saved_since:
-            return float(json.loads((folder / MANIFEST).read_bytes())["strictness"])
+            manifest = json.loads((folder / MANIFEST).read_bytes())
+            own = {name: float(level) for name, level in manifest.get("intent_strictness", {}).items()}
+            return float(manifest["strictness"]), own
     return None
 
 

@@ -1,8 +1,10 @@
 """A project's utterances as plain records, for training and for files."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from intentry.core.records import Mark, Record
 from intentry.project.opinions import Label
@@ -40,6 +42,13 @@ def whole_records(workspace: Workspace, ids: Sequence[int]) -> list[Record]:
     corpus, records = workspace.corpus(), records_of(workspace, ids)
     texts = (corpus.texts[row] for row in corpus.rows(ids).tolist())
     return [it if it.text == text else replace(it, text=text) for it, text in zip(records, texts, strict=True)]
+
+
+def records_even_hidden(workspace: Workspace, ids: Collection[int]) -> list[Record]:
+    """Those of an import that was undone come with no label."""
+    shown = np.intersect1d(workspace.corpus().ids, list(ids)).astype(int).tolist()
+    hidden = workspace.store.utterances.details(set(ids).difference(shown))
+    return whole_records(workspace, shown) + [Record(hidden[id_].text, id=id_) for id_ in sorted(hidden)]
 
 
 def _stated_mark(label: Label, state: State) -> Mark | None:

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from sqlalchemy import select
 
 from intentry.store.database import Database
-from intentry.store.schema import model_files, releases
+from intentry.store.releases import released_runs
+from intentry.store.schema import model_files
 
 
 class ModelTable:
@@ -17,9 +18,14 @@ class ModelTable:
         with self._database.read() as connection:
             return {row.name: row.content for row in connection.execute(select(model_files).filter_by(run=run))}
 
+    def runs_with(self, name: str) -> list[int]:
+        """Those whose model has a file of this name, newest first."""
+        with self._database.read() as connection:
+            return sorted(connection.scalars(select(model_files.c.run).filter_by(name=name)), reverse=True)
+
     def write(self, run: int, files: Mapping[str, bytes], *, keep: int) -> None:
         """Only the models of the last `keep` runs remain, and of those that were released."""
-        old = (model_files.c.run <= run - keep) & model_files.c.run.not_in(select(releases.c.run))
+        old = (model_files.c.run <= run - keep) & model_files.c.run.not_in(released_runs())
         with self._database.write() as connection:
             connection.execute(model_files.delete().where(old | (model_files.c.run == run)))
             connection.execute(model_files.insert(), [{"run": run, "name": it, "content": files[it]} for it in files])

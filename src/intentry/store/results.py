@@ -1,7 +1,7 @@
 """Derived results, such as a clustering or a training run. Each appears whole, and none is part of the history."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,14 +25,15 @@ class Results:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def publish(self, kind: str, payload: Any, *, keep: int | None = None) -> int:
-        """Store any JSON value and return its id. With `keep`, only so many of its kind remain."""
+    def publish(self, kind: str, payload: Any, *, keep: int | None = None, spare: Collection[int] = ()) -> int:
+        """Store any JSON value and return its id. With `keep`, only so many of its kind remain, besides `spare`."""
         with self._database.write() as connection:
             result_id = next_id(connection, results)
             connection.execute(results.insert(), {"id": result_id, "kind": kind, "at": time.time(), "payload": payload})
             if keep:
                 newest = select(results.c.id).filter_by(kind=kind).order_by(results.c.id.desc()).limit(keep)
-                connection.execute(results.delete().filter_by(kind=kind).where(results.c.id.not_in(newest)))
+                old = results.c.id.not_in(newest) & results.c.id.not_in(spare)
+                connection.execute(results.delete().filter_by(kind=kind).where(old))
         return result_id
 
     def ids(self, kind: str) -> list[int]:

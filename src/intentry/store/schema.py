@@ -152,6 +152,14 @@ cluster_answers = Table(  # to "same intent?". They speak of utterances, so they
     _required("same", Boolean),
     _required("hidden", Boolean),
 )
+must_pass = Table(  # each is one of the utterances, or has a text of its own
+    "must_pass",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("utterance_id", Integer, ForeignKey("utterances.id")),
+    Column("text", Text),
+    _required("intents", JSON),  # name -> id
+)
 
 # What machines have made, and could not make again.
 
@@ -178,10 +186,26 @@ releases = Table(
     metadata,
     _id(),
     _required("run", Integer),
+    _required("model"),
+    Column("against", Integer),
     _required("at", Double),
     _required("author"),
     _required("folder"),
-    _required("overruled", JSON),  # the gate's reasons, where someone forced it through
+    _required("strictness", Double),
+    _required("intent_strictness", JSON),
+    _required("tuned", Boolean),
+    _required("note", JSON),
+    _required("overruled", JSON),
+    _required("placed", Boolean),  # false until it is known to have reached its folder
+)
+run_answers = Table(  # what released runs answered when they were tested
+    "run_answers",
+    metadata,
+    Column("run", Integer, primary_key=True, autoincrement=False),
+    _key("utterance_id", "utterances.id"),
+    Column("traffic", Boolean, primary_key=True),
+    _required("truth", JSON),
+    _required("scores", JSON),
 )
 
 # History.

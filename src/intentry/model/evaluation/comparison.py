@@ -38,6 +38,10 @@ class ChangedAnswer:
     before: tuple[str, ...]
     after: tuple[str, ...]
 
+    @classmethod
+    def of(cls, then: LogRow, now: LogRow) -> "ChangedAnswer":
+        return cls(id=now.id, row=now.row, text=now.text, truth=now.truth, before=then.intents, after=now.intents)
+
 
 @dataclass(frozen=True, kw_only=True)
 class NewIntents:
@@ -79,13 +83,7 @@ def compare(before: ScoredTest, after: ScoredTest) -> AnswerComparison:
     lead = np.sign(np.bincount(after.groups, weights=changes)).sum()
 
     def changed(direction: int) -> list[ChangedAnswer]:
-        pairs = ((before.rows[row], after.rows[row]) for row in np.flatnonzero(changes == direction))
-        return [
-            ChangedAnswer(
-                id=now.id, row=now.row, text=now.text, truth=now.truth, before=then.intents, after=now.intents
-            )
-            for then, now in pairs
-        ]
+        return [ChangedAnswer.of(before.rows[row], after.rows[row]) for row in np.flatnonzero(changes == direction)]
 
     old_f1, new_f1 = ({score.intent: score.f1 for score in report.intents if score.support} for report in (old, new))
     intents = [FigureChange(intent, old_f1[intent], f1) for intent, f1 in new_f1.items() if f1 != old_f1[intent]]

@@ -1,7 +1,6 @@
 """A run against the one before it, on the test rows that they share."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
 
 from intentry.core.records import Record
 from intentry.model.detector import Detector
@@ -9,6 +8,7 @@ from intentry.model.evaluation.answers import Answers
 from intentry.model.evaluation.comparison import AnswerComparison, compare, with_new_intents
 from intentry.model.evaluation.report import LogRow
 from intentry.model.evaluation.scoring import ScoredTest
+from intentry.project.learning.intent_names import names_today
 from intentry.project.learning.runs import Runs
 from intentry.project.workspace import Workspace
 
@@ -25,14 +25,10 @@ def changes_since_last_run(
     last = runs.latest()
     if last is None or last.level != detector.info.level:
         return None, None
-    intent_ids = last.intent_ids
+    names, levels = names_today(state, last.intent_ids), (detector.strictness, detector.intent_strictness)
 
-    @cache
     def renamed(name: str) -> str:
-        if name not in intent_ids:
-            return name
-        found = state.intents.get(intent_ids[name]) or state.find_intent(name)
-        return found.name if found else name
+        return names.get(name, name)
 
     logs = runs.log(last.id).rows, runs.log(last.id, traffic=True).rows
     had = {renamed(name) for log in logs for row in log for name, probability in row.scores.items() if probability}
@@ -46,7 +42,7 @@ def changes_since_last_run(
 
         def scored(log: Mapping[int | None, LogRow], chosen: list[Record], name: Callable[[str], str]) -> ScoredTest:
             # What today's detector has is in scope for both, so that the two are held to the same truth.
-            answers = Answers.from_log([log[it.id] for it in chosen], name, detector.intents, detector.strictness)
+            answers = Answers.from_log([log[it.id] for it in chosen], name, detector.intents, *levels)
             return ScoredTest(answers, chosen, test.basis, complete=False)
 
         if not (old := [record for record in records if record.id in then and new.isdisjoint(record.intents)]):

@@ -1,9 +1,8 @@
 """A project's training runs: their reports, their test logs, and their models."""
 
-import zipfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
@@ -12,18 +11,21 @@ from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 
 from intentry.core.errors import NotFoundError, StorageError
-from intentry.core.files import cache_beside, replacing
+from intentry.core.files import cache_beside
 from intentry.core.records import name_key
 from intentry.model.detector import Detector
 from intentry.model.evaluation.comparison import AnswerComparison, Verdict
 from intentry.model.evaluation.report import Basis, LogRow, Report, Routing
+from intentry.model.folder import files_in, parts_in
 from intentry.model.prediction import Explanation
 from intentry.model.strictness import LEVELS
 from intentry.model.suggestions import Mistake
+from intentry.model.zipped import write_zip
 from intentry.project.learning.suggestions import open_mistakes
 from intentry.project.memory import remembered
 from intentry.project.workspace import Workspace
 from intentry.store.models import ModelTable
+from intentry.store.releases import ReleaseTable
 
 _RUNS_KEPT = 30
 _LOGS_KEPT = _MODELS_KEPT = 5
@@ -47,10 +49,13 @@ class Run:
 
     id: int
     """Counted from 1."""
+    model: str | None = None
+    """The id that its model's answers carry. 0.1.0 did not record it."""
     at: float
     method: str
     level: str
     strictness: float
+    intent_strictness: dict[str, float] = field(default_factory=dict)
     examples: int
     unlabelled: int
     drafted: int = 0
@@ -94,6 +99,7 @@ class RunSummary:
     basis: Basis | None = None
     """That of the headline, the figures and the verdict. 0.1.0 mixed them, and recorded neither this nor the next."""
     strictness: float | None = None
+    model: str | None = None
 
 
 @dataclass(frozen=True)
@@ -112,7 +118,8 @@ class _Entry:
 
 
 class Runs:
-    """The last 30 runs are kept, and the models and test logs of the last 5. No `run_id` means the latest."""
+    """The last 30 runs are kept, and the models and test logs of the last 5. A released run and its model are kept
+    for good. No `run_id` means the latest."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._results, self.memory = workspace, workspace.store.results, workspace.memory
@@ -122,8 +129,9 @@ class Runs:
         entries = self._entries()
         return self.get(entries[0].summary.id) if entries else None
 
-    def get(self, run_id: int) -> Run:
-        return _RUN.validate_python(_completed(self._payload(self._entry(run_id).report, run_id)))
+    def get(self, run_id: int | None = None) -> Run:
+        entry = self._entry(run_id)
+        return _RUN.validate_python(_completed(self._payload(entry.report, entry.summary.id)))
 
     def log(
         self,
@@ -158,24 +166,33 @@ class Runs:
 
     def explain(self, text: str, run_id: int | None = None) -> Explanation:
         """A run's answer for a sentence, with the words and entities that drove it."""
-        if (detector := self._load(entry := self._entry(run_id))) is None:
-            raise _no_model(entry)
-        return detector.explain(text)
+        return self.required_detector(run_id).explain(text)
 
     def download(self, path: str | Path, run_id: int | None = None) -> Path:
         """Write a run's model folder into a zip."""
+        write_zip(Path(path), self.files(run_id))
+        return Path(path)
+
+    def required_detector(self, run_id: int | None) -> Detector:
+        if (detector := self._load(entry := self._entry(run_id))) is None:
+            raise _no_model(entry)
+        return detector
+
+    def files(self, run_id: int | None) -> dict[str, bytes]:
         if not (files := self._model_files(entry := self._entry(run_id))):
             raise _no_model(entry)
-        with replacing(Path(path)) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
-            for name, content in sorted(files.items()):
-                archive.writestr(f"model/{name}", content)
-        return Path(path)
+        return files
+
+    def saved_in(self, folder: Path, *, but: int) -> int | None:
+        # Arrays are named after their content, so the name tells whose model a folder holds.
+        runs = [run for arrays in parts_in(folder)[:1] for run in self._models.runs_with(arrays)]
+        return runs[0] if runs and but not in runs else None
 
     def add(self, run: Run, detector: Detector) -> Run:
         """Keep a finished run under the next number, which the returned copy has. It shows only once it is whole."""
         with TemporaryDirectory() as folder:
             detector.save(folder)
-            files = _files_in(Path(folder))
+            files = files_in(Path(folder))
         if (earlier := self._entries()) and earlier[0].model:
             self._model_files(earlier[0])
         logs = {"labelled": run.report.log if run.report else [], "traffic": run.traffic.log if run.traffic else []}
@@ -186,13 +203,15 @@ class Runs:
             traffic=run.traffic and replace(run.traffic, log=[]),
         )
         self._models.write(run.id, files, keep=_MODELS_KEPT)
+        released = ReleaseTable(self._workspace.store.database).runs()
+        spared = {id_: it.report for id_, it in self._by_result().items() if it.summary.id in released}
         # One more of each is kept than promised, for a training that was stopped between these writes.
         entry = _Entry(
             _summary(run),
-            report=self._results.publish(_REPORT, to_jsonable_python(run), keep=_RUNS_KEPT + 1),
+            report=self._results.publish(_REPORT, to_jsonable_python(run), keep=_RUNS_KEPT + 1, spare=spared.values()),
             log=self._results.publish(_LOG, to_jsonable_python(logs), keep=_LOGS_KEPT + 1),
         )
-        self._results.publish(_ENTRY, to_jsonable_python(entry), keep=_RUNS_KEPT)
+        self._results.publish(_ENTRY, to_jsonable_python(entry), keep=_RUNS_KEPT, spare=spared)
         return run
 
     def list(self) -> Sequence[RunSummary]:
@@ -200,11 +219,14 @@ class Runs:
         return [entry.summary for entry in self._entries()]
 
     def _entries(self) -> Sequence[_Entry]:
+        return [*self._by_result().values()]
+
+    def _by_result(self) -> Mapping[int, _Entry]:
         return self._read_entries(self._results.ids(_ENTRY))
 
     @remembered
-    def _read_entries(self, ids: Sequence[int]) -> Sequence[_Entry]:
-        return _ENTRIES.validate_python(result.payload for result in map(self._results.get, ids) if result)
+    def _read_entries(self, ids: Sequence[int]) -> Mapping[int, _Entry]:
+        return _ENTRIES.validate_python({result.id: result.payload for result in map(self._results.get, ids) if result})
 
     @remembered
     def _logs(self, entry: _Entry) -> Mapping[str, Sequence[LogRow]]:
@@ -224,9 +246,9 @@ class Runs:
         if (files := self._models.read(entry.summary.id)) or entry.model is None:
             return files
         workspace, name = self._workspace, f"models/{entry.model:012x}"
-        files = _files_in(workspace.own_cache / name)
+        files = files_in(workspace.own_cache / name)
         if not files and (path := workspace.store.location.path):  # a read-only project has its cache elsewhere
-            files = _files_in(cache_beside(path) / workspace.id / name)
+            files = files_in(cache_beside(path) / workspace.id / name)
         if files:
             with suppress(StorageError):
                 self._models.write(entry.summary.id, files, keep=_MODELS_KEPT)
@@ -238,7 +260,9 @@ class Runs:
                 return entry
         if run_id is None:
             raise NotFoundError("This project has not been trained yet. Train it first.")
-        raise NotFoundError(f"There is no run {run_id}. A project keeps its last {_RUNS_KEPT} runs.")
+        raise NotFoundError(
+            f"There is no run {run_id}. A project keeps its last {_RUNS_KEPT} runs, and the released ones."
+        )
 
     def _payload(self, result_id: int, run_id: int) -> Any:
         if (result := self._results.get(result_id)) is None:
@@ -246,12 +270,12 @@ class Runs:
         return result.payload
 
 
-def _files_in(folder: Path) -> dict[str, bytes]:
-    return {file.name: file.read_bytes() for file in folder.glob("*")}
-
-
 def _no_model(entry: _Entry) -> NotFoundError:
-    why = "it was only in the cache" if entry.model else f"a project keeps those of its last {_MODELS_KEPT} runs"
+    why = (
+        "it was only in the cache"
+        if entry.model
+        else f"a project keeps those of its last {_MODELS_KEPT} runs, and of released ones"
+    )
     return NotFoundError(f"Run {entry.summary.id} no longer has its model: {why}. Train again.")
 
 
@@ -282,7 +306,8 @@ def _summary(run: Run) -> RunSummary:
         new_intents=len(change.new.intents) if change and change.new else 0,
         basis=leading.basis if leading else run.basis if run.report else None,
         strictness=run.strictness,
+        model=run.model,
     )
 
 
-_RUN, _ENTRIES, _LOGS = TypeAdapter(Run), TypeAdapter(list[_Entry]), TypeAdapter(dict[str, list[LogRow]])
+_RUN, _ENTRIES, _LOGS = TypeAdapter(Run), TypeAdapter(dict[int, _Entry]), TypeAdapter(dict[str, list[LogRow]])

@@ -14,15 +14,16 @@ from intentry.model.evaluation.scoring import ScoredTest
 from intentry.model.evaluation.testing import TestSet
 from intentry.model.evaluation.validation import Validation, score_unseen
 from intentry.model.examples import Examples
-from intentry.model.folder import check_target, strictness_in
+from intentry.model.folder import check_target
 from intentry.model.methods import encoder_for, make_method
 from intentry.model.naming import Level
-from intentry.model.strictness import LEVELS, parse_strictness
+from intentry.model.strictness import parse_strictness
 from intentry.model.suggestions import review
 from intentry.project.labelling.sample import Sample, answered_records
 from intentry.project.learning.examples import examples_of, finished_records, intent_ids
 from intentry.project.learning.run_comparison import changes_since_last_run
 from intentry.project.learning.runs import Headline, Run, Runs
+from intentry.project.learning.strictness_kept import ChosenStrictness
 from intentry.project.learning.suggestions import keep_review
 from intentry.project.opinions import Origin
 from intentry.project.state import State
@@ -48,18 +49,21 @@ def train(
     """Train a detector on the project's labels, test it, and add the run to `project.runs`.
 
     The project's unlabelled utterances are the log, with any further `unlabelled` texts. The model is written to the
-    folder `output`, if one is given. Without a `strictness` it keeps the last run's, or that of the model in `output`
-    if that was saved later. The other arguments are those of `Detector.train` and `Detector.save`.
+    folder `output`, if one is given. Without a `strictness` it keeps the one that was last chosen: for a run, for a
+    release, or for the model in `output`. Intents keep their own too. The other arguments are those of
+    `Detector.train` and `Detector.save`.
     """
     if output is not None:
         check_target(Path(output))
     make_method(method, options or {})
     workspace.store.database.check_writable()
-    threshold = _kept_strictness(workspace, output) if strictness is None else parse_strictness(strictness)
+    chosen = ChosenStrictness.latest(workspace, None if output is None else Path(output))
+    if strictness is not None:
+        chosen = replace(chosen, level=parse_strictness(strictness))
     state = workspace.state()
     examples = examples_of(workspace, encoder_for(method, encoder), unlabelled, level=level, seed=seed)
     with step("Training on everything"):
-        detector = fit(examples, method, options or {}).with_strictness(threshold)
+        detector = chosen.given_to(fit(examples, method, options or {}), state, intent_ids(state))
     drafted = {it.id or 0 for it in examples.records if state.labels.of(it.id or 0).drafted}
     validation = Validation(examples, workspace.store.sides.read(), drafted)
     tests = (
@@ -74,10 +78,12 @@ def train(
     change, traffic_change = changes_since_last_run(workspace, detector, *tests)
     run = Run(
         id=0,
+        model=detector.id,
         at=time.time(),
         method=method,
         level=str(level),
-        strictness=threshold,
+        strictness=detector.strictness,
+        intent_strictness=dict(detector.intent_strictness),
         learnt=detector.intents,
         examples=detector.info.examples,
         unlabelled=detector.info.unlabelled,
@@ -99,12 +105,6 @@ def train(
     if reviewed is not None:
         keep_review(workspace, reviewed, run.intent_ids)
     return Runs(workspace).add(run, detector)
-
-
-def _kept_strictness(workspace: Workspace, output: str | Path | None) -> float:
-    last = Runs(workspace).latest()
-    saved = None if output is None else strictness_in(Path(output), saved_since=last.at if last else 0)
-    return saved if saved is not None else last.strictness if last else LEVELS["normal"]
 
 
 def _on_traffic(workspace: Workspace, detector: Detector, examples: Examples) -> ScoredTest | None:

@@ -65,11 +65,35 @@ def _create_tables() -> None:
         "releases",
         _number("id"),
         _number("run"),
+        sa.Column("model", sa.Text, nullable=False),
+        sa.Column("against", sa.Integer),
         sa.Column("at", sa.Double, nullable=False),
         sa.Column("author", sa.Text, nullable=False),
         sa.Column("folder", sa.Text, nullable=False),
+        sa.Column("strictness", sa.Double, nullable=False),
+        sa.Column("intent_strictness", sa.JSON, nullable=False),
+        sa.Column("tuned", sa.Boolean, nullable=False),
+        sa.Column("note", sa.JSON, nullable=False),
         sa.Column("overruled", sa.JSON, nullable=False),
+        sa.Column("placed", sa.Boolean, nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_releases"),
+    )
+    op.create_table(
+        "run_answers",
+        _number("run"),
+        _number("utterance_id", sa.ForeignKey("utterances.id", name="fk_run_answers_utterance_id")),
+        sa.Column("traffic", sa.Boolean, nullable=False),
+        sa.Column("truth", sa.JSON, nullable=False),
+        sa.Column("scores", sa.JSON, nullable=False),
+        sa.PrimaryKeyConstraint("run", "utterance_id", "traffic", name="pk_run_answers"),
+    )
+    op.create_table(
+        "must_pass",
+        sa.Column("key", sa.Text, nullable=False),
+        sa.Column("utterance_id", sa.Integer, sa.ForeignKey("utterances.id", name="fk_must_pass_utterance_id")),
+        sa.Column("text", sa.Text),
+        sa.Column("intents", sa.JSON, nullable=False),
+        sa.PrimaryKeyConstraint("key", name="pk_must_pass"),
     )
     op.create_table(
         "cluster_answers",
