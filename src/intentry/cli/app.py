@@ -20,6 +20,7 @@ from intentry.cli import (
     language_model,
     models,
     predicting,
+    releases,
     reports,
     rules,
     searching,
@@ -38,12 +39,13 @@ from intentry.core.signals import exit_on_stop
 
 SECTIONS = {
     "The main job": [
-        "demo", "import", "discover", "tidy", "draft", "open", "train", "test", "predict", "serve", "guide", "export",
+        "demo", "import", "discover", "tidy", "draft", "open", "train", "test", "predict", "release", "serve",
+        "guide", "export",
     ],
     "The log": ["stats", "search", "similar", "clusters", "cluster", "merge-clusters", "split-cluster", "ignore"],
     "Labels": ["intents", "suggestions", "llm", "mistakes", "history", "undo"],
     "Rules": ["explain", "rules", "grammars", "features", "language"],
-    "Models": ["try", "info", "strictness", "compare", "runs", "show-rules"],
+    "Models": ["try", "info", "strictness", "compare", "runs", "releases", "must-pass", "show-rules"],
     "Reports and teams": ["report", "compare-sources", "sheet", "agreement", "accounts", "copy"],
 }  # fmt: skip
 
@@ -60,8 +62,8 @@ class _InSections(TyperGroup):
 
 app = typer.Typer(cls=_InSections, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for module in (
-    boosting, changes, discovery, exporting, grammars, importing, language_model, models, predicting, reports, rules,
-    searching, serving, suggestions, team, testing, tidying, training, workbench,
+    boosting, changes, discovery, exporting, grammars, importing, language_model, models, predicting, releases, reports,
+    rules, searching, serving, suggestions, team, testing, tidying, training, workbench,
 ):  # fmt: skip
     app.add_typer(module.commands)
 

@@ -2,6 +2,8 @@
 
 import json
 import time
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -19,6 +21,7 @@ from intentry.cli.common import (
     open_project,
     print_json,
     print_table,
+    printable,
     say,
     scheduled,
     suggest,
@@ -30,6 +33,8 @@ from intentry.core.errors import InputError
 from intentry.core.wording import counted
 
 if TYPE_CHECKING:
+    from intentry.model.detector import Detector
+    from intentry.project.learning.releases import Release
     from intentry.project.learning.runs import Run
     from intentry.project.project import Project
 
@@ -44,8 +49,11 @@ def train(
         list[str], typer.Argument(metavar="SOURCE...", help="A project, or labelled files and folders.")
     ],
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="MODEL", help="The model's folder: new, or an earlier model.")
-    ],
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="MODEL", help="A new folder, or an earlier model. A project keeps the run anyway."
+        ),
+    ] = None,
     method: Annotated[
         str, typer.Option(metavar="NAME", help="default, boostexter, or a paper's method such as hcpu-sl.")
     ] = "default",
@@ -91,12 +99,13 @@ def train(
     from intentry.formats import ReadOptions
     from intentry.model.detector import fit
     from intentry.model.evaluation.validation import Validation
-    from intentry.model.folder import check_target, strictness_in
+    from intentry.model.folder import check_target
     from intentry.model.methods import encoder_for, make_method
-    from intentry.model.strictness import LEVELS, parse_strictness
+    from intentry.model.strictness import parse_strictness
     from intentry.project.learning.labelled_files import examples_in, is_project, read_log
 
-    check_target(output)
+    if output:
+        check_target(output)
     read_options = ReadOptions(format=format_, encoding=encoding, text_column=text_column, label_column=label_column)
     from_project = any(map(is_project, sources))
     if from_project and (len(sources) > 1 or label_column or language):
@@ -104,8 +113,15 @@ def train(
             "A project trains on its own labels, in its own language. Import the other files into it first, or give "
             "labelled files and no project."
         )
+    if output is None and (bundle_encoder or not from_project):
+        what = (
+            "--bundle-encoder copies the encoder into the model's folder"
+            if from_project
+            else f"{sources[0]} is no project"
+        )
+        raise InputError(f"{what}, so say where to write the model.", options=["output"])
     chosen = dict(map(_method_option, options or ()))
-    threshold = strictness_in(output) if strictness is None else parse_strictness(strictness)
+    threshold = None if strictness is None else parse_strictness(strictness)
     make_method(method, chosen)
     settings: dict[str, Any] = {
         "unlabelled": read_log(unlabelled or (), read_options),
@@ -114,7 +130,7 @@ def train(
         "seed": seed,
     }
     with scheduled(scheduler):
-        if from_project:
+        if from_project or output is None:
             settings |= {
                 "method": method,
                 "options": chosen,
@@ -124,7 +140,7 @@ def train(
             _train_on_project(sources[0], output, settings, limit, as_json)
             return
         examples = examples_in(sources, read_options, language, **settings)
-        detector = fit(examples, method, chosen).with_strictness(LEVELS["normal"] if threshold is None else threshold)
+        detector = _as_strict_as(output, fit(examples, method, chosen), threshold)
         test = Validation(examples).score(detector) if hold_out else None
     if report := test and test.report():
         detector = detector.with_scores(report.recorded(detector.strictness))
@@ -133,8 +149,8 @@ def train(
     if as_json:
         print_json({"model": output, "info": info, "report": report})
     else:
-        _say_trained(output, len(detector.intents), info.level, info.examples, info.unlabelled)
-        _say_strictness(detector.strictness)
+        _say_trained(f"Wrote {output}", len(detector.intents), info.level, info.examples, info.unlabelled)
+        _say_strictness(detector)
         if report:
             show_routing(report.routing)
             say(report.caption)
@@ -145,22 +161,32 @@ def train(
     suggest("test", output, "FILE", why="to score it on labelled utterances that it has not seen")
 
 
-def _train_on_project(location: str, output: Path, settings: dict[str, Any], limit: int, as_json: bool) -> None:
+def _as_strict_as(earlier: Path, detector: "Detector", strictness: float | None) -> "Detector":
+    from intentry.model.folder import strictness_in
+
+    level, own = strictness_in(earlier) or (detector.strictness, {})
+    kept = {name: value for name, value in own.items() if name in detector.intents}
+    return replace(detector, strictness=level if strictness is None else strictness, intent_strictness=kept)
+
+
+def _train_on_project(location: str, output: Path | None, settings: dict[str, Any], limit: int, as_json: bool) -> None:
     with open_project(location) as project:
         run = project.train(output, **settings)
         if as_json:
             print_json(run)
         else:
-            _say_trained(output, run.intents, run.level, run.examples, run.unlabelled)
+            opening = f"Wrote {output}" if output else f"Kept run {run.id} in the project"
+            _say_trained(opening, run.intents, run.level, run.examples, run.unlabelled)
             _show_run(project, run, limit, brief=True)
         mistakes, suggestions = project.runs.mistakes(), project.suggestions.list()
+        served = next((release.folder for release in project.releases.list()), "prod")
     shown = project.location
     suggest("runs", shown, run.id, why="for the whole report")
     if mistakes:
         suggest("mistakes", shown, why=f"for {counted(len(mistakes), 'doubtful label')}")
     if suggestions:
         suggest("suggestions", shown, why=f"for {counted(len(suggestions), 'missing label')}")
-    suggest("try", output)
+    suggest(*(("try", output) if output else ("release", shown, "-o", served)))
 
 
 @commands.command()
@@ -181,7 +207,7 @@ def runs(
     if log:
         check_log_path(log, inputs=[Path(location)])
     with open_project(location) as project:
-        history = project.runs.list()
+        history, releases = project.runs.list(), project.releases.list()
         if log:
             basis = project.runs.get(number or (history[0].id if history else 1)).basis
             logs = {it: project.runs.log(number, traffic=it is not basis).rows for it in (Basis.TRAFFIC_SAMPLE, basis)}
@@ -195,6 +221,7 @@ def runs(
             print_table(
                 [
                     "Run",
+                    "Model",
                     "When",
                     "Method",
                     "Examples",
@@ -202,10 +229,12 @@ def runs(
                     "Routed rightly",
                     "Measured on",
                     "Against the run before",
+                    "Released",
                 ],
                 [
                     (
                         run.id,
+                        run.model,
                         time.strftime("%Y-%m-%d %H:%M", time.localtime(run.at)),
                         run.method,
                         run.examples,
@@ -213,6 +242,7 @@ def runs(
                         run.headline and percent(run.headline.routing.right),
                         ((run.headline.basis if run.headline else run.basis) or "").replace("_", " "),
                         (run.verdict or "") + (f", {run.new_intents:,} new" if run.new_intents else ""),
+                        _released([release for release in releases if release.run == run.id]),
                     )
                     for run in history
                 ],
@@ -225,21 +255,30 @@ def runs(
         suggest(*(("open", project.location) if history else ("train", project.location, "-o", "model")))
 
 
-def _say_trained(output: Path, verifiers: int, level: str, examples: int, unlabelled: int) -> None:
+def _released(releases: Sequence["Release"]) -> str:
+    if not releases:
+        return ""
+    when = "now" if any(release.current for release in releases) else "earlier"
+    return when + (", forced" if any(release.overruled for release in releases) else "")
+
+
+def _say_trained(opening: str, verifiers: int, level: str, examples: int, unlabelled: int) -> None:
     log = f" and {unlabelled:,} unlabelled" if unlabelled else ""
-    say(f"Wrote {output}: {counted(verifiers, level)}, learnt from {counted(examples, 'labelled utterance')}{log}.")
+    say(f"{opening}: {counted(verifiers, level)}, learnt from {counted(examples, 'labelled utterance')}{log}.")
 
 
-def _say_strictness(strictness: float) -> None:
+def _say_strictness(of: "Detector | Run") -> None:
     from intentry.model.strictness import strictness_words
 
-    say(f"Its strictness is {strictness_words(strictness)}.")
+    say(printable(f"Its strictness is {strictness_words(of.strictness, of.intent_strictness)}."))
 
 
 def _show_run(project: "Project", run: "Run", limit: int, *, brief: bool) -> None:
     from intentry.model.evaluation.report import Basis
 
-    _say_strictness(run.strictness)
+    if run.model:
+        say(f"Run {run.id}'s answers carry the id {run.model}.")
+    _say_strictness(run)
     if run.headline is None and run.report is None:
         say(_TOO_FEW)
     # The sample gives the real trade-off, but the labelled rows are many more, and show better what to fix.

@@ -27,6 +27,8 @@ from intentry.project.labelling.queue import Queue
 from intentry.project.labelling.sample import Sample
 from intentry.project.language_model.proposals import LanguageModel
 from intentry.project.learning import training
+from intentry.project.learning.must_pass import MustPass
+from intentry.project.learning.releases import Releases, release
 from intentry.project.learning.runs import Runs
 from intentry.project.learning.suggestions import Suggestions
 from intentry.project.records import records_of
@@ -104,6 +106,7 @@ class Project:
     search = _method(searching.search)
     similar = _method(similar)
     train = _method(training.train)
+    release = _method(release)
     guide = _method(guide)
     export = _method(exporting.export)
     copy_to = _method(copying.copy_to)
@@ -120,6 +123,8 @@ class Project:
     sample = Part(Sample)
     notes = Part(Notes)
     runs = Part(Runs)
+    releases = Part(Releases)
+    must_pass = Part(MustPass)
     suggestions = Part(Suggestions)
     language_model = Part(LanguageModel)
     reports = Part(Reports)
