@@ -39,8 +39,8 @@ print(Detector.load("model").predict(["pay my bill and close the account"])[0].i
 # Whatever the manual shows is a promise, so a method appears only if it is listed here.
 SHOWN = {
     "detector": "train load id predict stream probabilities explain test with_strictness with_max_misroutes save",
-    "project": "acting close import_files import_datasets records stats discover draft search similar train guide "
-    "export copy_to",
+    "project": "acting close import_files import_datasets records stats discover draft search similar train release "
+    "guide export copy_to",
     "project.clusters": "list members by_utterance recut merge split ignore",
     "project.tidy": "questions answer",
     "project.intents": "all create edit merge split delete pin set_instructions",
@@ -50,6 +50,8 @@ SHOWN = {
     "project.sample": "draw next answer",
     "project.suggestions": "refresh list accept refuse",
     "project.runs": "list latest get log mistakes detector",
+    "project.releases": "list check",
+    "project.must_pass": "pin import_file remove list",
     "project.reports": "summary compare workbook sheet",
     "project.history": "events undo",
     "project.agreement": "report",
