@@ -86,7 +86,7 @@ def compare_sources(
     if output:
         tell(f"Wrote {output}.")
     if found.by_detector:
-        suggest("discover", project.location, "--rejected", why="to cluster what the detector rejects")
+        suggest("trends", project.location, why="to see all the sources or periods")
     else:
         suggest("train", project.location, "-o", "model", why="to count unlabelled utterances too")
 

@@ -40,14 +40,17 @@ class Shares:
         corpus = requests.corpus
         self.rows: Bools = requests.rows & among
         self._sifted = corpus.sifted
-        self._units = np.where(corpus.sifted, len(corpus) + corpus.conversation_of, np.arange(len(corpus)))
+        self.units = np.where(corpus.sifted, len(corpus) + corpus.conversation_of, np.arange(len(corpus)))
+        """A number for each row, which the rows of one conversation share."""
         left_out = requests.left_out & among
+        self.counted: Bools = self.rows | left_out
+        """The rows whose conversations make the total."""
         unit = CONVERSATION if (corpus.sifted & among).any() else UTTERANCE
-        self.basis = ShareBasis.of(unit, self._distinct(self._units[self.rows | left_out]), int(left_out.sum()))
+        self.basis = ShareBasis.of(unit, self._distinct(self.units[self.counted]), int(left_out.sum()))
 
     def count(self, rows: Bools | Ints) -> int:
         """How many conversations have a request among these rows."""
-        return self._distinct(self._units[rows][self.rows[rows]])
+        return self._distinct(self.units[rows][self.rows[rows]])
 
     def of(self, rows: Bools | Ints) -> float:
         return self.count(rows) / max(self.basis.total, 1)
@@ -55,19 +58,13 @@ class Shares:
     def of_groups(self, group_of: Ints, groups: int) -> Floats:
         """The share of each group of rows. A conversation may be in several, so they can add up to more than 1."""
         turns, alone = self.rows & self._sifted, self.rows & ~self._sifted
-        pairs = np.unique(self._units[turns] * groups + group_of[turns])
+        pairs = np.unique(self.units[turns] * groups + group_of[turns])
         counts = np.bincount(np.append(pairs % groups, group_of[alone]), minlength=groups)
         return np.asarray(counts / max(self.basis.total, 1))
 
-    def expected(self, chances: Floats) -> float:
-        """Like `count`, where each row is among them only by some chance."""
-        missed, rows = np.ones(2 * len(self._units)), np.flatnonzero(self.rows & (chances > 0))
-        np.multiply.at(missed, self._units[rows], 1 - chances[rows])
-        return float((1 - missed).sum())
-
     def _distinct(self, units: Ints) -> int:
         """Without sorting, since this follows every label."""
-        present = np.zeros(2 * len(self._units), bool)
+        present = np.zeros(2 * len(self.units), bool)
         present[units] = True
         return int(np.count_nonzero(present))
 

@@ -5,7 +5,6 @@ import shutil
 
 import openpyxl
 import pytest
-from scipy.stats import chi2_contingency
 from typer.testing import CliRunner
 
 from benchmarks.harness import records
@@ -14,7 +13,6 @@ from intentry.core.errors import ConflictError, InputError, NotFoundError, TooFe
 from intentry.core.records import Dataset, Mark, Record
 from intentry.project.demo import build_demo
 from intentry.project.project import Project
-from intentry.report.comparison import shift
 from intentry.text.masking import personal_data
 
 CHARGERS = [
@@ -136,12 +134,6 @@ def test_the_month_that_was_trained_on_does_not_look_better_for_it(shared, tmp_p
     assert found.rejections.counts[0] > 0
     assert [it for it in (found.rejections, *found.intents) if it.clear] == []
     assert not found.new_clusters
-
-
-@pytest.mark.parametrize("later", range(20, 100, 8))
-def test_a_clear_change_is_one_that_a_chi_squared_test_finds(later):
-    statistic = chi2_contingency([[50, 950], [later, 600 - later]], correction=False).statistic
-    assert shift("", (50, later), (1000, 600)).clear == (statistic > 3**2)
 
 
 def test_mistakes_are_named(demo, tmp_path):

@@ -1,0 +1,1 @@
+"""What customers ask about, what changed, and what is new."""
