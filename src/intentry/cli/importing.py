@@ -47,6 +47,12 @@ def import_(
     label_column: LabelColumnOption = None,
     label: Annotated[str | None, typer.Option(metavar="NAME", help="Give every row this intent or domain.")] = None,
     no_labels: Annotated[bool, typer.Option("--no-labels", help="Leave the files' labels out.")] = False,
+    as_suggestions: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Take the labels as this proposer's suggestions, to be audited.")
+    ] = None,
+    score_column: Annotated[
+        str | None, typer.Option(help="The column of the suggestions' scores, if its name is unusual.")
+    ] = None,
     id_column: Annotated[
         str | None, typer.Option(help="A column of ids, so that overlapping files count once.")
     ] = None,
@@ -99,6 +105,8 @@ def import_(
         sheet=sheet,
         header=header,
         labeller=labeller,
+        as_suggestions=as_suggestions,
+        score_column=score_column,
     )
     with open_project(location, create=True) as project, scheduled(scheduler):
         first = not project.workspace.state().sources
@@ -107,7 +115,10 @@ def import_(
         print_json(report)
     else:
         _print_import(report, first=first)
-    suggest("discover", project.location)
+    if report.proposers:
+        suggest("suggestions", project.location, "--proposer", report.proposers[0])
+    else:
+        suggest("discover", project.location)
 
 
 def _print_import(report: "ImportReport", *, first: bool) -> None:

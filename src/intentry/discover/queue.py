@@ -27,6 +27,8 @@ class Neighbourhood:
     """How well reading the row stands in for reading the column."""
     links: csr_matrix
     """Two-way links to the nearest rows, each row summing to one."""
+    nearest: Ints
+    """Each row's nearest other rows, the nearest first."""
 
     @classmethod
     def of(cls, vectors: Floats) -> "Neighbourhood":
@@ -43,7 +45,8 @@ class Neighbourhood:
         nearest = near.indices[:, : min(_LINKED, 1 + size // 30)]
         links = matrix(nearest, np.ones(nearest.shape, np.float32))
         links += links.T
-        return cls(vectors, covered_by.T.tocsr(), (diags(1 / np.maximum(links.sum(axis=1).A1, 1)) @ links).tocsr())
+        links = (diags(1 / np.maximum(links.sum(axis=1).A1, 1)) @ links).tocsr()
+        return cls(vectors, covered_by.T.tocsr(), links, nearest)
 
     def guesses(self, labelled: Ints, answers: Bools) -> Floats:
         """From 0 to about 1 for each row and answer: half labels spread along the links, half a ridge regression."""

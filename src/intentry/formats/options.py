@@ -36,6 +36,10 @@ class ReadOptions:
     """The one sheet of a workbook, or the one list of a JSON file, to read."""
     labeller: str | None = None
     """Who filled in a labeller's sheet, where copies of one sheet went to several people."""
+    as_suggestions: str | None = None
+    """A proposer's name. An import then takes the file's labels as its suggestions."""
+    score_column: str | None = None
+    """The scores of those suggestions."""
 
     def __post_init__(self) -> None:
         chosen = [self.label is not None, self.label_column is not None, self.no_labels]
@@ -44,6 +48,13 @@ class ReadOptions:
                 "One label for every row, a column of labels and no labels contradict each other. Choose one.",
                 options=["label", "label_column", "no_labels"],
             )
+        if self.as_suggestions is not None and self.no_labels:
+            raise InputError(
+                "With no labels, there is nothing to take as suggestions. Choose one of the two.",
+                options=["as_suggestions", "no_labels"],
+            )
+        if self.score_column is not None and self.as_suggestions is None:
+            raise InputError("Only suggestions have scores. Name their proposer.", options=["as_suggestions"])
         if self.label is not None and not self.label.strip("; \t"):
             raise InputError("The label for every row is empty. Give an intent's name.", options=["label"])
         try:

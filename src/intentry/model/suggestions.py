@@ -32,9 +32,16 @@ class Suggestion:
     """It and the rest of its family that get the same suggestion. A decision applies to them all."""
     utterances: int
     labelled: list[str]
-    intent: str
-    intent_id: int
-    probability: float
+    intent: str | None
+    """None for the answer "no intent", as is `intent_id`."""
+    intent_id: int | None
+    probability: float | None
+    """None if its proposer gave no score."""
+    proposer: str = "detector"
+    agreed: bool | None = None
+    """Whether an audit agrees with it or doubts it. None if there was none, or it could not say."""
+    second_opinion: list[str] | None = None
+    """The intents that the audit would give."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,22 +115,6 @@ def missing_labels(scored: Iterable[Scored], intent_ids: Mapping[str, int]) -> l
         if not record.mark and any(scores.get(own, 1) >= YES_FROM for own in record.intents)
         for intent, score in _open(record, scores).items()
     )
-    return _suggestions(cases, intent_ids)
-
-
-def open_answers(scored: Iterable[Scored], intent_ids: Mapping[str, int]) -> list[Suggestion]:
-    """What an outside proposer answered, likeliest first, where nobody has decided otherwise."""
-    cases = (
-        (score, record, None, intent)
-        for record, scores in scored
-        if not record.mark and scores.keys() >= set(record.intents)
-        for intent, score in sorted(scores.items())
-        if intent not in record.intents + record.refused
-    )
-    return _suggestions(cases, intent_ids)
-
-
-def _suggestions(cases: Iterable["_Case"], intent_ids: Mapping[str, int]) -> list[Suggestion]:
     return [
         Suggestion(
             utterance_id=members[0],

@@ -11,7 +11,8 @@ from intentry.core.records import Mark
 SETTLED = "(settled)"
 """The author of an editor's ruling. It outranks everyone, and leaves what they said for measuring agreement."""
 DRAFT = "(draft)"
-"""The author of what `draft` labelled. Everyone outranks it, and nobody disagrees with it."""
+"""The author of what `draft` labelled, and of suggestions accepted unread. Everyone outranks it, and nobody disagrees
+with it."""
 
 
 class Origin(StrEnum):
@@ -20,6 +21,11 @@ class Origin(StrEnum):
     INHERITED = "inherited"
     BULK = "bulk"
     DRAFTED = "drafted"
+
+
+def accepted_from(proposer: str) -> str:
+    """The origin of a suggestion that was accepted unread."""
+    return f"suggested by {proposer}"
 
 
 class Vote(NamedTuple):

@@ -54,6 +54,16 @@ def proposer_kinds(workspace: Workspace) -> dict[str, ProposerKind]:
     return kinds | {name: ProposerKind(name) for name, is_second in _unsaved(workspace) if not is_second}
 
 
+def outside_proposers(workspace: Workspace) -> list[str]:
+    return [name for name, kind in proposer_kinds(workspace).items() if kind == ProposerKind.OUTSIDE]
+
+
+def is_audited(workspace: Workspace, proposer: str) -> bool:
+    """Whether a second opinion has come since its latest suggestions."""
+    kinds = [it.kind for it in SuggestionTable(workspace.store.database).batches() if it.proposer == proposer]
+    return kinds[-1:] == [ProposerKind.SECOND_OPINION] or (proposer, True) in _unsaved(workspace)
+
+
 def said_by(workspace: Workspace, proposer: str, *, second_opinion: bool = False) -> IntentScores:
     """Its latest answer for each utterance. The same object comes back until that changes."""
     if (key := (proposer, second_opinion)) in _unsaved(workspace):

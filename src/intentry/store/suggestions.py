@@ -30,7 +30,7 @@ class ProposerKind(StrEnum):
     SECOND_OPINION = "second opinion"  # of an audit, kept under the name of the audited proposer
 
 
-class Batch(NamedTuple):
+class SuggestionBatch(NamedTuple):
     id: int
     proposer: str
     kind: ProposerKind
@@ -40,11 +40,11 @@ class SuggestionTable:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def batches(self) -> list[Batch]:
+    def batches(self) -> list[SuggestionBatch]:
         """Those that show, oldest first."""
         query = select(suggestion_batches).filter_by(hidden=False).order_by(suggestion_batches.c.id)
         with self._database.read() as connection:
-            return [Batch(row.id, row.proposer, ProposerKind(row.kind)) for row in connection.execute(query)]
+            return [SuggestionBatch(row.id, row.proposer, ProposerKind(row.kind)) for row in connection.execute(query)]
 
     def read(self, batch_ids: Collection[int]) -> IntentScores:
         by_batch: dict[int, dict[int, dict[int, float | None]]] = defaultdict(lambda: defaultdict(dict))

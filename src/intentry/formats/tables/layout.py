@@ -9,7 +9,7 @@ from intentry.core.records import Dataset, IntentInfo, Mark, Record, name_key
 from intentry.formats.bots.languages import language_tag
 from intentry.formats.options import ReadOptions
 from intentry.formats.tables import annotations, columns, sheet
-from intentry.formats.tables.answers import answer_columns, answered
+from intentry.formats.tables.answers import answer_columns, answered, predicted_column
 from intentry.formats.tables.grids import Table
 from intentry.formats.tables.label_cells import split_labels
 from intentry.formats.tables.speaker_column import SpeakerColumn, find_speakers
@@ -74,8 +74,9 @@ def find_layout(table: Table, options: ReadOptions) -> Layout:
         taken.extend([] if found is None else [found])
         return found
 
-    if options.label_column is not None:
-        choose("label", options.label_column)
+    label_column = options.label_column or (predicted_column(names) if options.as_suggestions else None)
+    if label_column is not None:
+        choose("label", label_column)
     text = 0 if table.format == "text" else choose("text", options.text_column or ("text" if own else None))
     if text is None:
         raise InputError(
@@ -84,7 +85,7 @@ def find_layout(table: Table, options: ReadOptions) -> Layout:
             options=["text_column", "format"],
         )
     unlabelled = options.no_labels or options.label is not None
-    label = None if unlabelled else choose("label", options.label_column or ("labels" if own else None))
+    label = None if unlabelled else choose("label", label_column or ("labels" if own else None))
     if label == text:
         raise InputError(
             f"{table.name}: {names[text]!r} cannot be both text and label. Choose another column for one of them.",

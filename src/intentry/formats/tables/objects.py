@@ -13,6 +13,7 @@ from intentry.formats.files import File, json_values
 from intentry.formats.json_nodes import Node, storable
 from intentry.formats.options import ReadOptions
 from intentry.formats.tables import columns, grids
+from intentry.formats.tables.answers import by_request
 from intentry.formats.tables.grids import Row, Table
 
 _SPLITS = {"train", "training", "test", "dev", "val", "valid", "validation", "data", "rows", "items", "records"}
@@ -43,7 +44,7 @@ def _is_row(node: Node, options: ReadOptions) -> bool:
 def table_of(
     name: str, format: str, nodes: Iterable[Node], options: ReadOptions, look_ahead: int | None = None
 ) -> Table:
-    flat = ((node.line, _flatten(node)) for node in nodes)
+    flat = ((node.line, _flatten(node)) for node in by_request(nodes))
     head = limits.listed(name, islice(flat, look_ahead))
     names = list(dict.fromkeys(key for _, cells in head for key in cells)) or ["text"]
     limits.check_count(name, len(names), limits.MAX_COLUMNS, "columns")

@@ -12,6 +12,7 @@ from intentry.project.corpus import Corpus
 from intentry.project.feature_space import feature_space
 from intentry.project.filters import Filter
 from intentry.project.labelling.labels import Labels, bars_bulk_yes
+from intentry.project.learning.descriptions import intent_vectors
 from intentry.project.opinions import Origin
 from intentry.project.requests import requests_of
 from intentry.project.utterances import Family, Page, describe_among, page_of
@@ -30,6 +31,7 @@ class Query:
     """What is wanted and what is not. What it marks, or the intent already has a yes or no for, is not offered."""
 
     intent: int | str | None = None
+    """While nothing else says what is wanted, its name and description do."""
     yes: Sequence[int] = ()
     """Families, by any member's id, as is `no`."""
     no: Sequence[int] = ()
@@ -148,6 +150,8 @@ class Feedback:
         log = np.flatnonzero(corpus.per_family(searched))
         vectors = space.family_vectors(np.concatenate([log, yes, no]))
         accepted = np.vstack([vectors[np.union1d(yes, hinted)], space.text_vectors(query.like)])
+        if intent and not len(accepted):
+            accepted = intent_vectors(space, [state.intents[intent]])
         rejected = np.vstack([vectors[np.setdiff1d(no, yes)], space.text_vectors(query.unlike)])
         relevance, of_log = np.zeros(len(vectors), np.float32), _rows(vectors, log)
         relevance[log] = RelevanceRanker().fit(accepted, rejected, of_log).relevance(of_log)

@@ -182,5 +182,6 @@ def _contradicts(heard: _KnownRow, said: Opinion, label: Label) -> bool:
 
 def _only_imported(said: Opinions) -> bool:
     """Whether all that stands against a file is what an earlier version of it said."""
-    origins = {vote.origin for _, it in said for vote in it.votes} | {it.mark_origin for _, it in said if it.mark}
-    return origins <= {Origin.IMPORTED, Origin.DRAFTED} and not any(it.no for _, it in said)
+    people = [opinion for author, opinion in said if author != DRAFT]
+    origins = {vote.origin for it in people for vote in it.votes} | {it.mark_origin for it in people if it.mark}
+    return origins <= {Origin.IMPORTED} and not any(it.no for it in people)

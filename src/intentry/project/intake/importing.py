@@ -8,21 +8,22 @@ from pathlib import Path
 from intentry.core.errors import ConflictError, InputError
 from intentry.core.hashes import short_hash
 from intentry.core.progress import step
-from intentry.core.records import MAX_UTTERANCE_LENGTH, Dataset, IntentInfo, Record, SourceKind, name_key
+from intentry.core.records import MAX_UTTERANCE_LENGTH, SERVER_LOG, Dataset, IntentInfo, Record, SourceKind, name_key
 from intentry.core.wording import counted
 from intentry.formats import ReadOptions, read
 from intentry.project.corpus import analyse
 from intentry.project.found_requests import update_requests
 from intentry.project.intake.identity import KnownRows, MatchedRows
 from intentry.project.intake.imported_labels import ImportedLabels, declared_intents
+from intentry.project.intake.imported_suggestions import ImportedSuggestions, as_suggestions
 from intentry.project.intake.inheritance import inherit_labels
+from intentry.project.intake.server_feedback import with_feedback
 from intentry.project.job_processes import StagedImport
 from intentry.project.labelling.intents import intent_row
 from intentry.project.labelling.opinion_edits import rows_for
 from intentry.project.requests import requests_of
 from intentry.project.workspace import TEXT_SETTING, Workspace
 from intentry.store.actions import Action, Outcome, Row
-from intentry.store.suggestions import ProposerKind, add_batch
 from intentry.store.utterances import ROWS_PER_WRITE
 from intentry.text.languages import describe_mix
 from intentry.text.preprocessor import Preprocessor
@@ -62,7 +63,9 @@ class ImportReport:
     inherited: Outcome | None
     """The step, undone on its own, in which new members took their families' labels."""
     suggested: int = 0
-    """Utterances for which a file of a detector's answers brought suggestions."""
+    """Utterances for which the files brought new suggestions."""
+    proposers: list[str] = field(default_factory=list)
+    """Whose those are."""
     remarks: list[str] = field(default_factory=list)
     """What the user should know besides the outcome's summary, in sentences."""
 
@@ -78,7 +81,7 @@ def import_files(
     `language` is detected at the first import."""
     files = with_options([paths] if isinstance(paths, str | Path) else paths, options or ReadOptions())
     with step("Reading"):
-        datasets = [dataset for path, its in files for dataset in read(path, its)]
+        datasets = [dataset for path, its in files for dataset in as_suggestions(workspace, read(path, its), its)]
     return import_datasets(workspace, datasets, language=language, correcting=not any(its.label for _, its in files))
 
 
@@ -96,7 +99,7 @@ def import_datasets(
 ) -> ImportReport:
     """Like `import_files`, for records that are already in memory. With `correcting`, a known row that comes with a new
     label loses the imported ones that it no longer has."""
-    datasets = [usable(dataset, workspace.id) for dataset in datasets]
+    datasets = [usable(dataset, workspace.id) for dataset in with_feedback(workspace, datasets)]
     check_not_empty(datasets)
     settings = workspace.text_settings().for_files(datasets, language=language, earlier_rows=len(workspace.corpus()))
     run = _Import(workspace, settings, correcting)
@@ -133,7 +136,8 @@ def import_datasets(
         language=settings.language,
         languages=shares,
         inherited=inherited,
-        suggested=run.suggested,
+        suggested=len(set[int]().union(*run.suggested.values())),
+        proposers=list(run.suggested),
         remarks=run.remarks + ([inherited.summary] if inherited else []),
     )
 
@@ -149,19 +153,16 @@ class _Import:
         self.staged_intents: dict[int, IntentInfo] = {}
         self.labels = ImportedLabels(self.before.labels, correcting=correcting)
         self.times: dict[int, float] = {}
-        self.suggestions: dict[str, dict[int, Mapping[str, float | None]]] = {}
+        self.suggestions = ImportedSuggestions(workspace)
+        self.suggested: Mapping[str, set[int]] = {}
         self.remarks: list[str] = []
         self.has_conversations = False
-
-    @property
-    def suggested(self) -> int:
-        return len({id_ for of_file in self.suggestions.values() for id_ in of_file})
 
     def stage(self, dataset: Dataset) -> ImportedFile:
         matched = self.known.match(dataset)
         new = matched.new_records(dataset)
         analyses = analyse(self.preprocessor, [it.text for it in new], [it.language for it in new])
-        self.has_conversations |= any(record.conversation for record in new)
+        self.has_conversations |= dataset.format != SERVER_LOG and any(record.conversation for record in new)
         declared = self._wanted_intents(dataset, new)
         source_id = self._begin(dataset, declared, matched)
 
@@ -180,7 +181,7 @@ class _Import:
         rows = staged | {id_: dataset.records[position] for position, id_ in matched.known.items()}
         for id_, record in rows.items():
             for said in record.suggested or ():
-                self.suggestions.setdefault(said.proposer, {})[id_] = said.scores
+                self.suggestions.hear(id_, said)
         self.labels.staged |= staged
         self.labels.hear(dataset, declared, matched)
         return ImportedFile(
@@ -202,6 +203,7 @@ class _Import:
                 update_requests(future)
         self.workspace.announce_import(self.staging.source_ids, self.settings)
         corpus = self.workspace.corpus()
+        self.suggestions.read_earlier()
         withdrawn = self.workspace.store.events.withdrawn() if self.labels.heard else set()
         with self.workspace.acting(seen=None).action("import") as action:
             state = self.workspace.state()
@@ -213,26 +215,16 @@ class _Import:
             self._publish_intents(action)
             action.set(TEXT_SETTING, self.settings.to_data())
             relabelled, overruled = self.labels.apply(action, corpus, state, withdrawn)
-            self._add_suggestions(action)
+            self.suggested = self.suggestions.apply(action, self.labels.intent_ids)
             added = sum(file.added for file in files)
             names = files[0].name if len(files) == 1 else counted(len(files), "file")
             self.staging.add_times(action, self.times)
             news = {"new labels": relabelled, "times": len(self.times)}
             also = [f"{what} for {count:,} already here" for what, count in news.items() if count]
-            also += [f"suggestions for {self.suggested:,}"] if self.suggested else []
+            also += [f"suggestions of {name} for {len(ids):,}" for name, ids in self.suggested.items()]
             summary = ", and ".join([f"Imported {counted(added, 'utterance')} from {names}", *also])
             outcome = action.done(f"{summary}.", changed=added + relabelled)
         return outcome, relabelled, overruled
-
-    def _add_suggestions(self, action: Action) -> None:
-        """Each file of answers is a proposer."""
-        ids = self.labels.intent_ids
-        for proposer, answers in self.suggestions.items():
-            scores = {
-                id_: {ids[key]: score for name, score in answer.items() if (key := name_key(name)) in ids}
-                for id_, answer in answers.items()
-            }
-            add_batch(action, proposer, ProposerKind.OWN_ANSWERS, scores)
 
     def _wanted_intents(self, dataset: Dataset, new: Sequence[Record]) -> list[IntentInfo]:
         """An intent that someone deleted comes back only for a new utterance."""
@@ -271,7 +263,8 @@ class _Import:
 
 
 def check_not_empty(datasets: Sequence[Dataset]) -> None:
-    if not any(dataset.records or dataset.intents or dataset.value_lists for dataset in datasets):
+    """A server's log may be, since it is imported on a schedule."""
+    if not any(it.records or it.intents or it.value_lists or it.format == SERVER_LOG for it in datasets):
         names = ", ".join(dataset.name for dataset in datasets) or "The input"
         raise InputError(f"{names} holds no utterances. Check that it is the right file, and the right column.")
 

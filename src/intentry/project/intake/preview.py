@@ -12,6 +12,7 @@ from intentry.formats import FilePreview, ReadOptions
 from intentry.formats.previews import preview_and_read
 from intentry.project.intake.identity import KnownRows
 from intentry.project.intake.imported_labels import declared_intents
+from intentry.project.intake.imported_suggestions import as_suggestions
 from intentry.project.intake.importing import check_not_empty, usable, with_options
 from intentry.project.workspace import Workspace
 
@@ -30,6 +31,10 @@ class ImportPreview(FilePreview):
     new: int = 0
     known: int = 0
     """Rows that the project has, or that an earlier file of the same import brings."""
+    suggested: int = 0
+    """Rows that bring a suggestion."""
+    own_answers: bool = False
+    """Whether those are a detector's own, and so cannot be taken as labels."""
     skipped: dict[str, int] = field(default_factory=dict)
     remarks: list[Remark] = field(default_factory=list)
 
@@ -51,7 +56,12 @@ def preview_import(
             file, datasets = preview_and_read(path, its)
         found = ImportPreview(**vars(file), remarks=remarks.heard)
         try:
-            datasets = [usable(dataset, workspace.id) for dataset in datasets]
+            with reporting_to(remarks):
+                datasets = [usable(dataset, workspace.id) for dataset in as_suggestions(workspace, datasets, its)]
+            records = [record for dataset in datasets for record in dataset.records]
+            found.suggested = sum(bool(record.suggested) for record in records)
+            found.own_answers = any(said.own for record in records for said in record.suggested or ())
+            found.labelled = found.labelled if its.as_suggestions is None else 0
             found.skipped = dict(sum((dataset.skipped for dataset in datasets), Counter[str]()))
             if datasets and len(paths) == 1:
                 check_not_empty(datasets)

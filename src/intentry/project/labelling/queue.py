@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from intentry.core.arrays import Bools, Floats, Ints
+from intentry.core.arrays import Bools, Ints
 from intentry.core.errors import InputError
 from intentry.core.hashes import short_hash
 from intentry.core.records import Mark
@@ -15,8 +15,11 @@ from intentry.project.feature_space import FeatureSpace, feature_space
 from intentry.project.found_requests import FoundRequests
 from intentry.project.label_state import LabelState
 from intentry.project.labelling.agreement import finished_opinions
+from intentry.project.labelling.hints import Hint, Hints, described_scores, guessed_hints
 from intentry.project.labelling.leases import Held, lease
+from intentry.project.learning.audit import audit_what_is_new
 from intentry.project.memory import remembered
+from intentry.project.proposers import DESCRIPTIONS
 from intentry.project.requests import requests_of
 from intentry.project.state import State
 from intentry.project.utterances import Family, Turn, Utterances, describe
@@ -26,17 +29,7 @@ from intentry.store.actions import Outcome
 _TWICE_SETTING = "share_labelled_twice"
 _MOST_UNLABELLED = 10_000  # the queue works on this much of a larger log at a time
 _MOST_LABELLED = 4_000
-_WORTH_SUGGESTING = 0.1
 _TURNS_AROUND = 100
-
-
-@dataclass(frozen=True)
-class Hint:
-    """An intent or else a mark, guessed from the labels of this moment. It is stored nowhere."""
-
-    intent: int | None
-    mark: Mark | None
-    score: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +47,8 @@ class Queue:
 
     def next(self, count: int = 10, *, exclude: Sequence[int] = ()) -> list[Item]:
         """Families to answer with `project.labels.answer`. For a quarter of an hour nobody else is given them, unless
-        they are to be labelled twice. `exclude` holds those already in hand or skipped."""
+        they are to be labelled twice. Those whose suggestion an audit doubts come first. `exclude` holds those already
+        in hand or skipped."""
         workspace = self._workspace
         corpus, state = workspace.corpus(), workspace.state()
         if not len(corpus):
@@ -69,32 +63,49 @@ class Queue:
         decided, shown_by = corpus.per_family(state.labels.decided(corpus) & outside) > 0, corpus.shown_among(outside)
         aside = corpus.per_family(outside) == 0
         aside[families_of([*exclude, *(note["utterance_id"] for note in state.notes)])] = True
-        pool, neighbourhood = self._pool(requests.found, state, decided | aside)
+        audit_what_is_new(workspace)
+        hints, space = Hints(workspace), feature_space(workspace, corpus)
+        answered = corpus.per_family(state.labels.decided(corpus) & ~state.labels.drafted(corpus) & outside) > 0
+        doubted = (corpus.per_family(corpus.mask(hints.doubted()) & outside) > 0) & ~answered
+        decided &= ~doubted  # a drafted label settles no doubt
+        pool, neighbourhood = _pool(space, requests.found, state, decided | aside, doubted)
         labelled = np.flatnonzero(decided[pool])
         columns, answers = _answers(corpus, state, pool[labelled])
         guesses = neighbourhood.guesses(labelled, answers)
-        worth = doubt(guesses, len(labelled)) * np.sqrt(requests.found.sizes[pool]).astype(np.float32) * ~decided[pool]
+        sizes = np.sqrt(requests.found.sizes[pool]).astype(np.float32)
+        turns = [(doubted[pool], sizes), (~doubted[pool], doubt(guesses, len(labelled)) * sizes)]
         second_opinions = self._awaiting_second_opinion(state, corpus.ids[shown_by[~aside]])
 
         def choose(others: Held) -> list[int]:
-            again = [id_ for id_, first in second_opinions.items() if not others.get(id_, set()) - {first}][:count]
+            ids = [id_ for id_, first in second_opinions.items() if not others.get(id_, set()) - {first}][:count]
             closed = (decided | aside)[pool] | np.isin(pool, families_of(list(others)))
-            fresh = neighbourhood.choose(count - len(again), worth=worth, read=np.flatnonzero(closed), free=~closed)
-            return [*again, *corpus.ids[shown_by[pool[fresh]]].tolist()]
+            for among, worth in turns:
+                if (among & ~closed).any():
+                    worth, read = worth * (among & ~decided[pool]), np.flatnonzero(closed)
+                    fresh = neighbourhood.choose(count - len(ids), worth=worth, read=read, free=among & ~closed)
+                    ids += corpus.ids[shown_by[pool[fresh]]].tolist()
+            return ids
 
         families = corpus.families(lease(workspace, choose))
-        described = describe(workspace, corpus, families, None, shown_by, ~requests.left_out)
-        return [
-            blind_item(workspace, family)
-            if self._is_read_twice(state, family.id)
-            else Item(
+        sizes_of = dict(zip(columns, answers.sum(axis=0).tolist(), strict=True))
+        by_description = described_scores(space, neighbourhood, state.intents, sizes_of)
+
+        def item(position: int, family: Family) -> Item:
+            if self._is_read_twice(state, family.id):
+                return blind_item(workspace, family)
+            row = np.searchsorted(pool, position)
+            guessed = [
+                *guessed_hints(columns, guesses[row]),
+                *guessed_hints(list(state.intents), by_description[row], DESCRIPTIONS),
+            ]
+            return Item(
                 family=family,
-                suggestions=[it for it in _hints(columns, guesses[row]) if it.intent not in family.refused],
+                suggestions=hints.of(corpus.ids[corpus.members(position)].tolist(), guessed, family.refused),
                 context=Utterances(workspace).context(family.id, around=_TURNS_AROUND),
                 blind=False,
             )
-            for row, family in zip(np.searchsorted(pool, families), described, strict=True)
-        ]
+
+        return list(map(item, families, describe(workspace, corpus, families, None, shown_by, ~requests.left_out)))
 
     def share_twice(self) -> float:
         """The share of items that two people label, so that their agreement can be measured."""
@@ -124,23 +135,27 @@ class Queue:
             and self._is_read_twice(state, id_)
         }
 
-    def _pool(self, found: FoundRequests, state: State, closed: Bools) -> tuple[Ints, Neighbourhood]:
-        """Of a large log, a sample that is drawn again as labelling uses it up or brings a new intent."""
-        space = feature_space(self._workspace, found.corpus)
-        if np.count_nonzero(found.sizes) <= _MOST_UNLABELLED + _MOST_LABELLED:
-            return _whole_log(space, found)
-        progress = _Progress(int(closed.sum()) // 1000, tuple(state.intents), state.labels, closed)
-        return _part_of_log(space, found, progress)
+
+def _pool(
+    space: FeatureSpace, found: FoundRequests, state: State, closed: Bools, doubted: Bools
+) -> tuple[Ints, Neighbourhood]:
+    """Of a large log, a sample that is drawn again as labelling uses it up or brings a new intent."""
+    if np.count_nonzero(found.sizes) <= _MOST_UNLABELLED + _MOST_LABELLED:
+        return _whole_log(space, found)
+    thousands = int(closed.sum()) // 1000, -(-int(doubted.sum()) // 1000)
+    return _part_of_log(space, found, _Progress(thousands, tuple(state.intents), state.labels, closed, doubted))
 
 
 @dataclass(frozen=True)
 class _Progress:
     """Equal until labelling has moved on far enough to draw again."""
 
-    thousands_closed: int
+    thousands: tuple[int, int]
+    """Of closed and of doubted families."""
     intents: tuple[int, ...]
     labels: LabelState = field(compare=False)
     closed: Bools = field(compare=False)
+    doubted: Bools = field(compare=False)
 
 
 @remembered
@@ -154,7 +169,7 @@ def _part_of_log(space: FeatureSpace, found: FoundRequests, progress: _Progress)
     corpus, by_label = space.corpus, progress.labels.by_label
     shuffled = np.random.default_rng(0).permutation(corpus.family_count)
     open_ = shuffled[~progress.closed[shuffled]]
-    open_ = open_[np.argsort(-found.sizes[open_], kind="stable")[:_MOST_UNLABELLED]]
+    open_ = open_[np.lexsort((-found.sizes[open_], ~progress.doubted[open_]))[:_MOST_UNLABELLED]]
     each = _MOST_LABELLED // (len(by_label) + 1) + 1
     examples = [corpus.family_of[corpus.rows_present(ids[:: len(ids) // each + 1])] for ids in by_label.values()]
     pool = np.unique(np.concatenate([open_, *examples]))
@@ -180,12 +195,3 @@ def _answers(corpus: Corpus, state: State, families: Ints) -> tuple[list[int | M
             answers[rows, columns.index(answer)] = True
     used = np.flatnonzero(answers[:-1].any(axis=0))
     return [columns[at] for at in used], answers[:-1, used]
-
-
-def _hints(columns: list[int | Mark], guesses: Floats) -> list[Hint]:
-    best = [(columns[at], min(1.0, float(guesses[at]))) for at in np.argsort(-guesses, kind="stable")[:5]]
-    return [
-        Hint(None, answer, score) if isinstance(answer, Mark) else Hint(answer, None, score)
-        for answer, score in best
-        if score >= _WORTH_SUGGESTING
-    ]

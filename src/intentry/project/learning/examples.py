@@ -1,5 +1,6 @@
 """What a project gives to training, and what it keeps from it."""
 
+import shlex
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from intentry.model.examples import MAX_LOG, Examples
 from intentry.model.naming import Level
 from intentry.project.feature_space import encoder_name
 from intentry.project.labelling.sample import also_refused, withheld
+from intentry.project.proposers import DESCRIPTIONS, DETECTOR, proposer_kinds
 from intentry.project.records import whole_records
 from intentry.project.requests import requests_of
 from intentry.project.state import State
@@ -30,7 +32,7 @@ def examples_of(
     if not any(record.intents for record in records):
         raise TooFewExamplesError(
             "There is nothing to learn from: no utterance outside the traffic sample has an intent yet. "
-            "Turn a few clusters into intents in the workbench (`intentry open`), or import a labelled file."
+            + _first_labels(workspace)
         )
     if with_log:
         log = trainable(workspace, corpus.ids[requests.rows & ~decided].tolist())
@@ -43,11 +45,22 @@ def examples_of(
         listed_together=False,
         level=level,
         domains={intent.name: intent.domain for intent in state.intents.values() if intent.domain},
+        descriptions={intent.name: intent.description for intent in state.intents.values()},
         encoder=encoder or encoder_name(workspace),
         text_settings=workspace.text_settings(),
         cache=workspace.cache,
         seed=seed,
     )
+
+
+def _first_labels(workspace: Workspace) -> str:
+    """The shortest way to them."""
+    command = f"intentry suggestions {shlex.quote(str(workspace.store.location))}"
+    if imported := [name for name in proposer_kinds(workspace) if name not in (DETECTOR, DESCRIPTIONS)]:
+        return f"The suggestions of {', '.join(imported)} train nothing until they are accepted: {command}"
+    if workspace.state().intents:
+        return f"The intents' names and descriptions can suggest labels for you to accept: {command}"
+    return "Turn a few clusters into intents in the workbench (`intentry open`), or import a labelled file."
 
 
 def finished_records(workspace: Workspace, examples: Examples) -> list[Record]:

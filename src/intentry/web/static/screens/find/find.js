@@ -28,7 +28,7 @@ export function FindMore() {
     cluster: Number(query.cluster) || undefined,
     like: query.like ? [query.like] : [],
   };
-  const canRank = Boolean(intent?.utterances || seed.cluster || query.like);
+  const canRank = Boolean(intent?.utterances || intent?.description || (intent && query.named) || seed.cluster || query.like);
   const order = query.order === "uncertain" ? "uncertain" : "relevant";
   const tabs = [
     { label: "Best first", href: linkHere({ order: null }), isCurrent: order === "relevant" },
@@ -68,6 +68,7 @@ function Start({ intent }) {
         <${TextField} label="Something a customer might say" value=${like} onChange=${setLike} />
         <div class="row">
           <${Button} kind="primary" type="submit">Find<//>
+          ${intent && html`<${Button} href=${linkHere({ named: true })}>Start from its name<//>`}
           ${
             hasIntents &&
             !intent &&

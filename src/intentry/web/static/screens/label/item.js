@@ -43,7 +43,7 @@ export function Item({ item, isSample, onConsult, onDecide }) {
     MARK_NAMES[value] ?? unsavedName(value) ?? (intents.get(value) ?? intentsAtFirst.get(value))?.name;
   const suggested = options[0]?.score >= LIKELY ? [options[0].value] : [];
   const answer = chosen.length ? chosen : suggested;
-  const inQuestion = chosen.at(-1) ?? options.find(({ value, score }) => score && !isMark(value))?.value;
+  const inQuestion = chosen.at(-1) ?? options.find((it) => (it.score || it.proposer) && !isMark(it.value))?.value;
   useLayoutEffect(() => onConsult(inQuestion), [inQuestion]);
 
   function toggle(value) {
@@ -79,13 +79,14 @@ export function Item({ item, isSample, onConsult, onDecide }) {
     openDialog(IntentPicker, { title: "Choose an intent", onPick: ({ id }) => toggle(id), onNew });
   useCommands({ toggleIntent: (digit) => options[digit - 1] && toggle(options[digit - 1].value) });
 
-  const option = ({ value, score }, index) => html`
+  const option = ({ value, score, proposer }, index) => html`
     <li key=${value} onPointerMove=${() => onConsult(value)}>
       <button aria-pressed=${chosen.includes(value)} onClick=${() => toggle(value)} onMouseDown=${keepFocus}>
         <${Keys} binding=${index < OPTIONS_WITHOUT ? String(index + 1) : "/"} />
         <${IntentDot} id=${isId(value) ? value : null} />
         <span class="grow truncate"><bdi>${nameOf(value)}</bdi></span>
-        ${score && html`<${Meter} share=${score} hue=${isMark(value) ? null : hueOf(value)} />`}
+        ${proposer && html`<small class="muted truncate"><bdi>${proposer}</bdi></small>`}
+        ${score > 0 && html`<${Meter} share=${score} hue=${isMark(value) ? null : hueOf(value)} />`}
         <${Icon} name="check" />
       </button>
     </li>
@@ -114,7 +115,7 @@ export function Item({ item, isSample, onConsult, onDecide }) {
 /** The suggestions, then whatever was chosen before, then other intents by name to fill the digits. */
 function optionsFor({ suggestions, earlier = [] }, intents) {
   const options = suggestions
-    .map(({ intent, mark, score }) => ({ value: intent ?? mark, score }))
+    .map(({ intent, mark, score, proposer }) => ({ value: intent ?? mark, score, proposer }))
     .filter(({ value }) => isMark(value) || intents.get(value));
   const isNew = (value) => !options.some((option) => option.value === value);
   const room = options.length ? OPTIONS_WITH_SUGGESTIONS - options.length : OPTIONS_WITHOUT;
