@@ -7,6 +7,11 @@ const KINDS = [
   ["traffic", "What customers said"],
   ["examples", "Examples written for a bot"],
 ];
+const LABEL_KINDS = [
+  [false, "Labels that people gave"],
+  [true, "Suggestions, to be checked"],
+];
+const AS_LABELS = { as_suggestions: undefined, score_column: undefined };
 const DATE_ORDERS = [
   ["day-first", "Day first: 31/12"],
   ["month-first", "Month first: 12/31"],
@@ -84,6 +89,7 @@ export function Choices({ preview, options, onChange, formats, language }) {
           : [
               column("text_column", "Utterances are in", "Choose a column"),
               html`<${LabelsField} key="labels" ...${{ preview, options, change }} />`,
+              html`<${ProposerFields} key="proposer" ...${{ preview, options, change }} />`,
               column("time_column", "Times are in", "No column"),
               select("date_order", "Dates are written", orders, "Choose an order"),
               column("conversation_column", "Conversations are in", "No column"),
@@ -142,7 +148,36 @@ function LabelsField({ preview, options, change }) {
       label="Labels are in"
       value=${chosen}
       choices=${[...(chosen ? [] : [[undefined, blank]]), ...columns, [null, "No labels"]]}
-      onChange=${(column) => change({ label_column: column ?? undefined, no_labels: column === null, label: undefined })}
+      onChange=${(column) => change({ label_column: column ?? undefined, no_labels: column === null, label: undefined, ...(column === null && AS_LABELS) })}
     />
+  `;
+}
+
+/** Whether the file's labels are people's, or a proposer's suggestions. A detector's own answers leave no choice. */
+function ProposerFields({ preview, options, change }) {
+  const isSuggested = options.as_suggestions !== undefined;
+  const scores = [[undefined, "Recognise it"], ...pairs(preview.choices.label_column)];
+  const choose = (isChosen) => change(isChosen ? { as_suggestions: preview.name, no_labels: false } : AS_LABELS);
+  return html`
+    ${
+      (!preview.own_answers || preview.labelled > 0 || isSuggested) &&
+      html`<${SelectField} label="Take them as" value=${isSuggested} choices=${LABEL_KINDS} onChange=${choose} />`
+    }
+    ${
+      isSuggested &&
+      html`
+        <${TextField}
+          label="Suggested by"
+          value=${options.as_suggestions}
+          onChange=${(name) => change({ as_suggestions: name })}
+        />
+        <${SelectField}
+          label="Scores are in"
+          value=${options.score_column}
+          choices=${scores}
+          onChange=${(column) => change({ score_column: column })}
+        />
+      `
+    }
   `;
 }

@@ -17,6 +17,7 @@ export function Preview({ preview }) {
   const left = Object.entries(preview.skipped).map(([reason, rows]) => `${reason} (${number(rows)})`);
   return html`
     ${problem && html`<${Notice} tone="warning">${problem}<//>`}
+    ${preview.own_answers && html`<${Notice}>These are a detector’s own answers, so they come in as suggestions.<//>`}
     ${preview.remarks.map(({ message }) => html`<${Notice}>${message}<//>`)}
     ${
       columns.length > 0 &&
@@ -35,6 +36,7 @@ export function findings(previews) {
   const total = (key) => previews.reduce((sum, preview) => sum + preview[key], 0);
   const intents = previews.length === 1 ? ` with ${counted(total("intents"), "intent")}` : "";
   const labels = total("labelled") ? `${number(total("labelled"))} labelled${intents}` : "no labels";
+  const suggested = total("suggested") ? `, ${number(total("suggested"))} with suggestions` : "";
   const fresh = total("known") ? `${number(total("new"))} new, ${number(total("known"))} already here` : "All new";
-  return `${utterances(total("new") + total("known"))}, ${labels}. ${fresh}.`;
+  return `${utterances(total("new") + total("known"))}, ${labels}${suggested}. ${fresh}.`;
 }
