@@ -52,6 +52,7 @@ SHOWN = {
     "project.runs": "list latest get log mistakes detector",
     "project.releases": "list check",
     "project.must_pass": "pin import_file remove list",
+    "project.trends": "by utterances new adopt",
     "project.reports": "summary compare workbook sheet",
     "project.history": "events undo",
     "project.agreement": "report",

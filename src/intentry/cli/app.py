@@ -30,6 +30,7 @@ from intentry.cli import (
     testing,
     tidying,
     training,
+    trends,
     workbench,
 )
 from intentry.cli.common import TerminalReporter, say, tell, with_flags
@@ -39,7 +40,7 @@ from intentry.core.signals import exit_on_stop
 
 SECTIONS = {
     "The main job": [
-        "demo", "import", "discover", "tidy", "draft", "open", "train", "test", "predict", "release", "serve",
+        "demo", "import", "discover", "trends", "tidy", "draft", "open", "train", "test", "predict", "release", "serve",
         "guide", "export",
     ],
     "The log": ["stats", "search", "similar", "clusters", "cluster", "merge-clusters", "split-cluster", "ignore"],
@@ -63,7 +64,7 @@ class _InSections(TyperGroup):
 app = typer.Typer(cls=_InSections, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for module in (
     boosting, changes, discovery, exporting, grammars, importing, language_model, models, predicting, releases, reports,
-    rules, searching, serving, suggestions, team, testing, tidying, training, workbench,
+    rules, searching, serving, suggestions, team, testing, tidying, training, trends, workbench,
 ):  # fmt: skip
     app.add_typer(module.commands)
 

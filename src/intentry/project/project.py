@@ -34,6 +34,7 @@ from intentry.project.learning.suggestions import Suggestions
 from intentry.project.records import records_of
 from intentry.project.rules.editor import Rules
 from intentry.project.stats import stats
+from intentry.project.trends.trends import Trends
 from intentry.project.utterances import Utterances
 from intentry.project.workspace import Workspace
 
@@ -127,6 +128,7 @@ class Project:
     must_pass = Part(MustPass)
     suggestions = Part(Suggestions)
     language_model = Part(LanguageModel)
+    trends = Part(Trends)
     reports = Part(Reports)
     history = Part(History)
     agreement = Part(Agreement)
