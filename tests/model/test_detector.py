@@ -216,6 +216,7 @@ def test_a_log_reveals_an_unknown_intent_close_to_a_known_one():
 def test_an_encoder_whose_vectors_crowd_together_still_rejects(encoder, monkeypatch):
     class Crowded:
         name, checksum, revision, adapter = "crowded", "0", None, None
+        knows = encoder.knows
 
         def encode(self, texts):
             """No two texts have a cosine under 0.7, as with the E5 models."""

@@ -30,8 +30,9 @@ from intentry.model.methods import (
     restore_scorer,
     scorer_name,
     shown_probabilities,
+    shown_reading,
 )
-from intentry.model.prediction import Explanation, Prediction
+from intentry.model.prediction import Explanation, IntentSpan, Prediction
 from intentry.model.strictness import DECIMALS, LEVELS, chosen, needed, parse_strictness, rivals, strictness_for
 from intentry.text.encoders.loading import NO_ENCODER, load_same_encoder
 from intentry.text.preprocessor import Preprocessor
@@ -112,13 +113,14 @@ class Detector:
     def predict(self, texts: Iterable[str], *, allowed: Collection[str] | None = None) -> list[Prediction]:
         """One prediction per text, in order. Each is the same whatever else is asked with it.
 
-        `allowed` names the intents that make sense at this point of a dialogue. No other is answered.
+        `allowed` names the intents that make sense at this point of a dialogue. No other is answered, or
+        competes with them. A clear request for another is out of scope.
         """
         return list(self.stream(texts, allowed=allowed))
 
     def stream(self, texts: Iterable[str], *, allowed: Collection[str] | None = None) -> Iterator[Prediction]:
         """Like `predict`, but lazily and in constant memory, for a log of any length."""
-        predict = partial(self._predict_partition, self._among(self.intents if allowed is None else allowed))
+        predict = partial(self._predict_partition, None if allowed is None else self._among(allowed))
         return chain.from_iterable(map_partitions(predict, _checked(texts), PARTITION))
 
     def probabilities(self, texts: Iterable[str]) -> Floats:
@@ -237,23 +239,26 @@ class Detector:
             raise NotFoundError(f"The model has no intent {min(unknown)!r}. `intentry info` lists those that it has.")
         return np.array([intent in wanted for intent in self.intents])
 
-    def _predict_partition(self, allowed: Bools, texts: list[str]) -> list[Prediction]:
+    def _predict_partition(self, allowed: Bools | None, texts: list[str]) -> list[Prediction]:
         batch = self.batch_encoder.encode(texts)
-        probabilities = shown_probabilities(self.scorer, batch) * allowed
-        answered, ambiguous, columns = self.decide(probabilities), rivals(probabilities), np.flatnonzero(allowed)
+        probabilities, spans = shown_reading(self.scorer, batch, allowed)
+        answered, ambiguous = self.decide(probabilities), rivals(probabilities)
+        columns = np.arange(len(self.intents)) if allowed is None else np.flatnonzero(allowed)
         predictions = []
-        for number, (text, utterance, row) in enumerate(zip(texts, batch.processed, probabilities, strict=True)):
-            ranked = columns[np.argsort(-row[columns], kind="stable")]
-            shown = ranked[(np.arange(len(ranked)) < _TOP_SCORES) | (answered[number] | ambiguous[number])[ranked]]
+        for row, text in enumerate(texts):
+            ranked = columns[np.argsort(-probabilities[row, columns], kind="stable")]
+            shown = ranked[(np.arange(len(ranked)) < _TOP_SCORES) | (answered[row] | ambiguous[row])[ranked]].tolist()
+            places = {self.intents[column]: spans[row, column].tolist() for column in shown if answered[row, column]}
             predictions.append(
                 Prediction(
                     text,
-                    intents=tuple(self.intents[column] for column in shown[answered[number, shown]]),
+                    intents=tuple(places),
                     best=self.intents[shown[0]],
-                    scores={self.intents[column]: round(float(row[column]), DECIMALS) for column in shown},
-                    entities=utterance.entities,
-                    ambiguous=tuple(self.intents[column] for column in shown[ambiguous[number, shown]]),
+                    scores={self.intents[at]: round(float(probabilities[row, at]), DECIMALS) for at in shown},
+                    entities=batch.processed[row].entities,
+                    ambiguous=tuple(self.intents[column] for column in shown if ambiguous[row, column]),
                     model=self.id,
+                    spans={intent: IntentSpan(start, end, text[start:end]) for intent, (start, end) in places.items()},
                 )
             )
         return predictions

@@ -9,12 +9,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from inspect import signature
 from pkgutil import resolve_name
-from typing import Any, Protocol, Self
+from typing import Any, NamedTuple, Protocol, Self, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from intentry.core.arrays import Floats
+from intentry.core.arrays import Bools, Floats, Ints
 from intentry.core.errors import InputError
 from intentry.model.encoding import Batch
 from intentry.model.examples import Examples
@@ -41,6 +41,26 @@ class Scorer(Protocol):
 
     @classmethod
     def from_saved(cls, saved: Saved) -> Self: ...
+
+
+class Reading(NamedTuple):
+    """A row per utterance and a column per intent."""
+
+    probabilities: Floats
+    spans: Ints
+    """The start and end of the text that gave each probability."""
+
+    @classmethod
+    def of_wholes(cls, probabilities: Floats, batch: Batch) -> Self:
+        spans = [(len(each.text) - len(each.text.lstrip()), len(each.text.rstrip())) for each in batch.processed]
+        return cls(probabilities, np.broadcast_to(np.array(spans)[:, None], (*probabilities.shape, 2)))
+
+
+@runtime_checkable
+class _ReadsParts(Protocol):
+    """A scorer that knows where in an utterance each intent is, and how intents compete."""
+
+    def read(self, batch: Batch, allowed: Bools | None) -> Reading: ...
 
 
 class TrainingMethod(Protocol):
@@ -127,10 +147,18 @@ def encoder_for(method: str, encoder: str | None) -> str | None:
     return encoder if method_entry(method).uses_encoder else NO_ENCODER
 
 
+def shown_reading(scorer: Scorer, batch: Batch, allowed: Bools | None = None) -> Reading:
+    """Rounded as answers show it. A text with no words scores 0 throughout, as does an intent that is not allowed."""
+    if isinstance(scorer, _ReadsParts):
+        reading = scorer.read(batch, allowed)
+    else:
+        reading = Reading.of_wholes(scorer.probabilities(batch), batch)
+    shown = np.array([[bool(tokens)] for tokens in batch.tokens]) & (True if allowed is None else allowed)
+    return Reading(rounded(reading.probabilities) * shown, reading.spans)
+
+
 def shown_probabilities(scorer: Scorer, batch: Batch) -> Floats:
-    """Rounded as answers show them. A text with no words scores 0 throughout."""
-    has_words = np.array([bool(tokens) for tokens in batch.tokens])
-    return np.where(has_words[:, None], rounded(scorer.probabilities(batch)), np.float32(0))
+    return shown_reading(scorer, batch).probabilities
 
 
 def scorer_name(scorer: Scorer) -> str:

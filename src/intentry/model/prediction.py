@@ -1,10 +1,19 @@
 """What a detector answers."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from intentry.core.records import Entity
+
+
+@dataclass(frozen=True, slots=True)
+class IntentSpan:
+    """The part of an utterance that asks for an intent. Its `text` is the utterance's `text[start:end]`."""
+
+    start: int
+    end: int
+    text: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +32,8 @@ class Prediction:
     """If the utterance could mean any of several intents, those, likeliest first, so that a bot can ask which."""
     model: str = ""
     """The id of the model that answered."""
+    spans: Mapping[str, IntentSpan] = field(default_factory=dict)
+    """Where each of `intents` came from."""
 
     @property
     def confidence(self) -> float:
@@ -36,6 +47,7 @@ class Prediction:
             "best": self.best,
             "scores": dict(self.scores),
             "entities": [asdict(entity) for entity in self.entities],
+            "spans": {intent: asdict(span) for intent, span in self.spans.items()},
             "ambiguous": list(self.ambiguous),
             "model": self.model,
         }

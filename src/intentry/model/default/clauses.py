@@ -1,95 +1,101 @@
-"""Whether an utterance is two requests joined.
+"""Whether a part of an utterance is two requests joined.
 
-Both steps weigh the same things: how clear the weaker half is, how clear the whole was already, and how alike the
-halves' intents are, since one request told in two sentences has halves of kindred intents. `kinship` holds that
-likeness for each pair of intents.
+Three steps ask, each dearer than the last and each of fewer parts: the scores of the whole, the words of each half, and
+the encoded halves. All weigh how clear the second request is, how clear the whole was already, and how alike the two
+intents are, since one request told in two sentences has halves of kindred intents. The weights are those of logistic
+regressions, rounded.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import regex
 
 from intentry.core.arrays import Bools, Floats, Ints
-from intentry.detect.calibration import Calibration, Scores
-from intentry.text.encoders.ngrams import Tokens
+from intentry.detect.calibration import Scores
+from intentry.model.default.parts import WORD, Judge, Part
 
 _MOST_WORDS = 200
 _MOST_MARKED_CUTS = 8
 _MOST_WORDS_UNMARKED = 40
 _SHORTEST_HALF = 2
 _SHORTEST_HALF_UNMARKED = 3
-
-# Punctuation marks a cut in any language. Where the joining words are others, the unmarked cuts find them.
-_JOINING_WORDS = frozenset(["and", "also", "then", "plus", "but", "oh", "additionally"])
-_WORD = regex.compile(r"[^\s。？！，；]+[。？！，；]*")
-_ENDS_CLAUSE = regex.compile(r"[.?!,;。？！，；]$")
-_TOKEN = regex.compile(r"\w+")
+_CLAUSE_ENDS = tuple(".?!,;。？！，；")
+_INNER_MARK = regex.compile(r"[.?!,;]\s+\S|[。？！，；].")
 
 
 class Cut(NamedTuple):
     row: int
-    left: str
-    right: str
+    left: Part
+    right: Part
     marked: bool
     """Whether punctuation or a joining word stands there."""
 
 
-def likely_cuts(
-    texts: Sequence[str], whole: Scores, kinship: Floats, margins_of: Callable[[Sequence[Tokens]], Floats]
-) -> list[Cut]:
-    """Each text's best marked cut and best unmarked one, if worth encoding. Words alone choose, as they cost little."""
-    cuts = [cut for row, text in enumerate(texts) for cut in _cuts(row, text)]
-    if not cuts:
+def sound_cuts(parts: Sequence[Part], judge: Judge) -> list[Cut]:
+    """The best cut of each part that is two requests."""
+    whole, kinship = judge.weigh(parts), judge.model.kinship
+    cuts = [cut for row in _suspects(parts, whole, kinship) for cut in _cuts(row, parts[row])]
+    if not (cuts := cuts and _promising(cuts, whole, judge)):
         return []
-    margins = margins_of([_TOKEN.findall(half.casefold()) for half in halves(cuts)])
     rows, marked = _columns(cuts)
-    left, right = margins.argmax(axis=1).reshape(-1, 2).T
-    weaker = margins.max(axis=1).reshape(-1, 2).min(axis=1)
-    promise = weaker - 0.2 * whole.confidence[rows] - 0.7 * kinship[left, right] + 0.5 * marked
-    best = {(rows[number], marked[number]): number for number in _rising(weaker, (left != right) & (promise > -0.9))}
-    return [cuts[number] for number in sorted(best.values())]
-
-
-def sound_cuts(
-    cuts: Sequence[Cut], whole: Scores, kinship: Floats, of_halves: Scores, calibration: Calibration
-) -> dict[int, int]:
-    """Row -> the number of its best cut, for the rows that are two requests."""
-    rows, marked = _columns(cuts)
+    of_halves = judge.weigh(halves(cuts))
     left, right = of_halves.rank.argmax(axis=1).reshape(-1, 2).T
     weaker = of_halves.confidence.reshape(-1, 2).min(axis=1)
     best_of_whole = whole.rank.argmax(axis=1)[rows]
     agrees = (left == best_of_whole) | (right == best_of_whole)
-    # The weights are those of a logistic regression, rounded.
     evidence = weaker - 0.5 * whole.confidence[rows] - 1.6 * kinship[left, right] + 0.8 * agrees + 0.25 * marked
-    sound = (left != right) & (weaker > 0) & (evidence > calibration.cut_threshold)
+    sound = (left != right) & (weaker > 0) & (evidence > judge.model.calibration.cut_threshold)
     # Of three requests, a cut through the middle one has the clearest halves, and loses it.
-    return {cuts[number].row: number for number in _rising(evidence + calibration.mark_preference * marked, sound)}
+    return list({cuts[number].row: cuts[number] for number in _rising(evidence + marked, sound)}.values())
 
 
-def halves(cuts: Sequence[Cut]) -> list[str]:
+def halves(cuts: Sequence[Cut]) -> list[Part]:
     return [half for cut in cuts for half in (cut.left, cut.right)]
 
 
-def _cuts(row: int, text: str) -> Iterator[Cut]:
-    words = _WORD.findall(text)
+def _suspects(parts: Sequence[Part], whole: Scores, kinship: Floats) -> list[int]:
+    """A second request lifts its intent's rank in the whole, although that intent is no kin of the best one."""
+    rows, best = np.arange(len(parts)), whole.rank.argmax(axis=1)
+    others = whole.rank - 4 * kinship[best]
+    others[rows, best] = -np.inf
+    marked = np.array([part.has(_INNER_MARK) or part.has(part.wording.joining) for part in parts])
+    length = np.log([max(len(WORD.findall(part.text)), 1) for part in parts])
+    suspicion = others.max(axis=1) - 0.3 * whole.rank[rows, best] + 0.7 * marked + 0.85 * length
+    return list(map(int, rows[suspicion > 0.9]))
+
+
+def _promising(cuts: Sequence[Cut], whole: Scores, judge: Judge) -> list[Cut]:
+    """Each part's best marked cut and best unmarked one, if they are worth encoding."""
+    margins = judge.glance(halves(cuts))
+    rows, marked = _columns(cuts)
+    left, right = margins.argmax(axis=1).reshape(-1, 2).T
+    weaker = margins.max(axis=1).reshape(-1, 2).min(axis=1)
+    promise = weaker - 0.2 * whole.confidence[rows] - 0.7 * judge.model.kinship[left, right] + 0.5 * marked
+    best = {(rows[number], marked[number]): number for number in _rising(weaker, (left != right) & (promise > -0.9))}
+    return [cuts[number] for number in sorted(best.values())]
+
+
+def _cuts(row: int, part: Part) -> Iterator[Cut]:
+    words = part.words()
     if len(words) > _MOST_WORDS:
         return
-    joins = [word.casefold().rstrip(",") in _JOINING_WORDS for word in words]
+    joins = [bool(part.wording.joining.fullmatch(word[0].rstrip(","))) for word in words]
     marked_cuts = 0
     for end in range(_SHORTEST_HALF, len(words)):
         if joins[end - 1]:
             continue
         start = next((place for place in range(end, len(words)) if not joins[place]), len(words))
         shorter = min(end, len(words) - start)
-        if marked := start > end or bool(_ENDS_CLAUSE.search(words[end - 1])):
+        if marked := start > end or words[end - 1][0].endswith(_CLAUSE_ENDS):
             marked_cuts += 1
             allowed = shorter >= _SHORTEST_HALF and marked_cuts <= _MOST_MARKED_CUTS
         else:
             allowed = shorter >= _SHORTEST_HALF_UNMARKED and len(words) <= _MOST_WORDS_UNMARKED
         if allowed:
-            yield Cut(row, " ".join(words[:end]), " ".join(words[start:]), marked)
+            left, right = part.between(part.start, words[end - 1].end()), part.between(words[start].start(), part.end)
+            yield Cut(row, left, right, marked)
 
 
 def _columns(cuts: Sequence[Cut]) -> tuple[Ints, Bools]:

@@ -1,29 +1,28 @@
-"""The default method once trained: verifiers, example vectors, and the search for several requests in one text."""
+"""The default method once trained: verifiers and example vectors, by which it weighs an utterance's parts."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from functools import cached_property
+from dataclasses import asdict, dataclass, field
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from intentry.core.arrays import Floats
-from intentry.detect.calibration import Calibration, Scores, joined, probabilities
+from intentry.core.arrays import Bools, Floats
+from intentry.detect.calibration import Calibration, Scores
 from intentry.detect.exemplars import Exemplars
 from intentry.detect.weights import Weights
-from intentry.model.default.clauses import halves, likely_cuts, sound_cuts
+from intentry.model.default.first_format import first_format_probabilities
+from intentry.model.default.parts import Judge, Part
+from intentry.model.default.phrasing import Phrasing
+from intentry.model.default.reading import PartReader
 from intentry.model.default.representation import Representation
+from intentry.model.default.spelling import Spelling
+from intentry.model.default.wording import built_in_wording
 from intentry.model.encoding import Batch
-from intentry.model.methods import Saved
+from intentry.model.methods import Reading, Saved
 from intentry.text.encoders.ngrams import Ngrams, Tokens
-from intentry.text.encoders.windows import windows
-
-_MAX_DEPTH = 2  # halves are cut once more, which makes up to four requests
-# In bytes, which follow the number of words across scripts better than characters do.
-_LONG_TEXT = 320
-_LONGEST_PASSAGE = 160
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,18 +35,27 @@ class DefaultScorer:
     calibration: Calibration
     held_out_accuracy: float | None = None
     """A by-product of training, which the model's description records."""
-    reads_passages: bool = True
-    """False in a model of the first format."""
+    phrasing: Phrasing | None = field(default_factory=Phrasing.english)
+    """A model of format 1 has none."""
 
     def probabilities(self, batch: Batch) -> Floats:
-        found = self._with_clauses(batch, self._scores(batch), _MAX_DEPTH)
-        return self._with_passages(batch, found) if self.reads_passages else found
+        return self.read(batch).probabilities
+
+    def read(self, batch: Batch, allowed: Bools | None = None) -> Reading:
+        if self.phrasing is None:
+            return Reading.of_wholes(first_format_probabilities(self, batch), batch)
+        encode = partial(self._spelling.encode, batch.batch_encoder)
+        texts, judge = [utterance.text for utterance in batch.processed], Judge(self, encode)
+        judge.learn(texts, self._spelling.corrected(batch))
+        wordings = (self.phrasing.wordings.get(it.language) or built_in_wording(it.language) for it in batch.processed)
+        wholes = [Part(text, 0, len(text), wording) for text, wording in zip(texts, wordings, strict=True)]
+        return PartReader(judge, allowed).read(wholes)
 
     def log_odds(self, batch: Batch) -> Floats:
         """Each intent weighed alone and uncut, so that a small change to a text makes a small change here."""
-        return self.calibration.log_odds(self._scores(batch))
+        return self.calibration.log_odds(self.scores(batch))
 
-    def _scores(self, batch: Batch) -> Scores:
+    def scores(self, batch: Batch) -> Scores:
         grams = self.representation.grams(batch.tokens)
         points = self.representation.points(batch, grams)
         centre = (points.astype(np.float64) @ self.centres).astype(np.float32)
@@ -55,48 +63,28 @@ class DefaultScorer:
             self.weights.margins(grams, batch.vectors), self.exemplars.likeness(points), centre
         )
 
-    def _with_clauses(self, batch: Batch, whole: Scores, depth: int) -> Floats:
-        """An utterance whose halves are two requests has the answers of both."""
-        found = probabilities(whole)
-        texts = [utterance.cleaned for utterance in batch.processed]
-        cuts = likely_cuts(texts, whole, self._kinship, self._word_margins) if depth else []
-        if not cuts:
-            return found
-        pieces = batch.batch_encoder.encode(halves(cuts))
-        scores = self._scores(pieces)
-        if sound := sound_cuts(cuts, whole, self._kinship, scores, self.calibration):
-            rows, kept = list(sound), [2 * number + side for number in sound.values() for side in (0, 1)]
-            of_halves = self._with_clauses(pieces.take(kept), scores.take(kept), depth - 1)
-            found[rows] = joined(whole.take(rows), of_halves[0::2], of_halves[1::2])
-        return found
-
-    def _with_passages(self, batch: Batch, found: Floats) -> Floats:
-        """A long story dilutes its request, so its passages are scored too. They add no intent to an accepted text."""
-        for row, utterance in enumerate(batch.processed):
-            if len(_as_bytes(utterance.cleaned)) > _LONG_TEXT:
-                passages = [window.text for window in windows(utterance.cleaned, _as_bytes, _LONGEST_PASSAGE)]
-                clearest = probabilities(self._scores(batch.batch_encoder.encode(passages))).max(axis=0)
-                accepted = found[row] >= 0.5
-                np.maximum(found[row], clearest, out=found[row], where=accepted if accepted.any() else True)
-        return found
-
     @cached_property
-    def _kinship(self) -> Floats:
+    def kinship(self) -> Floats:
         return self.calibration.stretched(self.centres.T @ self.centres)
 
-    def _word_margins(self, texts: Sequence[Tokens]) -> Floats:
+    def word_margins(self, texts: Sequence[Tokens]) -> Floats:
         return self.weights.gram_margins(self.representation.grams(texts))
 
+    def likeness_to_negated(self, batch: Batch) -> tuple[Floats, Floats]:
+        assert self.phrasing
+        points = self.representation.points(batch, self.representation.grams(batch.tokens))
+        return self.phrasing.likeness(points, self.centres.shape[1]), self.exemplars.likeness(points).example
+
+    @cached_property
+    def _spelling(self) -> Spelling:
+        return Spelling(self.representation.ngrams)
+
     def to_saved(self) -> Saved:
-        ngrams = self.representation.ngrams
-        data = {
-            "calibration": asdict(self.calibration),
-            "words": ngrams.words,
-            "characters": ngrams.characters,
-            "reads_passages": self.reads_passages,
-        }
+        phrasing = self.phrasing.to_saved() if self.phrasing else Saved()
+        data = {"calibration": asdict(self.calibration), **phrasing.data}
         arrays: dict[str, NDArray[Any]] = {
-            "idf": ngrams.idf,
+            **self.representation.ngrams.to_arrays(),
+            **phrasing.arrays,
             "vector_weights": self.weights.dense,
             "centres": self.centres,
             "codes": self.exemplars.codes,
@@ -111,17 +99,13 @@ class DefaultScorer:
     def from_saved(cls, saved: Saved) -> Self:
         data, arrays = saved.data, saved.arrays
         return cls(
-            Representation(Ngrams(data["words"], data["characters"], arrays["idf"])),
+            Representation(Ngrams.from_saved(data, arrays)),
             Weights(_sparse("gram_weights", saved), arrays["vector_weights"]),
             Exemplars(arrays["codes"], _sparse("positive", saved), arrays["refused"], _sparse("spread", saved)),
             arrays["centres"],
             Calibration(**data["calibration"]),
-            reads_passages=data.get("reads_passages", False),
+            phrasing=Phrasing.from_saved(saved) if "wordings" in data else None,
         )
-
-
-def _as_bytes(text: str) -> bytes:
-    return text.encode(errors="replace")
 
 
 def _sparse_parts(name: str, matrix: sparse.csr_array) -> dict[str, NDArray[Any]]:

@@ -59,7 +59,11 @@ class SentenceEncoder:
         if len(vectors) == len(texts):
             return vectors
         by_text = np.split(vectors, list(accumulate(map(len, parts[:-1]))))
-        return np.stack([rows[0] if len(rows) == 1 else merged(rows, self._request_direction) for rows in by_text])
+        return np.stack([rows[0] if len(rows) == 1 else merged(rows, self.request_direction) for rows in by_text])
+
+    def knows(self, word: str) -> bool:
+        """Whether its vocabulary has the word whole, as it has common words and no misspelt one."""
+        return len(self._network.tokenize(word)) == len(self._network.tokenize("a"))
 
     def _embed(self, parts: Sequence[Window]) -> Floats:
         vectors = self._network.embed(parts)
@@ -67,7 +71,8 @@ class SentenceEncoder:
         return vectors
 
     @cached_property
-    def _request_direction(self) -> Floats:
+    def request_direction(self) -> Floats:
+        """The way from telling a story to asking for something."""
         return request_direction(lambda texts: self._embed([Window(it, self._network.tokenize(it)) for it in texts]))
 
     def __reduce__(self) -> tuple[Any, ...]:

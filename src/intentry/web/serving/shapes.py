@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictInt, model_validator
 from pydantic_core import PydanticCustomError
 
 from intentry.core.records import MAX_UTTERANCE_LENGTH, Entity
+from intentry.model.prediction import IntentSpan
 
 MAX_TEXTS = 1000
 MAX_ID_LENGTH = 200
@@ -53,6 +54,7 @@ class Answer(BaseModel):
     best: str = Field(description="The likeliest intent, even of an utterance that is out of scope.")
     scores: dict[str, float] = Field(description="Independent probabilities, for at least the top five intents.")
     entities: list[Entity]
+    spans: dict[str, IntentSpan] = Field(description="The part of the text that each of `intents` came from.")
     ambiguous: list[str] = Field(description="If the text could mean any of several intents, those. A bot can ask.")
     model: str = Field(description="The id of the model that answered.")
 
