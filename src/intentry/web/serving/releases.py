@@ -12,7 +12,7 @@ from intentry.core.errors import IntentryError
 from intentry.model.detector import Detector
 from intentry.model.folder import ReleaseStamp, release_in
 
-_POLL_SECONDS = 0.25
+_POLL_SECONDS, _CLOSE_SECONDS = 0.25, 5
 _LONGEST_WAIT = 60  # seconds between two tries of a release that fails
 
 
@@ -65,11 +65,13 @@ class ReleaseFollower:
                 self.check()
 
         stop = threading.Event()
-        threading.Thread(target=watch, name="intentry-releases", daemon=True).start()
+        watcher = threading.Thread(target=watch, name="intentry-releases", daemon=True)
+        watcher.start()
         try:
             yield
         finally:
             stop.set()
+            watcher.join(_CLOSE_SECONDS)
 
     def check(self) -> None:
         """Swap in the folder's release, if it is another and works."""
