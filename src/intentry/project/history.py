@@ -10,6 +10,7 @@ from intentry.project.opinions import Opinion, Origin
 from intentry.project.state import State
 from intentry.project.workspace import Workspace
 from intentry.store.actions import Action, Key, Outcome, Row, RowChange, key_of
+from intentry.store.erasing import ERASE
 from intentry.store.events import Event, is_imported_again, is_in_use
 from intentry.store.work import read_labels
 
@@ -62,9 +63,16 @@ class History:
         target = self._latest() if event is None else self._event(event)
         if target is None:
             raise NotFoundError("There is nothing to undo.")
+        if target.kind == ERASE:
+            raise ConflictError("An erasure cannot be undone. To take back an earlier change, give its number.")
+        if not self._has_rows(target):
+            raise ConflictError(f"Change {target.id} was only about utterances that have since been erased.")
         if target.undone:
             raise ConflictError(f"Change {target.id} is already undone.")
         return target
+
+    def _has_rows(self, event: Event) -> bool:
+        return any(self._workspace.store.events.changes(event.id).values())
 
     def _event(self, event: int) -> Event:
         if (found := self._workspace.store.events.get(event)) is None:
@@ -92,8 +100,9 @@ class History:
     def _latest(self) -> Event | None:
         before = None
         while page := self.events(before=before, author=self._workspace.actor.author):
-            if standing := [event for event in page if not event.undone and event.kind != _UNDO]:
-                return standing[0]
+            for event in page:
+                if not event.undone and event.kind != _UNDO and self._has_rows(event):
+                    return event
             before = page[-1].id
         return None
 

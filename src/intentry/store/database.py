@@ -14,8 +14,11 @@ from intentry.core.errors import InputError, IntentryError, StorageError
 from intentry.core.extras import import_extra
 from intentry.store.location import Location
 from intentry.store.project_file import FileMovedError, ProjectFile
+from intentry.store.schema import settings, utterances
 
 BUSY_SECONDS = 60
+ERASED = "erased"
+"""The setting that holds the latest erasure's event, and the highest id that an utterance had by then."""
 NEEDS_UTF8 = "Make one that is, with CREATE DATABASE name ENCODING 'UTF8' TEMPLATE template0"
 _WRITE_LOCK = 0x1A7E_A771  # any number, so long as every writer takes the same one
 _LOCKED = "Another program has kept it locked for a minute. Close that program and try again."
@@ -66,9 +69,18 @@ class Database:
                 self.begin_writing(connection, deadline - time.monotonic())
                 yield connection
                 self.commit(connection)
+        except IntegrityError as error:
+            if "foreign key" in str(error.orig).lower() and self.last_erasure():
+                raise erased_meanwhile() from error
+            raise
         finally:
             self._writer = None
             self._turn.release()
+
+    def last_erasure(self) -> int:
+        """Its event, or 0. What was read before one may hold text that has to go."""
+        with self.read() as connection:
+            return _erased(connection).get("event", 0)
 
     def check_writable(self) -> None:
         if not self.writable:
@@ -162,8 +174,17 @@ def not_a_project(location: Location) -> StorageError:
 
 
 def next_id(connection: Connection, table: Table) -> int:
-    """Safe only inside `Database.write`."""
-    return int(connection.scalar(select(func.max(table.c.id))) or 0) + 1
+    """Safe only inside `Database.write`. Clusterings and sheets may still hold an erased utterance's id."""
+    spent = _erased(connection).get("utterance", 0) if table is utterances else 0
+    return max(spent, int(connection.scalar(select(func.max(table.c.id))) or 0)) + 1
+
+
+def erased_meanwhile() -> StorageError:
+    return StorageError("Utterances were erased while this ran, so its result was not kept. Run it again.")
+
+
+def _erased(connection: Connection) -> dict[str, int]:
+    return connection.scalar(select(settings.c.value).filter_by(key=ERASED)) or {}
 
 
 def _postgresql_engine(location: Location) -> Engine:

@@ -1,5 +1,6 @@
 """Making a new project's tables, and bringing an older project's up to date."""
 
+import glob
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -14,6 +15,7 @@ from intentry.store.database import NEEDS_UTF8, Database, not_a_project
 from intentry.store.schema import SCHEMA_VERSION, VERSION_TABLE
 
 MIGRATIONS = Path(__file__).with_name("migrations")
+_BACKUP_SCHEMA = "intentry_backup_"
 
 
 def stored_version(database: Database, connection: Connection) -> str | None:
@@ -76,6 +78,15 @@ def _check_new(database: Database, connection: Connection) -> None:
             )
 
 
+def backups(database: Database) -> list[str]:
+    """Where upgrades have left copies of the project."""
+    if path := database.location.path:
+        return sorted(map(str, path.parent.glob(f"{glob.escape(path.name)}.schema-*.backup")))
+    with database.read() as connection:
+        names = inspect(connection).get_schema_names()
+    return [f"the database's schema {name}" for name in names if name.startswith(_BACKUP_SCHEMA)]
+
+
 def _back_up(database: Database, connection: Connection, version: str) -> str:
     if path := database.location.path:
         backup = path.with_name(f"{path.name}.schema-{version}.backup")
@@ -86,7 +97,7 @@ def _back_up(database: Database, connection: Connection, version: str) -> str:
         ):
             original.backup(copy)
         return str(backup)
-    schema = f"intentry_backup_{version}"
+    schema = _BACKUP_SCHEMA + version
     connection.exec_driver_sql(f'CREATE SCHEMA "{schema}"')
     for name in inspect(connection).get_table_names():
         connection.exec_driver_sql(f'CREATE TABLE "{schema}"."{name}" AS TABLE "{name}"')

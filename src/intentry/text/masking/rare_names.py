@@ -35,9 +35,9 @@ class LogWords:
     def names(self, text: str, words: Sequence[Word]) -> Iterator[Span]:
         # German capitalises every noun, and a title every word.
         capitals_tell = "de" not in self._languages and (len(words) <= _SHORT_ANSWER or not text.istitle())
-        is_english = self._reads_as_english(words)
+        in_english = self._reads_as_english(words)
         found = [
-            _may_be_name(word) and self._is_name(words, index, capitals_tell, is_english)
+            _may_be_name(word) and self._is_name(words, index, capitals_tell, in_english)
             for index, word in enumerate(words)
         ]
         return _joined(words, found)
@@ -47,13 +47,13 @@ class LogWords:
         is_short = len(words) <= _SHORT_ANSWER and len(self._languages) == 1
         return "en" in self._languages and (is_short or _reads_as_english(words))
 
-    def _is_name(self, words: Sequence[Word], index: int, capitals_tell: bool, is_english: bool) -> bool:
+    def _is_name(self, words: Sequence[Word], index: int, capitals_tell: bool, in_english: bool) -> bool:
         word, key = words[index], _bare(words[index])
         capital = _is_capitalised(word)
         if key in lists.WORDLIKE_NAMES:
             stands_out = len(words) == 1 or (capital and capitals_tell and not _opens_sentence(words, index))
             return stands_out and key not in lists.MONTHS and (self._introduced(key) or self._is_rare(key))
-        if _is_english(key):
+        if is_english(key):
             return False
         if self._introduced(key):
             return True
@@ -62,7 +62,7 @@ class LogWords:
             return self._is_rare(key, leeway=3)
         follows_article = index > 0 and not word.gap and words[index - 1].key in lists.BEFORE_A_THING
         wordlike = follows_article or key.endswith(lists.ORDINARY_ENDINGS) or not _has_vowel(key)
-        return is_english and not wordlike and self._is_rare(key) and not self._mistyped(key)
+        return in_english and not wordlike and self._is_rare(key) and not self._mistyped(key)
 
     def _is_rare(self, key: str, leeway: int = 1) -> bool:
         """Two speakers may share a name by chance, and more in a larger log."""
@@ -97,14 +97,14 @@ class LogWords:
 
     @cached_property
     def _usual(self) -> list[str]:
-        return [key for key in self._rows if key not in lists.WORDLIKE_NAMES and _is_english(key)]
+        return [key for key in self._rows if key not in lists.WORDLIKE_NAMES and is_english(key)]
 
 
 def full_names(text: str, words: Sequence[Word]) -> Iterator[Span]:
     """What can be told with no log: in English, two capitalised words in a row that are neither of them English."""
     if not _TWO_CAPITALS.search(text):
         return
-    unknown = [_is_capitalised(word) and _may_be_name(word) and not _is_english(_bare(word)) for word in words]
+    unknown = [_is_capitalised(word) and _may_be_name(word) and not is_english(_bare(word)) for word in words]
     for index in range(1, len(words)):
         if unknown[index - 1] and unknown[index] and words[index].gap in ("", "-") and _reads_as_english(words):
             yield Span(Kind.NAME, words[index - 1].start, words[index].end)
@@ -152,11 +152,12 @@ def _has_vowel(key: str) -> bool:
 
 def _reads_as_english(words: Sequence[Word]) -> bool:
     plain = [word for word in words if word.key.isalpha() and not _is_capitalised(word)]
-    return 2 * sum(_is_english(word.key) for word in plain) > len(plain) > 0
+    return 2 * sum(is_english(word.key) for word in plain) > len(plain) > 0
 
 
 @lru_cache(maxsize=50_000)
-def _is_english(key: str) -> bool:
+def is_english(key: str) -> bool:
+    """Whether it is an everyday word, in any of its forms."""
     known, stems = _dictionary()
     if key in known or (key not in lists.WORDLIKE_NAMES and _stem(key) in stems):
         return True
