@@ -55,11 +55,6 @@ class Ngrams:
     characters: Sequence[int]
     idf: Floats
 
-    def __post_init__(self) -> None:
-        for kind in ("words", "characters"):  # a model of format 1 spells them out
-            hashes = [short_hash(gram) if isinstance(gram, str) else gram for gram in getattr(self, kind)]
-            object.__setattr__(self, kind, hashes)
-
     @classmethod
     def fit(cls, texts: Sequence[Tokens]) -> Self:
         spellings = {token: set(character_grams(token)) for token in set(chain.from_iterable(texts))}
