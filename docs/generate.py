@@ -40,7 +40,7 @@ print(Detector.load("model").predict(["pay my bill and close the account"])[0].i
 SHOWN = {
     "detector": "train load id predict stream probabilities explain test with_strictness with_max_misroutes save",
     "project": "acting close import_files import_datasets records stats discover draft search similar train release "
-    "guide export copy_to",
+    "guide export copy_to erase",
     "project.clusters": "list members by_utterance recut merge split ignore",
     "project.tidy": "questions answer",
     "project.intents": "all create edit merge split delete pin set_instructions",

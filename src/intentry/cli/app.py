@@ -14,6 +14,7 @@ from intentry.cli import (
     boosting,
     changes,
     discovery,
+    erasing,
     exporting,
     grammars,
     importing,
@@ -47,7 +48,7 @@ SECTIONS = {
     "Labels": ["intents", "suggestions", "llm", "mistakes", "history", "undo"],
     "Rules": ["explain", "rules", "grammars", "features", "language"],
     "Models": ["try", "info", "strictness", "compare", "runs", "releases", "must-pass", "show-rules"],
-    "Reports and teams": ["report", "compare-sources", "sheet", "agreement", "accounts", "copy"],
+    "Reports and teams": ["report", "compare-sources", "sheet", "agreement", "accounts", "copy", "erase"],
 }  # fmt: skip
 
 
@@ -63,8 +64,8 @@ class _InSections(TyperGroup):
 
 app = typer.Typer(cls=_InSections, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for module in (
-    boosting, changes, discovery, exporting, grammars, importing, language_model, models, predicting, releases, reports,
-    rules, searching, serving, suggestions, team, testing, tidying, training, trends, workbench,
+    boosting, changes, discovery, erasing, exporting, grammars, importing, language_model, models, predicting, releases,
+    reports, rules, searching, serving, suggestions, team, testing, tidying, training, trends, workbench,
 ):  # fmt: skip
     app.add_typer(module.commands)
 

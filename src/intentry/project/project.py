@@ -11,6 +11,7 @@ from intentry.project.accounts import Accounts
 from intentry.project.documents import exporting
 from intentry.project.documents.guide import guide
 from intentry.project.documents.reports import Reports
+from intentry.project.erasing import erasure
 from intentry.project.exploring import discovery, drafting, searching
 from intentry.project.exploring.clusters import Clusters
 from intentry.project.exploring.conversation_reading import Conversations
@@ -111,6 +112,7 @@ class Project:
     guide = _method(guide)
     export = _method(exporting.export)
     copy_to = _method(copying.copy_to)
+    erase = _method(erasure.erase)
 
     utterances = Part(Utterances)
     conversations = Part(Conversations)
