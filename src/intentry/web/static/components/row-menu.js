@@ -22,6 +22,7 @@ function RowMenu({ row }) {
   const own = row.intents.map(intents.get).filter(Boolean);
   const change = (path, body) => save(`labels/${path}`, { selection, ...body }, { what: `Label “${row.text}”` });
   const choose = (title, onPick, options) => () => openDialog(IntentPicker, { title, onPick, ...options });
+  const mustPass = () => save("must-pass", { utterance: row.id }, { what: `Pin “${row.text}” as must-pass` });
   const others = { except: row.intents };
 
   const items = [
@@ -43,6 +44,7 @@ function RowMenu({ row }) {
       "Pin as a counter-example of…",
       choose("Not an example of", (intent) => pin(intent, row.id, false), others),
     ],
+    ...(own.length || row.mark === "out_of_scope" ? [["pin", "Pin as must-pass for releases", mustPass]] : []),
     ["find", "Find more like this", () => go(link("/find", { like: row.text }))],
     ["review", "Show its conversation", () => go(conversationLink(row.id))],
   ];

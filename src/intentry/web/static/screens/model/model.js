@@ -15,6 +15,7 @@ import { link, linkHere, useQuery } from "../../lib/router.js";
 import { Confusions } from "./confusions.js";
 import { Mistakes, Suggestions } from "./doubts.js";
 import { BASES, STRICTNESS, strictnessName } from "./parts.js";
+import { Releases, openRelease } from "./releases.js";
 import { Runs } from "./runs.js";
 import { Scores } from "./scores.js";
 import { TestLog } from "./test-log.js";
@@ -27,6 +28,7 @@ const VIEWS = {
   mistakes: { label: "Likely mistakes", Component: Mistakes, choosesNoTest: true },
   suggestions: { label: "Missing labels", Component: Suggestions, choosesNoTest: true },
   runs: { label: "Runs", Component: Runs, choosesNoTest: true },
+  releases: { label: "Releases", Component: Releases, choosesNoTest: true },
 };
 
 export function Model() {
@@ -41,6 +43,7 @@ export function Model() {
     ${shown && html`<${Tabs} label="Findings" tabs=${tabs} />`}
     <span class="grow" />
     ${shown && html`<${DownloadButton} path=${link("model", { run: shown.id })}>Download model<//>`}
+    ${shown && html`<${Button} onClick=${() => openRelease(shown.id)}>Release<//>`}
     <${Button} disabled=${isRunning(job)} onClick=${() => openDialog(TrainDialog, { kept: runs.length ? runs[0].strictness : STRICTNESS.normal })}>Options<//>
     <${Button} kind="primary" command="train" disabled=${isRunning(job)} onClick=${() => startJob("train", {})}>
       ${isRunning(job) ? "Training…" : "Train"}
@@ -96,7 +99,7 @@ function Findings({ run, runs, Component, choosesNoTest }) {
   const { basis } = useQuery();
   const tests = testsOf(run);
   const test = tests.find(({ report }) => report.basis === basis) ?? tests[0];
-  if (!test) {
+  if (!test && !choosesNoTest) {
     return html`
       <${Notice} tone="warning">There are too few examples to test on. Label more, then train again.<//>
       <${TryIt} run=${run} />

@@ -17,6 +17,12 @@ const VERDICTS = { better: "Better", worse: "Worse", noise: "No clear change", m
 
 export const strictnessName = (value) => Object.keys(STRICTNESS).find((name) => STRICTNESS[name] === value) ?? value;
 
+/** That of a run or a release, with those of the intents that have their own. */
+export function strictnessWords({ strictness, intent_strictness }) {
+  const own = Object.entries(intent_strictness).map(([name, level]) => `${name}: ${strictnessName(level)}`);
+  return strictnessName(strictness) + (own.length ? ` (${own.join(", ")})` : "");
+}
+
 /** A verdict is on the intents that both runs have, and says so where there are others. */
 export const verdictWords = (verdict, newIntents) =>
   VERDICTS[verdict] + (newIntents ? ` on the old intents, with ${number(newIntents)} new` : "");

@@ -1,4 +1,5 @@
 import { Card, Table } from "../../components/layout.js";
+import { useData } from "../../lib/data.js";
 import { ago, number, percent, score } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { link } from "../../lib/router.js";
@@ -14,6 +15,7 @@ const RUN_COLUMNS = [
     title: "Run",
     cell: ({ id }) => html`<a class="link" href=${link("/model", { run: id, view: "runs" })}>Run ${id}</a>`,
   },
+  { title: "Model", cell: ({ model }) => (model ? html`<code>${model}</code>` : "–") },
   { title: "When", cell: ({ at }) => ago(at) },
   { title: "Method", cell: ({ method, level }) => (level === "domain" ? `${method}, on domains` : method) },
   { title: "Strictness", cell: ({ strictness }) => strictnessName(strictness) ?? "–" },
@@ -33,6 +35,11 @@ const RUN_COLUMNS = [
 ];
 
 export function Runs({ run, runs, tests }) {
+  const releases = useData("releases").data ?? [];
+  function released({ id }) {
+    const own = releases.filter((release) => release.run === id);
+    return own.some(({ current }) => current) ? html`<span class="better">Now</span>` : own.length ? "Earlier" : "–";
+  }
   const changed = (direction) => tests.map((test) => html`<${ChangedAnswers} ...${{ run, direction, ...test }} />`);
   return html`
     <${Card}
@@ -40,7 +47,7 @@ export function Runs({ run, runs, tests }) {
       title="Runs"
       note="Each is compared with the one before, at one strictness and on the utterances that both were tested on."
     >
-      <${Table} columns=${RUN_COLUMNS} rows=${runs} />
+      <${Table} columns=${[...RUN_COLUMNS, { title: "Released", cell: released }]} rows=${runs} />
     <//>
     ${changed("worse")} ${changed("better")}
   `;

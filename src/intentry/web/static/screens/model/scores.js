@@ -4,7 +4,7 @@ import { Notice } from "../../components/states.js";
 import { ago, counted, number, percent, score, utterances } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { link, linkHere } from "../../lib/router.js";
-import { Answer, Change, strictnessName, verdictWords } from "./parts.js";
+import { Answer, Change, strictnessWords, verdictWords } from "./parts.js";
 import { TryIt } from "./try-it.js";
 
 export function Scores(test) {
@@ -55,7 +55,7 @@ function Headline({ run, report, change }) {
       </div>
       <small class="muted">
         Run ${run.id}, ${ago(run.at)}, learnt from ${counted(run.examples, "example")}, with strictness${" "}
-        ${strictnessName(run.strictness)}. ${report.caption}
+        ${strictnessWords(run)}. ${run.model && `Its answers carry the id ${run.model}.`} ${report.caption}
       </small>
       ${change && html`<${Comparison} change=${change} />`}
     </div>
