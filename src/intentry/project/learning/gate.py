@@ -23,6 +23,7 @@ from intentry.project.learning.must_pass import MustPass
 from intentry.project.learning.unseen_answers import Candidate, at_level_of, evidence_between
 
 _NAMES_LISTED = 12
+_NO_INTENT = {Concern.ALL: "the model as a whole", Concern.OUT_OF_SCOPE: "rejecting what is out of scope"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,8 +101,7 @@ def _findings(evidence: Sequence[Evidence], against: int) -> Iterator[str]:
         if each.newly_in_scope:
             yield f"Not counted: {each.newly_in_scope:,} more are labelled out of scope, and now get a new intent."
     for direction, title in ((1, "Clearly better"), (-1, "Clearly worse")):
-        whole = {Concern.ALL: "the whole", Concern.OUT_OF_SCOPE: "out of scope"}
-        names = (whole.get(shift.concern, shift.intent) for shift in clear_shifts(evidence, direction))
+        names = (_NO_INTENT.get(shift.concern, shift.intent) for shift in clear_shifts(evidence, direction))
         yield from _listed(title, dict.fromkeys(names))
 
 

@@ -42,7 +42,7 @@ export function Model() {
   const tools = html`
     ${shown && html`<${Tabs} label="Findings" tabs=${tabs} />`}
     <span class="grow" />
-    ${shown && html`<${DownloadButton} path=${link("model", { run: shown.id })}>Download model<//>`}
+    ${shown && html`<${DownloadButton} path=${link("model", { run: shown.id })} label="Download model">Download<//>`}
     ${shown && html`<${Button} onClick=${() => openRelease(shown.id)}>Release<//>`}
     <${Button} disabled=${isRunning(job)} onClick=${() => openDialog(TrainDialog, { kept: runs.length ? runs[0].strictness : STRICTNESS.normal })}>Options<//>
     <${Button} kind="primary" command="train" disabled=${isRunning(job)} onClick=${() => startJob("train", {})}>
