@@ -39,3 +39,22 @@ def test_a_turn_has_its_own_time_or_else_its_conversations(load):
     assert [record.said_at for record in chat.records] == [APRIL_3, APRIL_3 + 5]
     turn = {"ParticipantId": "c", "ParticipantRole": "CUSTOMER", "Content": "a", "AbsoluteTime": "2026-04-03T00:00Z"}
     assert load("a.json", {"Transcript": [turn]}).records[0].said_at == APRIL_3
+
+
+def test_a_chats_time_may_be_under_any_key(load):
+    chat = json.dumps({"rang": "2026-04-03", "messages": [{"role": "user", "content": "a"}]})
+    assert load("a.jsonl", chat, time_column="rang").records[0].said_at == APRIL_3
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("GMT20260403-000105_Recording.vtt", APRIL_3 + 65),
+        ("ab12_analysis_2026-04-03T00_01_05Z.vtt", APRIL_3 + 65),
+        ("call 2026-04-03.vtt", APRIL_3),
+        ("call-9f20260403.vtt", None),
+        ("20269999.vtt", None),
+    ],
+)
+def test_a_recording_with_no_time_has_the_one_in_its_name(load, name, expected):
+    assert load(name, "WEBVTT\n\n00:01.000 --> 00:04.000\npay my bill\n").records[0].said_at == expected

@@ -4,11 +4,11 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, tzinfo
 from enum import StrEnum
 from functools import lru_cache
 
-from dateutil import parser
+from dateutil import parser, tz
 from dateutil.relativedelta import relativedelta
 
 from intentry.core.errors import InputError
@@ -22,7 +22,10 @@ class DateOrder(StrEnum):
 _WHOSE = (
     "(?:call|chat|message|msg|conversation|session|contact|interaction|ticket|event|utterance|request|turn|log|local)?"
 )
-_BEGAN = "(?:said|created?|creation|sent|received|start(?:ed)?|begin|opened|posted|submitted|logged|inserted)"
+_BEGAN = (
+    "(?:said|created?|creation|sent|received|start(?:ed)?|begin|opened|posted|submitted|logged|inserted|occurred"
+    "|initiated|initiation)"
+)
 _WHEN = "(?:(?:date(?:and)?)?time(?:stamp)?|date|ts|epoch|unixtime)"
 # The surest first, as lower-case letters alone. `updated_at` and `end_time` are not when anything was said.
 _USUAL_NAMES = [
@@ -31,23 +34,64 @@ _USUAL_NAMES = [
         f"saidat|{_WHOSE}{_WHEN}|absolutetime|zeitstempel|zeitpunkt|datum|uhrzeit|zeit|fecha(?:y?hora)?|hora|heure"
         "|horodatage|dateheure|data(?:e?h?ora)?|tijd|일시|날짜|시간|日時|日付|时间|日期|дата|время",
         f"{_WHOSE}{_BEGAN}(?:at|on|{_WHEN})?|{_WHEN}(?:of)?(?:call|{_BEGAN})",
-        "when|day",
+        "when|day|dt",
     )
 ]
 _CLOCK = re.compile(r"(?i)\s*\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:[ap]m)?\s*(?:z|utc|[+-][\d:]+)?\s*")
+_NUMBER = re.compile(r"(?:/Date\()?((?:\d{5}|\d{9,13}|\d{16}|\d{19})(?:[.,]\d+)?)(?:(?:[+-]\d{4})?\)/)?( \d\d?:.*)?")
 _MINUTES = re.compile(r"(?<=\d):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?")
-_DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?\d{2,4}(?![\d:])")
-_YEAR_FIRST = re.compile(r"^(\d{4}) ?[年년.] ?(\d{1,2}) ?[月월.] ?(\d{1,2})(?:[日일]|\.(?!\d))?")
-_HALF_DAY = re.compile(r"(?:(오전|午前|上午)|오후|午後|下午) ?([\d:]+)")
-_GMT_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)| \([A-Za-z ]+\)$|\[[\w/]+\]$")
-_ZONE_HOURS = {"UTC": 0, "GMT": 0, "WET": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "KST": 9}
-_ZONE_HOURS |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+_DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(?<![./-]\d\d )(\d{1,2})([./-]) ?(\d{1,2})\2 ?\d{2,4}(?![\d:])")
+_IN_NAME = re.compile(
+    r"(?:(?<![^\W_])|GMT)(20\d\d)([-_./]?)(\d\d)\2(\d\d)(?:[T_ -]?(\d\d)[-_:.]?(\d\d)(?:[-_:.]?(\d\d))?)?(?=Z|[\W_]|$)"
+)
+# In German, Dutch, French, Spanish, Italian and Portuguese. dateutil knows the English ones.
+_MONTHS = {
+    "Jan": "januar jänner januari janvier janv enero ene gennaio gen janeiro",
+    "Feb": "februar februari février févr febrero febbraio fevereiro fev",
+    "Mar": "märz mär mrz maart mrt mars marzo março",
+    "Apr": "avril avr abril abr aprile",
+    "May": "mai mei mayo maggio mag maio",
+    "Jun": "juni juin junio giugno giu junho",
+    "Jul": "juli juillet juil julio luglio lug julho",
+    "Aug": "augustus août agosto ago",
+    "Sep": "septembre septiembre settembre set setembro",
+    "Oct": "oktober okt octobre octubre ottobre ott outubro out",
+    "Nov": "novembre noviembre novembro",
+    "Dec": "dezember dez décembre déc diciembre dic dicembre dezembro",
+}
+_IN_ENGLISH = {name: month for month, names in _MONTHS.items() for name in names.split()}
+_IN_ENGLISH |= dict.fromkeys(["de", "del", "à", "às", "a", "las", "alle", "ore", "um", "uhr", "om", "uur", "er"], "")
+# Each turns a way of writing times into one that dateutil reads.
+_RESPELLINGS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (r"^\[(.*)\]$", r"\1"),
+        (r"^(\d{4}) ?[年년.] ?(\d{1,2}) ?[月월.] ?(\d{1,2})(?:[日일]|\.(?!\d))?", r"\1-\2-\3 "),
+        (r"(?:오전|午前|上午) ?([\d:]+)", r"\1 AM"),
+        (r"(?:오후|午後|下午) ?([\d:]+)", r"\1 PM"),
+        (r"(?<=\d{4}):(?=\d\d:\d\d)", " "),  # web servers and SAS
+        (r"(\d,? (?:\w{1,4} )?)(\d\d?)[.h](\d\d)(?:\.(\d\d)(?:\.\d+)?)?(?=$| [^\d\s])", r"\1\2:\3:\4"),
+        (r"(?<=-\d\d)[ _T](\d\d)-(\d\d)-(\d\d)$", r" \1:\2:\3"),
+        (r"(?<=:\d\d):(?:\d{3}\b|(?!\d))| 00:00:00(?= \d)", ""),
+        (r" \([A-Za-z ]+\)$|\[[\w/]+\]$", ""),
+        (r"\(?(?:GMT|UTC) ?([+-][\d:]+)\)?", r"\1"),  # dateutil reads GMT+1 as POSIX does: an hour behind
+    ]
+]
+_WORD = re.compile(r"(?<![^\W\d_])[^\W\d_]+(?![^\W\d_]|\.? ?[mM]\b)")
+_PLACE = re.compile(r"(.*\d(?: ?[AP]M)?) ([A-Z][a-z]+/[\w/-]+|[ECMP]T)")
+_PLACES = {"ET": "America/New_York", "CT": "America/Chicago", "MT": "America/Denver", "PT": "America/Los_Angeles"}
+_ZONE_HOURS = {"UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "MEZ": 1, "CEST": 2, "MESZ": 2, "EET": 2}
+_ZONE_HOURS |= {"EEST": 3, "SAST": 2, "MSK": 3, "SGT": 8, "HKT": 8, "PHT": 8, "JST": 9, "KST": 9, "AWST": 8, "AEST": 10}
+_ZONE_HOURS |= {"AEDT": 11, "NZST": 12, "NZDT": 13, "BRT": -3, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7}
+_ZONE_HOURS |= {"MDT": -6, "PST": -8, "PDT": -7, "AKST": -9, "AKDT": -8, "HST": -10}
+_ZONE_SECONDS = {name: 3600 * hours for name, hours in _ZONE_HOURS.items()} | {"IST": 19_800, "ACST": 34_200}
 _SPANS = [
     ("%Y", "", relativedelta(years=1)),
     *((month, "", relativedelta(months=1)) for month in ("%Y-%m", "%Y/%m", "%m/%Y", "%B %Y", "%b %Y")),
     ("%G-W%V-%u", "-1", relativedelta(weeks=1)),
     ("%Y-%m-%d", "", relativedelta(days=1)),
 ]
+_LONGEST = 100
 _EXCEL_1970 = 25_569
 DAY = 86_400
 
@@ -57,9 +101,36 @@ def times_said(rows: Sequence[Mapping[str, str]]) -> list[float | None]:
     return parse_times(time_cells(rows, time_columns(rows)))
 
 
-def parse_times(cells: Sequence[str]) -> list[float | None]:
-    order = date_order(cells)
-    return [parse_time(cell, order) if order else None for cell in cells]
+def parse_times(cells: Sequence[str], order: DateOrder | None = None) -> list[float | None]:
+    """A whole column, in the order given or else in the one that it shows."""
+    if (order := order or date_order(cells)) is None:
+        return [None] * len(cells)
+    return _unswapped(cells, [parse_time(cell, order) for cell in cells])
+
+
+def _unswapped(cells: Sequence[str], said: list[float | None]) -> list[float | None]:
+    """A spreadsheet that expects the other order turns 03/04 into the wrong date, and leaves 13/04 as text.
+
+    So all its real dates have days up to 12, and all its texts have days above.
+    """
+    moments = {at: datetime.fromtimestamp(time, UTC) for at, time in enumerate(said) if time}
+    texts = {at for at in moments if _DAY_AND_MONTH.search(cells[at])}
+    if not texts or any((moment.day > 12) != (at in texts) for at, moment in moments.items()):
+        return said
+    months = {(moments[at].year, moments[at].month) for at in texts}
+    dates = {at: moment for at, moment in moments.items() if at not in texts}
+    swapped = {at: moment.replace(month=moment.day, day=moment.month) for at, moment in dates.items()}
+    fit, swapped_fit = (sum((it.year, it.month) in months for it in each.values()) for each in (dates, swapped))
+    if swapped_fit < fit or (swapped_fit == fit and len(months) < 3):
+        return said
+    return [swapped[at].timestamp() if at in swapped else time for at, time in enumerate(said)]
+
+
+def time_in_name(name: str) -> str | None:
+    """The time in a recording's file name, such as GMT20260314-150926_Recording.vtt, as ISO writes it."""
+    found = [*_IN_NAME.finditer(name)]
+    written = ["{}-{}-{} {}:{}:{}".format(*(it[part] or "00" for part in (1, 3, 4, 5, 6, 7))) for it in reversed(found)]
+    return next(filter(parse_time, written), None)
 
 
 def time_columns(rows: Sequence[Mapping[str, str]], chosen: str | None = None) -> list[str]:
@@ -79,7 +150,7 @@ def time_columns(rows: Sequence[Mapping[str, str]], chosen: str | None = None) -
 
 @lru_cache(maxsize=256)
 def usual_time_names(names: tuple[str, ...]) -> tuple[str, ...]:
-    keys = {name: re.sub(r"[\W_]", "", name.casefold()) for name in names}
+    keys = {name: re.sub(r"^meta(?:data)?\.|\(.*\)|[\W_]", "", name.casefold()) for name in names}
     return tuple(name for pattern in _USUAL_NAMES for name in names if pattern.fullmatch(keys[name]))
 
 
@@ -98,16 +169,19 @@ def date_order(cells: Iterable[str]) -> DateOrder | None:
 
 def parse_time(cell: str, order: DateOrder = DateOrder.MONTH_FIRST) -> float | None:
     """Seconds since 1970, or None if the cell has no whole date. A time with no zone is taken as UTC."""
-    cell = cell.strip()
-    if re.fullmatch(r"(?:\d{5}|\d{9,13}|\d{16}|\d{19})(?:[.,]\d+)?", cell):
-        return _from_number(float(cell.replace(",", ".")))
-    try:
-        return _seconds(datetime.fromisoformat(cell))
-    except ValueError:
-        pass
+    if len(cell := cell.strip()) > _LONGEST:
+        return None
+    if (found := _NUMBER.fullmatch(cell)) and (moment := _from_number(float(found[1].replace(",", ".")))):
+        return parse_time(f"{datetime.fromtimestamp(moment, UTC):%F}{found[2]}") if found[2] else moment
+    with suppress(ValueError):
+        return _seconds(datetime.fromisoformat(re.sub(r"^(\d{8})(?=(?:\d\d){2,3}$)", r"\1T", cell)))
+    if cell.isdecimal():
+        return None
+    for pattern, replacement in _RESPELLINGS:
+        cell = pattern.sub(replacement, cell)
     # dateutil is slow, so it is given each hour once.
     clock = _MINUTES.search(cell)
-    hour = _parse_hour(_MINUTES.sub(":00", cell, count=1), order) if len(cell) < 100 else None
+    hour = _parse_hour(_MINUTES.sub(":00", cell, count=1), order)
     if hour is None or clock is None:
         return hour
     return hour + 60 * int(clock[1]) + float((clock[2] or "0").replace(",", "."))
@@ -129,13 +203,17 @@ def span_of(when: str | date) -> tuple[float, float]:
 
 @lru_cache(maxsize=2**15)
 def _parse_hour(cell: str, order: DateOrder) -> float | None:
-    cell = _HALF_DAY.sub(lambda found: f"{found[2]} {'AM' if found[1] else 'PM'}", _YEAR_FIRST.sub(r"\1-\2-\3 ", cell))
-    cell = _GMT_OFFSET.sub("", cell)  # dateutil reads GMT+1 as POSIX does: an hour behind
+    zone: tzinfo | None = UTC
+    if found := _PLACE.fullmatch(cell):
+        cell, zone = found[1], tz.gettz(_PLACES.get(found[2], found[2]))
+    if zone is None:
+        return None
+    cell = _WORD.sub(lambda word: _IN_ENGLISH.get(word[0].casefold(), word[0]), cell)
     day_first = order == DateOrder.DAY_FIRST and bool(_DAY_AND_MONTH.search(cell))
     try:
         # What the cell leaves out comes from the default, so two defaults show whether it has a whole date.
         one, other = (
-            _seconds(parser.parse(cell, dayfirst=day_first, tzinfos=_zone, default=default))
+            _seconds(parser.parse(cell, dayfirst=day_first, tzinfos=_zone, default=default), zone)
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
         )
     except (ValueError, ArithmeticError, KeyError):
@@ -144,7 +222,7 @@ def _parse_hour(cell: str, order: DateOrder) -> float | None:
 
 
 def _zone(name: str | None, offset: int | None) -> int | None:
-    return 3600 * _ZONE_HOURS[name] if name and offset is None else offset
+    return _ZONE_SECONDS[name] if name and offset is None else offset
 
 
 def _from_number(number: float) -> float | None:
@@ -153,9 +231,9 @@ def _from_number(number: float) -> float | None:
     return next((float(seconds) for seconds in readings if 6.3e8 < seconds < 2.9e9), None)
 
 
-def _seconds(moment: datetime) -> float | None:
+def _seconds(moment: datetime, zone: tzinfo = UTC) -> float | None:
     # Databases write 0001-01-01 or 1900-01-01 for "unknown".
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if 1970 < moment.year < 2200 else None
+    return moment.replace(tzinfo=moment.tzinfo or zone).timestamp() if 1970 < moment.year < 2200 else None
 
 
 def _is_time(cell: str) -> bool:

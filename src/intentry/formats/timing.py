@@ -32,7 +32,7 @@ def with_times(dataset: Dataset, options: ReadOptions) -> Dataset:
             raise InputError(f"{problem}. Say which.", options=["date_order"])
         note(f"{problem}, so no times were read. To have them, say which.", options=["date_order"])
         return dataset
-    said = [times.parse_time(cell, order) for cell in cells]
+    said = times.parse_times(cells, order)
     if unread := [at for at, cell in enumerate(cells) if cell and said[at] is None]:
         note(
             f"{dataset.name}: {counted(len(unread), 'row')} got no time, as the column {names[0]!r} holds no date "

@@ -36,7 +36,7 @@ def read_amazon(file: File, options: ReadOptions) -> Dataset:
         for number, turn in enumerate(spoken):
             who = turn["ParticipantId"].text
             speaker = turn["ParticipantRole"].text or roles.get(who) or who
-            text, row, time = turn["Content"].text, len(turns) + 1, _time(turn, call)
+            text, row, time = turn["Content"].text, len(turns) + 1, _time(turn, call, options)
             turns.append(Record(text, row=row, columns=time, conversation=name, turn=number, speaker=speaker))
     format = "contact-lens" if is_contact_lens(file, options) else "call-analytics"
     dataset = speakers.transcript(file.name, format, turns, options)
@@ -94,7 +94,7 @@ def read_chat(file: File, options: ReadOptions) -> Dataset:
             if not any(map(chat.has, _CHAT_KEYS)):
                 raise chat["messages"].error("is missing")
         said = [
-            ((each["role"] or each["from"] or each["speaker"]).text, _content(each), _time(each, chat))
+            ((each["role"] or each["from"] or each["speaker"]).text, _content(each), _time(each, chat, options))
             for each in messages
         ]
         # Instructions and tool calls are no turns of the conversation.
@@ -121,12 +121,14 @@ def _is_amazon(file: File) -> bool:
     )
 
 
-def _time(turn: Node, call: Node) -> dict[str, str]:
+def _time(turn: Node, call: Node, options: ReadOptions) -> dict[str, str]:
     """When the turn was said or else when its conversation began, as a column."""
     for node in (turn, call, call["metadata"] if call.has("metadata") else call):
-        for name in usual_time_names(tuple(node.value)) if isinstance(node.value, dict) else ():
+        names = tuple(node.value) if isinstance(node.value, dict) else ()
+        is_usual = options.time_column in (None, "time")
+        for name in usual_time_names(names) if is_usual else [it for it in names if it == options.time_column]:
             if type(node[name].value) in (str, int, float) and parse_time(node[name].text):
-                return {"time": node[name].text}
+                return {options.time_column or "time": node[name].text}
     return {}
 
 

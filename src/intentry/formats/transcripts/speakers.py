@@ -9,6 +9,7 @@ from functools import lru_cache
 from intentry.core.errors import InputError
 from intentry.core.progress import note
 from intentry.core.records import LABEL_SEPARATOR, MAX_UTTERANCE_LENGTH, Dataset, Record, name_key
+from intentry.core.times import time_in_name
 from intentry.formats.options import ReadOptions
 from intentry.formats.tables import columns
 
@@ -109,6 +110,10 @@ def transcript(name: str, format: str, turns: list[Record], options: ReadOptions
     dataset = Dataset(
         name=name, format=format, records=[], speakers=sorted({turn.speaker for turn in turns if turn.speaker})
     )
+    # A file of one call is named for when it was made, and one of many for when it was exported.
+    is_one_call = len({turn.conversation for turn in turns}) == 1
+    if is_one_call and not any(turn.columns for turn in turns) and (time := time_in_name(name)):
+        turns = [replace(turn, columns={"time": time}) for turn in turns]
     is_customer = customer_test(name, dataset.speakers, options, must_know=False)
     dataset.records = list(customer_turns(turns, is_customer, dataset))
     return dataset
