@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
 from functools import cached_property
 
 import numpy as np
@@ -88,6 +90,41 @@ class Columns:
             spellings = self._spellings[key]
             self._read[key] = Column(spellings[0], self._corpus, self._table.cells(self._source_ids, spellings))
         return self._read[key]
+
+
+@dataclass(frozen=True)
+class ColumnValues:
+    """What a filter on one column can choose from."""
+
+    bounds: tuple[float, float] | None
+    """Its least and greatest number, if it is numeric."""
+    counts: list[tuple[str, int]]
+    """Values, and how many rows have each. The commonest come first."""
+    more: int
+    """How many further values match."""
+
+
+@dataclass(frozen=True)
+class FilterChoices:
+    columns: list[str]
+    days: tuple[date, date] | None
+    """The first and last on which anything was said."""
+
+
+def filter_choices(workspace: Workspace) -> FilterChoices:
+    corpus = workspace.corpus()
+    times = times_of(workspace, corpus)
+    ends = [] if np.isnan(times).all() else [np.nanmin(times), np.nanmax(times)]
+    days = [datetime.fromtimestamp(end, UTC).date() for end in ends]
+    return FilterChoices(columns_of(workspace, corpus).names, (days[0], days[1]) if days else None)
+
+
+def column_values(workspace: Workspace, name: str, containing: str = "", most: int = 50) -> ColumnValues:
+    column, wanted = columns_of(workspace, workspace.corpus())[name], name_key(containing)
+    counts = np.bincount(column.codes[column.codes != NO_VALUE], minlength=len(column.values))
+    codes = [code for code in np.argsort(-counts, kind="stable").tolist() if wanted in name_key(column.values[code])]
+    bounds = (float(np.nanmin(column.numbers)), float(np.nanmax(column.numbers))) if column.is_numeric else None
+    return ColumnValues(bounds, [(column.values[code], int(counts[code])) for code in codes[:most]], len(codes[most:]))
 
 
 @remembered

@@ -106,12 +106,17 @@ class UtteranceTable:
             return dict(connection.execute(query).all())
 
     def column_names(self, source_ids: Collection[int]) -> list[str]:
-        """The files' own columns, the earliest first, and then those of ours that any row fills."""
+        """The files' own columns, in their order, and then those of ours that any row fills."""
         cells, wanted = self._cells(), utterances.c.source_id.in_(source_ids)
-        imported = select(cells.c.key).join_from(utterances, cells, true()).where(wanted).group_by(cells.c.key)
+        firsts = select(func.min(utterances.c.id)).join_from(utterances, cells, true()).where(wanted)
+        imported = select(utterances.c["columns"]).where(
+            utterances.c.id.in_(firsts.group_by(cells.c.key).correlate(None))
+        )
         filled = select(*map(func.count, utterances.c[_OWN_COLUMNS])).where(wanted)
         with self._database.read() as connection:
-            names = connection.scalars(imported.order_by(func.min(utterances.c.id), cells.c.key)).all()
+            names = dict.fromkeys(
+                name for row in connection.scalars(imported.order_by(utterances.c.id)) for name in row
+            )
             counts = connection.execute(filled).one()
         return [*names, *(name for name, count in zip(_OWN_COLUMNS, counts, strict=True) if count)]
 

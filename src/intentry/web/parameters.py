@@ -6,6 +6,7 @@ from fastapi import Body, Depends, Header, Query, Request
 from pydantic import Field
 
 from intentry.core.errors import InputError
+from intentry.project.filters import Filter
 from intentry.project.project import Project
 from intentry.web.access import site_of
 from intentry.web.uploads import Uploads
@@ -21,6 +22,18 @@ Id = Annotated[int, Field(ge=0, le=LARGEST_INTEGER)]
 Offset = Annotated[int, Query(ge=0, le=LARGEST_INTEGER)]
 Limit = Annotated[int, Query(ge=1, le=5000)]
 Words = Annotated[str, Query(max_length=2000)]
+
+
+async def _scope(
+    since: Annotated[str | None, Query(max_length=100, description="A day or month, such as 2026-03.")] = None,
+    until: Annotated[str | None, Query(max_length=100, description="All of it is included.")] = None,
+    column: Annotated[list[str] | None, Query(max_length=200, description="NAME=VALUE or NAME>=5. Repeatable.")] = None,
+) -> Filter:
+    return Filter(since=since, until=until, column=column)
+
+
+Scope = Annotated[Filter, Depends(_scope)]
+"""The dates and the values of columns that a view keeps to."""
 
 
 async def _reader(request: Request) -> Project:
@@ -67,7 +80,7 @@ Kept = Annotated[Uploads, Depends(_uploads)]
 
 async def refuse_unstorable(request: Request) -> None:
     """JSON can say things that neither a database nor an array can hold. Runs before every route."""
-    _check(list(request.query_params.values()))
+    _check([value for _, value in request.query_params.multi_items()])
     if request.scope["route"].body_field and "json" in request.headers.get("content-type", "") and await request.body():
         _check(await request.json())
 

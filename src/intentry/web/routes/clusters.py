@@ -13,7 +13,7 @@ from intentry.project.exploring.nearest_clusters import Neighbour
 from intentry.project.exploring.reshaping import Reshaped
 from intentry.project.filters import Filter
 from intentry.store.actions import Outcome
-from intentry.web.parameters import Id, Limit, Offset, Reader, Sent, Writer
+from intentry.web.parameters import Id, Limit, Offset, Reader, Scope, Sent, Writer
 from intentry.web.routes.jobs import JobStatus
 
 router = APIRouter(prefix="/api", tags=["Clusters"])
@@ -33,6 +33,7 @@ class ClusterView:
 @router.post("/discover")
 def start_discovery(
     project: Reader,
+    scope: Scope,
     method: Sent[Method] = Method.SEMANTIC,
     source: Sent[Id | None] = None,
     unlabelled: Sent[bool] = False,
@@ -41,8 +42,9 @@ def start_discovery(
     all_turns: Sent[bool | None] = None,
 ) -> JobStatus:
     """Replace the clusters, in the background. No label changes. "none" makes the project do without an encoder."""
-    scope = {"source": source, "unlabelled": unlabelled, "rejected": rejected}
-    return JobStatus.of(project.jobs.start("discover", method=method, encoder=encoder, all_turns=all_turns, **scope))
+    only = {"source": source, "unlabelled": unlabelled, "rejected": rejected}
+    only |= {name: getattr(scope, name) for name in ("column", "since", "until")}
+    return JobStatus.of(project.jobs.start("discover", method=method, encoder=encoder, all_turns=all_turns, **only))
 
 
 @router.get("/clusters")

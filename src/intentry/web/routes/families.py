@@ -1,16 +1,16 @@
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Self
 
 from fastapi import APIRouter, Body
 
 from intentry.core.records import Mark
 from intentry.core.shares import ShareBasis
+from intentry.project.columns import ColumnValues, FilterChoices, column_values, filter_choices
 from intentry.project.exploring.conversation_reading import Conversation, ConversationPage
-from intentry.project.filters import Filter
 from intentry.project.selection import Selection
 from intentry.project.utterances import Family, Page, Preview, Utterance
-from intentry.web.parameters import Id, Limit, Offset, Reader, Sent, Words
+from intentry.web.parameters import Id, Limit, Offset, Reader, Scope, Sent, Words
 
 router = APIRouter(prefix="/api", tags=["Utterances"])
 
@@ -35,6 +35,7 @@ class Listing:
 @router.get("/listing")
 def listing(
     project: Reader,
+    scope: Scope,
     words: Words = "",
     by_meaning: bool = False,
     intent: Id | None = None,
@@ -45,12 +46,24 @@ def listing(
     left_out: bool = False,
 ) -> Listing:
     """What passes every filter: the best matches first if there are `words`, and otherwise the largest families."""
-    where = Filter(
-        intent=intent, mark=mark, source=source, unlabelled=unlabelled, conflicts=conflicts, left_out=left_out
+    where = replace(
+        scope, intent=intent, mark=mark, source=source, unlabelled=unlabelled, conflicts=conflicts, left_out=left_out
     )
     if words.strip():
         return Listing.of(project.search(words, where=where, by_meaning=by_meaning, limit=0))
     return Listing.of(project.utterances.browse(where, limit=0))
+
+
+@router.get("/filters")
+def filters(project: Reader) -> FilterChoices:
+    """The columns and the dates that a filter can use."""
+    return filter_choices(project.workspace)
+
+
+@router.get("/filters/values")
+def filter_values(project: Reader, name: Words, containing: Words = "") -> ColumnValues:
+    """A column's commonest values."""
+    return column_values(project.workspace, name, containing)
 
 
 @router.post("/families")

@@ -2,10 +2,14 @@
 
 import { Store, useStore } from "./store.js";
 
-const readLocation = () => ({
-  path: location.pathname,
-  query: Object.fromEntries(new URLSearchParams(location.search)),
-});
+/** The names that may be repeated. Their values are lists. */
+const LISTS = ["column", "groups"];
+
+function readLocation() {
+  const search = new URLSearchParams(location.search);
+  const query = [...search].map(([name, value]) => [name, LISTS.includes(name) ? search.getAll(name) : value]);
+  return { path: location.pathname, query: Object.fromEntries(query) };
+}
 
 export const route = new Store(readLocation());
 

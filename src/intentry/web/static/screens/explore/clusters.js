@@ -1,21 +1,22 @@
 import { useRef, useState } from "preact/hooks";
 import { Button } from "../../components/button.js";
 import { FormDialog, openDialog } from "../../components/dialog.js";
-import { CheckField, SelectField, Slider } from "../../components/fields.js";
+import { Slider } from "../../components/fields.js";
 import { IntentDot } from "../../components/intent.js";
 import { JobWait } from "../../components/job.js";
 import { LeftOut } from "../../components/shares.js";
 import { SideList } from "../../components/side-list.js";
-import { Empty, Loaded, Notice } from "../../components/states.js";
+import { Empty, Loaded } from "../../components/states.js";
 import { useData } from "../../lib/data.js";
 import { counted, number, percent } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { isRunning, startJob, useJob } from "../../lib/jobs.js";
 import { useSides } from "../../lib/lists.js";
 import { useIntents } from "../../lib/project.js";
-import { adjustQuery, linkHere, useQuery } from "../../lib/router.js";
+import { linkHere, useQuery } from "../../lib/router.js";
 import { save } from "../../lib/saves.js";
 import { ClusterPane } from "./cluster-pane.js";
+import { DiscoverDialog } from "./discover-dialog.js";
 
 const PAGE_SIZE = 100;
 const MOST_CLUSTERS = 2000;
@@ -161,49 +162,6 @@ function DiscardDialog({ count, onConfirm }) {
       <p>
         Changing to ${counted(count, "cluster")} starts again from the clusters that were found. Undo brings yours back.
       </p>
-    <//>
-  `;
-}
-
-function DiscoverDialog() {
-  const [method, setMethod] = useState("semantic");
-  const [scope, setScope] = useState("all");
-  const [isWordsOnly, setWordsOnly] = useState(false);
-  const isEdited = useData("clusters", { query: { limit: 1 } }).data?.edited;
-  const allTurnsNow = useData("stats").data?.all_turns ?? null;
-  const [allTurns, setAllTurns] = useState(null);
-  const hasModel = useData("runs").data?.length > 0;
-  const scopes = [
-    ["all", "Everything that is not ignored"],
-    ["unlabelled", "Only what is unlabelled"],
-    ...(hasModel ? [["rejected", "Only what the model rejects"]] : []),
-  ];
-  const methods = [
-    ["semantic", "Meaning"],
-    ["lexical", "Shared words"],
-  ];
-  function start() {
-    adjustQuery({ cluster: null, with: null });
-    const encoder = isWordsOnly ? "none" : null;
-    startJob("discover", {
-      method,
-      encoder,
-      all_turns: allTurns,
-      unlabelled: scope === "unlabelled",
-      rejected: scope === "rejected",
-    });
-  }
-  return html`
-    <${FormDialog} title="Find clusters" submit="Find clusters" footer="No label changes." onSubmit=${start}>
-      ${isEdited && html`<${Notice} tone="warning">This discards your merges and splits of clusters for good.<//>`}
-      <${SelectField} label="Cluster" value=${scope} choices=${scopes} onChange=${setScope} />
-      <${SelectField} label="Group by" value=${method} choices=${methods} onChange=${setMethod} />
-      ${allTurnsNow !== null && html`<${CheckField} label="From now on, count every turn of a conversation, not only its requests" value=${allTurns ?? allTurnsNow} onChange=${setAllTurns} />`}
-      <${CheckField}
-        label="From now on, do without the sentence encoder: no download, but less accurate"
-        value=${isWordsOnly}
-        onChange=${setWordsOnly}
-      />
     <//>
   `;
 }

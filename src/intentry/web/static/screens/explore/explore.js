@@ -1,6 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { Tabs } from "../../components/button.js";
 import { CheckField, SearchBox } from "../../components/fields.js";
+import { FilterButton, hasScope } from "../../components/filter.js";
 import { Screen } from "../../components/layout.js";
 import { useData, useSettled } from "../../lib/data.js";
 import { html } from "../../lib/html.js";
@@ -40,13 +41,14 @@ export function Explore() {
         />
       `
     }
+    <${FilterButton} />
     <${Search} words=${query.q ?? ""} />
   `;
   return html`<${Screen} title="Explore" tools=${tools}><${View} /><//>`;
 }
 
-function viewFor({ q, source, left_out, family, view }) {
-  if (q || source || left_out) return Results;
+function viewFor({ q, source, left_out, family, view, ...query }) {
+  if (q || source || left_out || hasScope(query)) return Results;
   if (family) return OneFamily;
   return { map: MapView, conversations: ConversationView, aside: NonRequests }[view] ?? ClusterView;
 }

@@ -2,13 +2,16 @@
 
 import { LabelActions, OneIntentButton, markAs } from "../../components/bulk.js";
 import { Button, Tabs } from "../../components/button.js";
+import { openDialog } from "../../components/dialog.js";
 import { FamilyList } from "../../components/family-list.js";
+import { FilterChips, hasScope, scopeOf } from "../../components/filter.js";
 import { SideList } from "../../components/side-list.js";
 import { Empty, Loaded } from "../../components/states.js";
 import { useData } from "../../lib/data.js";
 import { number, utterances } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { link, linkHere, useQuery } from "../../lib/router.js";
+import { DiscoverDialog } from "./discover-dialog.js";
 
 const NON_REQUESTS = {
   value: "Bare numbers and details",
@@ -18,11 +21,12 @@ const NON_REQUESTS = {
   yes_or_no: "Yes or no",
 };
 
-/** A search, all of one source, or the turns that are left out. */
+/** A search, a filter, all of one source, or the turns that are left out. */
 export function Results() {
-  const { q: words = "", by, source, unlabelled, left_out } = useQuery();
+  const { q: words = "", by, source, unlabelled, left_out, ...query } = useQuery();
+  const only = scopeOf(query);
   const byMeaning = by === "meaning";
-  const answer = useData("listing", { query: { words, by_meaning: byMeaning, source, unlabelled, left_out } });
+  const answer = useData("listing", { query: { words, by_meaning: byMeaning, source, unlabelled, left_out, ...only } });
   const tabs = [
     { label: "By words", href: linkHere({ by: null }), isCurrent: !byMeaning },
     { label: "By meaning", href: linkHere({ by: "meaning" }), isCurrent: byMeaning },
@@ -36,8 +40,10 @@ export function Results() {
       ${(choice) => html`<${LabelActions} choice=${choice} suggestedName=${nameFrom(words)} />`}
     <//>
   `;
+  const title = left_out ? "Turns left out" : source ? "One source" : "Part of the log";
+  const advice = words ? "Try fewer words, or look for utterances that mean the same." : "Try a wider filter.";
   const nothing = html`
-    <${Empty} icon="search" title="Nothing found" text="Try fewer words, or look for utterances that mean the same.">
+    <${Empty} icon="search" title="Nothing found" text=${advice}>
       ${words && !byMeaning && html`<${Button} kind="primary" href=${tabs[1].href}>Search by meaning<//>`}
     <//>
   `;
@@ -45,7 +51,7 @@ export function Results() {
     <section class="pane" aria-label="Results">
       <header>
         <div class="row">
-          <h2 class="truncate"><bdi>${words ? `“${words}”` : left_out ? "Turns left out" : "One source"}</bdi></h2>
+          <h2 class="truncate"><bdi>${words ? `“${words}”` : title}</bdi></h2>
           <span class="grow muted"
             >${byMeaning ? "nearest first" : answer.data && utterances(answer.data.utterances)}</span
           >
@@ -56,7 +62,9 @@ export function Results() {
               <${Button} command="findMore" href=${link("/find", { like: words })}>Find more<//>
             `
           }
+          ${!words && !left_out && html`<${Button} onClick=${() => openDialog(DiscoverDialog, { source, only })}>Cluster these<//>`}
         </div>
+        ${hasScope(only) && html`<${FilterChips} />`}
         ${left_out && html`<p class="muted">These turns were not found to be requests. Label one, and it counts.</p>`}
       </header>
       <${Loaded} answer=${answer}>${(listing) => (listing.ids.length ? list(listing) : nothing)}<//>
