@@ -8,7 +8,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from intentry.core.wording import counted
-from intentry.report.wording import long_date, paragraphs, percent, points, printable
+from intentry.report.wording import amount, long_date, paragraphs, percent, points, printable
 
 _PLACEHOLDER = re.compile(r"(\[[a-z][a-z -]{1,18}\])")
 
@@ -23,6 +23,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {
+        "amount": amount,
         "counted": counted,
         "long_date": long_date,
         "paragraphs": paragraphs,

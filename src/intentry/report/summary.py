@@ -1,11 +1,13 @@
-"""Summary statistics: what a project holds and how far the work on it has come."""
+"""The summary: what customers ask about and what changed, and then how far the work on the project has come."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 
 from intentry.core.shares import ShareBasis
+from intentry.report import charts
 from intentry.report.pages import render
+from intentry.report.trends import Measure, Trend
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +56,7 @@ class Summary:
     project: str
     date: date
     revision: int
+    trend: Trend
     utterances: int
     families: int
     traffic: int
@@ -71,4 +74,9 @@ class Summary:
 
 
 def summary_html(summary: Summary) -> str:
-    return render("summary.html", summary=summary)
+    return render("summary.html", summary=summary, charts=charts, largest_totals=_largest_totals)
+
+
+def _largest_totals(trend: Trend, column: str) -> list[tuple[str, Measure]]:
+    measured = [(reason.name, reason.measures[column]) for reason in trend.reasons if column in reason.measures]
+    return sorted(measured, key=lambda pair: -pair[1].total)

@@ -16,6 +16,11 @@ def points(change: float) -> str:
     return "0.0" if abs(change) < 0.0005 else f"{100 * change:+.1f}".replace("-", "−")
 
 
+def amount(value: float) -> str:
+    """A mean or a total: three digits if it is small, and otherwise whole."""
+    return f"{value:#.3g}".rstrip(".") if abs(value) < 100 else f"{value:,.0f}"
+
+
 def long_date(day: date) -> str:
     return f"{day.day} {day:%B %Y}"
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from intentry.core.errors import InputError, NotFoundError, TooFewExamplesError
+from intentry.core.errors import InputError, NotFoundError, TooFewExamplesError, UnavailableError
 from intentry.core.files import replacing
-from intentry.core.progress import step
+from intentry.core.progress import note, step
 from intentry.core.records import Record
 from intentry.formats.tables.sheet import write_sheet
 from intentry.model.evaluation.report import Basis
@@ -25,9 +25,11 @@ from intentry.project.learning.runs import Runs
 from intentry.project.records import records_of
 from intentry.project.requests import requests_of
 from intentry.project.stats import stats
+from intentry.project.trends.trends import Trends
 from intentry.project.workspace import Workspace
 from intentry.report.comparison import Comparison, comparison_html
 from intentry.report.summary import ClusterSummary, IntentSummary, LastTest, SourceSummary, Summary, summary_html
+from intentry.report.trends import Trend
 from intentry.report.workbook import write_workbook
 
 SHEET_SIZE = 200
@@ -50,7 +52,7 @@ _DOCUMENTS = (
     Document("guide-word", "Annotation guide in Word", "The same guide, to edit before sending.", "guide.docx"),
     Document("guide-markdown", "Annotation guide in Markdown", "The same guide, for a wiki.", "guide.md"),
     Document("sheet", "Labeller's sheet", "Unlabelled families with a drop-down. Import it back.", "sheet.xlsx"),
-    Document("summary", "Summary", "Progress, intents, clusters and the last test, with charts.", "summary.html"),
+    Document("summary", "Summary", "What customers ask about, what changed, and progress.", "summary.html"),
     Document("workbook", "Workbook", "Intents, utterances, clusters and the last test.", "workbook.xlsx"),
     Document("comparison", "The last two sources", "Intent shares, rejections and new clusters.", "comparison.html"),
 )
@@ -79,8 +81,8 @@ class Reports:
         }
         writers[name.partition("-")[0]](path)
 
-    def summary(self, path: str | Path | None = None, *, mask: bool = True) -> Summary:
-        """Summary statistics. With a `path`, they are also written as a web page with charts."""
+    def summary(self, path: str | Path | None = None, *, by: str | None = None, mask: bool = True) -> Summary:
+        """The trend `by` day, week or month, and statistics. With a `path`, also written as a web page with charts."""
         _check_suffix(path, ".html")
         workspace = self._workspace
         corpus, state, counts = workspace.corpus(), workspace.state(), stats(workspace)
@@ -92,6 +94,7 @@ class Reports:
             project=workspace.name,
             date=date.today(),
             revision=state.revision or 0,
+            trend=self._trend(by, mask),
             utterances=counts.utterances,
             families=counts.families,
             traffic=counts.traffic,
@@ -117,7 +120,7 @@ class Reports:
                 for it in counts.sources
             ),
             intents=tuple(self._intents()),
-            clusters=tuple(self._clusters(Masker(mask), _CLUSTERS_IN_SUMMARY)),
+            clusters=tuple(self._clusters(Masker(mask, self._workspace.corpus()), _CLUSTERS_IN_SUMMARY)),
             last_test=self._last_test(),
         )
         _write_page(path, summary_html(summary))
@@ -133,14 +136,14 @@ class Reports:
     ) -> Comparison:
         """Two sources, by name or id, or by default the last two. With a `path`, also written as a web page."""
         _check_suffix(path, ".html")
-        comparison = compare_sources(self._workspace, first, second, Masker(mask))
+        comparison = compare_sources(self._workspace, first, second, Masker(mask, self._workspace.corpus()))
         _write_page(path, comparison_html(comparison))
         return comparison
 
     def workbook(self, path: str | Path, *, mask: bool = True) -> None:
         """Write an Excel workbook with sheets for the intents, the utterances, the clusters and the last test."""
         _check_suffix(path, ".xlsx")
-        workspace, hide, runs = self._workspace, Masker(mask), Runs(self._workspace)
+        workspace, hide, runs = self._workspace, Masker(mask, self._workspace.corpus()), Runs(self._workspace)
         corpus, sources = workspace.corpus(), workspace.state().sources
         cluster_of = Clusters(workspace).by_utterance()
         utterances = []
@@ -173,7 +176,9 @@ class Reports:
         if not intents:
             raise TooFewExamplesError("The project has no intents for a labeller to choose from. Make some first.")
         most = len(self._workspace.corpus())
-        records = list(islice(self._unlabelled(Masker(mask)), min(skip, most), min(skip + size, most)))
+        records = list(
+            islice(self._unlabelled(Masker(mask, self._workspace.corpus())), min(skip, most), min(skip + size, most))
+        )
         if not records:
             raise TooFewExamplesError(
                 f"No unlabelled family is left{f' after the first {skip:,}' if skip else ''}. Import more utterances."
@@ -194,6 +199,14 @@ class Reports:
             row = min(rows, key=lambda row: hide(corpus.texts[row]) != corpus.texts[row])
             if not _NOTHING_BUT_MARKS.fullmatch(text := hide(corpus.texts[row])):
                 yield Record(text, id=int(corpus.ids[row]))
+
+    def _trend(self, by: str | None, mask: bool) -> Trend:
+        trends = Trends(self._workspace)
+        try:
+            return trends.by(by, mask=mask)
+        except UnavailableError as error:
+            note(f"The summary leaves out what is new. {error}")
+            return trends.by(by, new=False, mask=mask)
 
     def _intents(self) -> Iterator[IntentSummary]:
         for it in sorted(counted_intents(self._workspace), key=lambda intent: (-intent.share, -intent.utterances)):

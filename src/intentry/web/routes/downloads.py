@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Query
@@ -61,6 +61,13 @@ def downloads(project: Reader) -> Downloads:
 def guide(project: Reader, scratch: Scratch) -> FileResponse:
     """The annotation guide as one web page, with personal data masked."""
     return document(project, scratch, "guide")
+
+
+@router.get("/documents/summary", response_class=FileResponse)
+def summary(project: Reader, scratch: Scratch, by: Literal["day", "week", "month"] | None = None) -> FileResponse:
+    """What customers ask about and what changed, as one web page, with personal data masked."""
+    project.reports.summary(path := scratch / "summary.html", by=by)
+    return _attachment(project.name, path)
 
 
 @router.get("/documents/{name}", response_class=FileResponse)
