@@ -7,13 +7,14 @@ from pathlib import Path
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse, Response
 
+from intentry import report
 from intentry.core.errors import NotFoundError
 from intentry.web.api_page import templates
 from intentry.web.security import content_security_policy
 
 SCREEN_PATHS = (
     "/", "/explore", "/tidy", "/draft", "/intents", "/find", "/label", "/review", "/model", "/rules", "/reports",
-    "/history",
+    "/history", "/trends",
 )  # fmt: skip
 STATIC_PATH = "/static/{version}/{name:path}"
 
@@ -35,6 +36,7 @@ def page_routes() -> APIRouter:
         for path in sorted(_STATIC.rglob("*"))
         if path.suffix in _MEDIA_TYPES
     }
+    files["styles/charts.css"] = (Path(report.__file__).with_name("templates") / "charts.css").read_bytes()
     digest = hashlib.sha256(b"".join(files.values())).hexdigest()[:12]
     base = f"/static/{digest}"
     import_map = json.dumps({"imports": {package: f"{base}/{name}" for package, name in _PACKAGES.items()}})

@@ -21,6 +21,9 @@ export function percent(share) {
   return `${share < 1 ? Math.min(Math.round(share * 100), 99) : 100}%`;
 }
 
+/** To a tenth of a point, for shares that are set beside each other. */
+export const finePercent = (share) => (share > 0 && share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`);
+
 export const score = (value) => value?.toFixed(2) ?? "–";
 
 // The server gives times in seconds since 1970.

@@ -18,6 +18,7 @@ export const JOB_KINDS = {
   "clusters.draw_map": { name: "The map", doing: "Drawing the map", screen: "/explore?view=map" },
   "rules.preview": { name: "The preview", doing: "Trying the rules", screen: "/rules" },
   train: { name: "Training", doing: "Training", screen: "/model" },
+  "trends.prepare": { name: "Counting", doing: "Counting the reasons", screen: "/trends" },
 };
 
 /** Recent jobs, newest first. */

@@ -12,6 +12,7 @@ import { useDraft } from "./draft.js";
 import { EffectDialog } from "./effect.js";
 import { EntityEditor } from "./entities.js";
 import { MappingEditor } from "./mappings.js";
+import { Reduction } from "./reduction.js";
 import { SettingsEditor, SynonymEditor } from "./settings.js";
 
 const PARTS = {
@@ -19,6 +20,7 @@ const PARTS = {
   entity: { label: "Entities", Editor: EntityEditor },
   synonyms: { label: "Synonyms", Editor: SynonymEditor },
   settings: { label: "Settings", Editor: SettingsEditor },
+  reduction: { label: "Reduction", Editor: Reduction },
 };
 
 export function Rules() {
