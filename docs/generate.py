@@ -48,7 +48,7 @@ SHOWN = {
     "project.feedback": "round accept_above",
     "project.queue": "next",
     "project.sample": "draw next answer",
-    "project.suggestions": "refresh list accept refuse",
+    "project.suggestions": "refresh list accept refuse accept_above accept_agreed reports",
     "project.runs": "list latest get log mistakes detector",
     "project.releases": "list check",
     "project.must_pass": "pin import_file remove list",

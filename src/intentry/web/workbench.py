@@ -29,6 +29,7 @@ from intentry.web.routes import (
     review,
     rule_drafts,
     session,
+    suggestions,
     tidying,
     undo,
 )
@@ -51,6 +52,7 @@ _AREAS = (
     labels,
     feedback,
     queue,
+    suggestions,
     review,
     model,
     rule_drafts,

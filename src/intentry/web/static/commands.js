@@ -26,6 +26,7 @@ export const COMMANDS = Object.fromEntries([
     goIntents: { label: "Intents", keys: ["g i"], icon: "intents" },
     goFind: { label: "Find more", keys: ["g f"], icon: "find" },
     goLabel: { label: "Label", keys: ["g l"], icon: "label" },
+    goSuggestions: { label: "Suggestions", keys: ["g s"], icon: "suggestions" },
     goReview: { label: "Review", keys: ["g v"], icon: "review" },
     goModel: { label: "Model", keys: ["g m"], icon: "model" },
     goRules: { label: "Rules", keys: ["g r"], icon: "rules" },
@@ -72,6 +73,11 @@ export const COMMANDS = Object.fromEntries([
     reject: { label: "Reject", keys: ["r"], icon: "close" },
     acceptAbove: { label: "Accept all above", keys: ["shift+a"], icon: "check" },
     rankAgain: { label: "Rank again", keys: ["enter"], icon: "find" },
+  }),
+  ...group("Suggestions", {
+    filterIntent: { label: "Show one intent's", keys: ["f"], icon: "intents" },
+    acceptAgreed: { label: "Accept what the audit agrees with", keys: ["shift+y"], icon: "check" },
+    suggestAgain: { label: "Audit, or suggest again", keys: ["t"], icon: "suggestions" },
   }),
   ...group("On their screens", {
     goOn: { label: "Take the next step", keys: ["enter"], icon: "arrow" },

@@ -11,6 +11,7 @@ import { Overview } from "../screens/overview/overview.js";
 import { Reports } from "../screens/reports.js";
 import { Review } from "../screens/review/review.js";
 import { Rules } from "../screens/rules/rules.js";
+import { Suggestions } from "../screens/suggestions/suggestions.js";
 import { Tidy } from "../screens/tidy/tidy.js";
 
 export const SCREENS = [
@@ -21,6 +22,7 @@ export const SCREENS = [
   { path: "/intents", command: "goIntents", Component: Intents },
   { path: "/find", command: "goFind", Component: FindMore },
   { path: "/label", command: "goLabel", Component: Label, heading: "Teach", forLabellers: true },
+  { path: "/suggestions", command: "goSuggestions", Component: Suggestions },
   { path: "/review", command: "goReview", Component: Review },
   { path: "/model", command: "goModel", Component: Model },
   { path: "/rules", command: "goRules", Component: Rules, heading: "Project" },
