@@ -31,6 +31,7 @@ from intentry.web.routes import (
     session,
     suggestions,
     tidying,
+    trends,
     undo,
 )
 from intentry.web.security import Address
@@ -46,6 +47,7 @@ _AREAS = (
     session,
     importing,
     families,
+    trends,
     clusters,
     tidying,
     intents,

@@ -13,9 +13,11 @@ import { Review } from "../screens/review/review.js";
 import { Rules } from "../screens/rules/rules.js";
 import { Suggestions } from "../screens/suggestions/suggestions.js";
 import { Tidy } from "../screens/tidy/tidy.js";
+import { Trends } from "../screens/trends/trends.js";
 
 export const SCREENS = [
   { path: "/", command: "goOverview", Component: Overview },
+  { path: "/trends", command: "goTrends", Component: Trends },
   { path: "/explore", command: "goExplore", Component: Explore, heading: "Discover" },
   { path: "/tidy", command: "goTidy", Component: Tidy },
   { path: "/draft", command: "goDraft", Component: Draft },
