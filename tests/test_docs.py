@@ -13,6 +13,7 @@ import pytest
 from typer.main import get_command
 
 from intentry.cli.app import SECTIONS, app
+from tests.begun.project import CALLS
 from tests.calls import command, run
 
 ROOT = Path(__file__).parents[1]
@@ -48,7 +49,7 @@ def serves(arguments, folder):
 
 @pytest.mark.parametrize("name", ["README.md", "docs/tutorial.md"])
 def test_its_commands_run(name, tmp_path):
-    shutil.copy(ROOT / "src/intentry/project/sample_data/calls.csv", tmp_path)
+    shutil.copy(CALLS, tmp_path)
     answers = []
     for words in intentry_lines(ROOT / name):
         if words[0] in SERVERS:
@@ -61,7 +62,7 @@ def test_its_commands_run(name, tmp_path):
 
 
 def test_the_python_examples_run(tmp_path):
-    shutil.copy(ROOT / "src/intentry/project/sample_data/calls.csv", tmp_path)
+    shutil.copy(CALLS, tmp_path)
     examples = [blocks(ROOT / "docs" / name, "python")[0] for name in ("python.md", "labelling.md", "testing.md")]
     done = subprocess.run([sys.executable, "-c", "\n".join(examples)], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0 and "pay_bill" in done.stdout, done.stderr

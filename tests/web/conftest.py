@@ -6,16 +6,16 @@ from fastapi.testclient import TestClient
 from benchmarks import browser as browsing
 from intentry import Project, Record
 from intentry.core.records import Dataset
-from intentry.project.demo import build_demo
 from intentry.web.security import Address
 from intentry.web.workbench import workbench_app
+from tests.begun.project import build_begun
 from tests.web.driving import Server, Visitor
 
 
 @pytest.fixture(scope="session")
 def demo_file(tmp_path_factory):
     path = tmp_path_factory.mktemp("demo") / "demo.intentry"
-    build_demo(path).close()
+    build_begun(path)
     return path
 
 

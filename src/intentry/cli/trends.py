@@ -88,7 +88,7 @@ def trends(
 
 def _print_trend(trend: "Trend", limit: int) -> None:
     if trend.reasons and len(trend.groups) > 1:
-        say("What stands out" if any(it.kind == "higher" for it in trend.changes) else "What changed", "bold")
+        say("What changed" if _in_order(trend) else "What stands out", "bold")
         for change in trend.changes[:_CHANGES_SHOWN]:
             say(f"  {printable(change.sentence)}")
         if more := trend.changes[_CHANGES_SHOWN:]:
@@ -106,17 +106,20 @@ def _print_trend(trend: "Trend", limit: int) -> None:
     say(trend.caption)
 
 
+def _in_order(trend: "Trend") -> bool:
+    return bool(trend.groups[0].start) or trend.by == "source"
+
+
 def _print_shares(trend: "Trend", limit: int) -> None:
     from intentry.report.wording import percent
 
-    latest = trend.groups[0].start or trend.by == "source"
-    groups = trend.groups[-_GROUPS_SHOWN:] if latest else trend.groups[:_GROUPS_SHOWN]
+    groups = trend.groups[-_GROUPS_SHOWN:] if _in_order(trend) else trend.groups[:_GROUPS_SHOWN]
     columns, reasons = list(trend.measures)[:_MEASURES_SHOWN], trend.reasons[:limit]
 
     def figures(measure: "Measure | None") -> list[object]:
         if measure is None:
             return [None, None]
-        return [round(measure.mean) if abs(measure.mean) >= 100 else measure.mean, round(measure.total)]
+        return [round(measure.mean) if abs(measure.mean) >= 20 else measure.mean, round(measure.total)]
 
     rows: list[list[object]] = [
         [it.name, *(percent(group.intents[it.name].share) if group.answered else None for group in groups)]

@@ -57,7 +57,7 @@ def demo(
         Path | None, typer.Option(help="Where to keep the demo's project.", show_default="your data folder")
     ] = None,
 ) -> None:
-    """Try the workbench on a model-written sample of calls to an energy company, with a few intents begun.
+    """Try the workbench on a model-written sample: three months' calls to an energy company.
 
     What you do there is kept for next time. Example: intentry demo
     """

@@ -1,4 +1,4 @@
-"""On the demo, which has labels, clusters and personal data."""
+"""On a project that has labels, clusters and personal data."""
 
 import json
 import shutil
@@ -9,11 +9,11 @@ from typer.testing import CliRunner
 
 from benchmarks.harness import records
 from intentry.cli.app import app
-from intentry.core.errors import ConflictError, InputError, NotFoundError, TooFewExamplesError
+from intentry.core.errors import InputError, NotFoundError, TooFewExamplesError
 from intentry.core.records import Dataset, Mark, Record
-from intentry.project.demo import build_demo
 from intentry.project.project import Project
 from intentry.text.masking import personal_data
+from tests.begun.project import build_begun
 
 CHARGERS = [
     f"{opening} {thing}"
@@ -25,7 +25,7 @@ CHARGERS = [
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     path = tmp_path_factory.mktemp("demo") / "demo.db"
-    build_demo(path).close()
+    build_begun(path)
     return path
 
 
@@ -42,16 +42,6 @@ def add_source(project, name, rows):
 def cells(path, sheet):
     header, *rows = openpyxl.load_workbook(path)[sheet].values
     return [dict(zip(header, row, strict=True)) for row in rows]
-
-
-def test_the_demo_has_something_to_see_and_to_do(demo, built):
-    stats = demo.stats()
-    assert stats.utterances >= 1500
-    assert 0.1 < stats.share_labelled < 0.5
-    assert demo.clusters.list().total > 20
-    assert all(intent.description and intent.domain and demo.intents.pins(intent.id) for intent in demo.intents.all())
-    with pytest.raises(ConflictError):
-        build_demo(built)
 
 
 def test_the_summary_counts_as_the_records_do(demo, tmp_path):

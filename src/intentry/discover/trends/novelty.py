@@ -22,7 +22,7 @@ _GROWTH_SOUGHT, _LEAST_GROWTH = 12, 5  # times the earlier share
 _AWAY = 0.5  # the weight of the earlier neighbours, against the group's own members
 _LEAST_LIKENESS = 0.5  # of a typical member's
 _FEWEST = 5  # conversations
-_FALSE_ALARMS = 0.004  # divided among the recent conversations, each of which could be a group's centre
+_FALSE_ALARMS = 0.012  # divided among the conversations, each of which could be a group's centre
 _NEARBY = 300  # points
 
 
@@ -60,8 +60,8 @@ class _Search:
     def __init__(self, points: Floats, point_of: Ints, unit_of: Ints, recent: Bools, window: int) -> None:
         self._points, self._point_of, self._unit_of, self._recent = points, point_of, unit_of, recent
         self._window = window
-        self._recent_units = len(np.unique(unit_of[recent]))
-        self._usual = usual = self._recent_units / len(np.unique(unit_of))
+        self._units = len(np.unique(unit_of))
+        self._usual = usual = len(np.unique(unit_of[recent])) / self._units
         sought = _GROWTH_SOUGHT * usual / (_GROWTH_SOUGHT * usual + 1 - usual)
         self._evidence = np.where(recent, np.log(sought / usual), np.log((1 - sought) / (1 - usual)))
         """The log-likelihood ratio that each request gives to a group's being new."""
@@ -76,7 +76,7 @@ class _Search:
             if tried[start].mean() < 0.5:
                 novelty = self._grown(start)
                 tried[start] = tried[self._point_of[novelty.requests]] = True
-                if novelty.chance * self._recent_units < _FALSE_ALARMS:
+                if novelty.chance * self._units < _FALSE_ALARMS:
                     found.append(novelty)
                 else:
                     failures += 1
