@@ -14,7 +14,7 @@ from intentry.web.security import content_security_policy
 
 SCREEN_PATHS = (
     "/", "/explore", "/tidy", "/draft", "/intents", "/find", "/label", "/review", "/model", "/rules", "/reports",
-    "/history", "/trends",
+    "/history", "/trends", "/suggestions",
 )  # fmt: skip
 STATIC_PATH = "/static/{version}/{name:path}"
 

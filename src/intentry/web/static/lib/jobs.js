@@ -17,6 +17,7 @@ export const JOB_KINDS = {
   discover: { name: "Clustering", doing: "Finding clusters", screen: "/explore" },
   "clusters.draw_map": { name: "The map", doing: "Drawing the map", screen: "/explore?view=map" },
   "rules.preview": { name: "The preview", doing: "Trying the rules", screen: "/rules" },
+  "suggestions.refresh": { name: "Suggesting", doing: "Working on suggestions", screen: "/suggestions" },
   train: { name: "Training", doing: "Training", screen: "/model" },
   "trends.prepare": { name: "Counting", doing: "Counting the reasons", screen: "/trends" },
 };

@@ -42,7 +42,11 @@ export function NextStep({ stats }) {
 const isEarlyOn = ({ unlabelled, intents, share_labelled }) =>
   unlabelled > 0 && (intents < 2 || share_labelled < WORTH_EXPLORING);
 
-function firstSteps({ share_labelled, basis }, hasClusters, tidy) {
+function firstSteps({ share_labelled, basis, intents, labelled }, hasClusters, tidy) {
+  if (intents > 1 && !labelled) {
+    const text = "There are intents, and no labels yet. Their descriptions, or a file’s suggestions, give you a start.";
+    return { icon: "suggestions", title: "check the suggestions", text, action: "Suggestions", href: "/suggestions" };
+  }
   if (!hasClusters) {
     const onClick = () => startJob("discover", {}).then(() => go("/tidy"));
     const text = "Intentry groups the utterances by meaning and names each group.";
