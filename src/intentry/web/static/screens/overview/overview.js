@@ -1,26 +1,16 @@
 import { Button } from "../../components/button.js";
-import { IntentDot, intentLink } from "../../components/intent.js";
 import { JobWait } from "../../components/job.js";
-import { Card, Figure, Meter, Page, Screen, Table } from "../../components/layout.js";
-import { LeftOut, wholeOf } from "../../components/shares.js";
+import { Card, Figure, Page, Screen, Table } from "../../components/layout.js";
+import { wholeOf } from "../../components/shares.js";
 import { Empty, Loaded } from "../../components/states.js";
 import { useData } from "../../lib/data.js";
-import { ago, counted, hueOf, number, percent, sentenceCase } from "../../lib/format.js";
+import { ago, counted, number, percent, sentenceCase } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { isRunning, useJob } from "../../lib/jobs.js";
-import { useIntents } from "../../lib/project.js";
 import { link } from "../../lib/router.js";
 import { AddFilesButton, DropZone } from "./importing.js";
 import { NextStep } from "./next-step.js";
-
-const LARGEST_SHOWN = 6;
-const STAGES = {
-  original: "Imported",
-  as_typed: "Distinct as typed",
-  after_normalisation: "After normalisation",
-  after_entities: "After entities",
-  after_features: "After features: families",
-};
+import { TopReasons } from "./top-reasons.js";
 
 export function Overview() {
   const answer = useData("stats");
@@ -69,53 +59,8 @@ function Summary({ stats }) {
           ${stats.traffic ? `${stats.left_out ? counted(stats.unlabelled, "request") : number(stats.unlabelled)} still unlabelled` : "only examples so far"}
         <//>
       </div>
-      <div class="columns">
-        <${LargestIntents} basis=${stats.basis} />
-        <${Reduction} reduction=${stats.reduction} />
-      </div>
+      ${stats.traffic > 0 && html`<${TopReasons} basis=${stats.basis} />`}
       <${Sources} sources=${stats.sources} />
-    <//>
-  `;
-}
-
-function LargestIntents({ basis }) {
-  const largest = useIntents()
-    .all.toSorted((one, other) => other.share - one.share || other.utterances - one.utterances)
-    .slice(0, LARGEST_SHOWN);
-  const bar = ({ id, name, share }) => html`
-    <li>
-      <a class="row" href=${intentLink(id)}><${IntentDot} id=${id} /><bdi class="truncate">${name}</bdi></a>
-      <${Meter} share=${share / (largest[0].share || 1)} hue=${hueOf(id)} />
-      <span class="count">${percent(share)}</span>
-    </li>
-  `;
-  const note = html`Each one's share of the ${wholeOf(basis)}. <${LeftOut} basis=${basis} />`;
-  return html`
-    <${Card} title="Largest intents" note=${note}>
-      ${
-        largest.length
-          ? html`<ul class="bars">
-              ${largest.map(bar)}
-            </ul>`
-          : html` <p class="muted">None yet. Read a cluster in <a href="/explore">Explore</a> and give it a name.</p> `
-      }
-    <//>
-  `;
-}
-
-function Reduction({ reduction }) {
-  const bar = ([stage, name]) => html`
-    <li>
-      <span>${name}</span>
-      <${Meter} share=${reduction[stage] / reduction.original} />
-      <span class="count">${number(reduction[stage])}</span>
-    </li>
-  `;
-  return html`
-    <${Card} title="Reduction" note="Utterances that differ only in form are labelled once.">
-      <ul class="bars">
-        ${Object.entries(STAGES).map(bar)}
-      </ul>
     <//>
   `;
 }
