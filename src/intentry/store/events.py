@@ -10,7 +10,8 @@ from sqlalchemy import ColumnElement, Connection, exists, func, select
 from intentry.core.partitions import partitions
 from intentry.store.actions import IDS_PER_QUERY, Action, RowChange
 from intentry.store.database import Database
-from intentry.store.schema import changes, events, labels, marks, sources, utterances
+from intentry.store.schema import changes, events, labels, marks, sources, suggestion_batches, suggestions, utterances
+from intentry.store.suggestions import ProposerKind
 
 Withdrawn: TypeAlias = set[tuple[int, int | str]]
 
@@ -173,10 +174,15 @@ def utterances_changed(connection: Connection, since: int, tables: Collection[st
 
 
 def is_in_use(action: Action, intent_id: int) -> bool:
-    """Whether any utterance that shows has a yes for the intent."""
+    """Whether any utterance that shows has a yes for the intent, or a suggestion of it that could not be made again."""
     labelled = select(labels.c.author).select_from(labels.join(utterances).join(sources))
     query = labelled.where(labels.c.intent_id == intent_id, labels.c.yes, ~sources.c.hidden)
-    return action.connection.execute(query.limit(1)).first() is not None
+    suggested = select(suggestion_batches.c.proposer).select_from(
+        suggestion_batches.join(suggestions).join(utterances).join(sources)
+    )
+    suggested = suggested.where(suggestions.c.intent_id == intent_id, ~suggestion_batches.c.hidden, ~sources.c.hidden)
+    suggested = suggested.where(suggestion_batches.c.kind.in_([ProposerKind.OUTSIDE, ProposerKind.OWN_ANSWERS]))
+    return any(action.connection.execute(each.limit(1)).first() for each in (query, suggested))
 
 
 def is_imported_again(action: Action, source_id: int) -> bool:
