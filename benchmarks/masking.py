@@ -79,7 +79,7 @@ def main() -> None:
         __file__,
         "Masking",
         "*Alone* is one text, as the server's log is masked. *In a document*, masking also knows which words are rare "
-        "in the log. There is no target.",
+        "in the log.",
         "In `evi-asr`, each turn is a recogniser's version of a caller giving the detail that was asked for, so any "
         "word left counts against masking, even a misheard one. The rules were written while reading the "
         "even-numbered calls; these are the odd-numbered ones, which may give the same invented people's details.",
@@ -88,7 +88,7 @@ def main() -> None:
         f"not introduce it, such as “{FRAMES[1].format('…')}”:",
         planted(),
         "Ordinary test utterances. Whatever is hidden counts here, though `clinc150` and `hwu64` do hold names and "
-        "numbers. The list of English words was extended from the train splits of the first three.",
+        "numbers.",
         ordinary(),
     )
 

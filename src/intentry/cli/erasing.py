@@ -1,6 +1,7 @@
 """`intentry erase`."""
 
 import sys
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,8 +12,6 @@ from intentry.core.errors import InputError
 from intentry.core.wording import counted
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
     from intentry.project.erasing.erasure import Erasure
 
 commands = typer.Typer()
@@ -64,7 +63,7 @@ def _ask() -> None:
         raise typer.Exit(1)
 
 
-def _what_goes(plan: "Erasure") -> "Iterator[str]":
+def _what_goes(plan: "Erasure") -> Iterator[str]:
     calls = f" in {counted(plan.conversations, 'conversation')}" if plan.conversations else ""
     yield f"This erases {counted(plan.utterances, 'utterance')}{calls}{':' if plan.utterances else '.'}"
     for it in plan.sources[:_SOURCES_SHOWN]:
@@ -78,20 +77,20 @@ def _what_goes(plan: "Erasure") -> "Iterator[str]":
         f"the labels of {plan.labelled:,}": plan.labelled,
         f"the notes on {plan.notes:,}": plan.notes,
         counted(plan.must_pass, "must-pass utterance"): plan.must_pass,
-        f"their quotes in the description of {', '.join(plan.descriptions)}": len(plan.descriptions),
+        f"their quotes in {counted(len(plan.descriptions), 'description')}": len(plan.descriptions),
     }
     if going := [what for what, count in also.items() if count]:
-        yield f"With them go {'; '.join(going)}."
+        yield f"With them go {', and '.join(going)}."
     if plan.undated:
         yield f"It leaves {counted(plan.undated, 'utterance')} with no time. Erase those by their source."
     if plan.shared_with:
         yield f"It leaves the rows that were first imported from {', '.join(plan.shared_with)}."
 
 
-def _what_stays(plan: "Erasure", *, on_server: bool) -> "Iterator[str]":
+def _what_stays(plan: "Erasure", *, on_server: bool) -> Iterator[str]:
     if plan.runs:
-        runs = f"run{'s' * (len(plan.runs) > 1)} {', '.join(map(str, plan.runs))}"
-        yield f"The model of {runs}, as hashes and vectors. Train again for one that has not seen it."
+        runs = "models of runs" if len(plan.runs) > 1 else "model of run"
+        yield f"The {runs} {', '.join(map(str, plan.runs))}, as hashes and vectors. Train again to leave it out."
     for folder in plan.releases:
         yield f"The release in {folder}."
     for backup in plan.backups:

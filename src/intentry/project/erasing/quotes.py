@@ -9,6 +9,8 @@ from intentry.text.masking.rare_names import is_english
 
 _QUOTE = re.compile(r"“([^“”]+?)(…?)”")
 _PLACEHOLDER = re.compile(r"\[[a-z -]+\]")
+_GAP_IN_A_LIST = re.compile(rf"(?<=”)(?:, | or )“{re.escape(GONE)}”")
+_GAP_AT_THE_START = re.compile(rf"“{re.escape(GONE)}”(?:, | or )(?=“)")
 _WORD = re.compile(r"[^\W_]{3,}")
 _SHORTEST_PASTED = 16  # characters. Anything shorter may be in a description by chance
 
@@ -25,10 +27,11 @@ class Quotes:
     def _unquote(self, text: str) -> str:
         if _one_line(text) in self._erased and " " in text:
             return GONE
+        text = _QUOTE.sub(lambda quote: f"“{GONE}”" if self._is_erased(quote[1], bool(quote[2])) else quote[0], text)
         for pasted in self._long if len(text) >= _SHORTEST_PASTED else ():
-            if pasted in text:
+            if pasted in text and not any(pasted in other for other in self._surviving):
                 text = text.replace(pasted, GONE)
-        return _QUOTE.sub(lambda quote: f"“{GONE}”" if self._is_erased(quote[1], bool(quote[2])) else quote[0], text)
+        return _GAP_AT_THE_START.sub("", _GAP_IN_A_LIST.sub("", text))
 
     def unname(self, text: str) -> str:
         """A cluster's name is put together from its members' words."""
