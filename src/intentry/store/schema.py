@@ -156,7 +156,7 @@ must_pass = Table(  # each is one of the utterances, or has a text of its own
     "must_pass",
     metadata,
     Column("key", Text, primary_key=True),
-    Column("utterance_id", Integer, ForeignKey("utterances.id")),
+    Column("utterance_id", Integer, ForeignKey("utterances.id"), index=True),
     Column("text", Text),
     _required("intents", JSON),  # name -> id
 )
@@ -202,7 +202,7 @@ run_answers = Table(  # what released runs answered when they were tested
     "run_answers",
     metadata,
     Column("run", Integer, primary_key=True, autoincrement=False),
-    _key("utterance_id", "utterances.id"),
+    _key("utterance_id", "utterances.id", index=True),
     Column("traffic", Boolean, primary_key=True),
     _required("truth", JSON),
     _required("scores", JSON),

@@ -144,7 +144,7 @@ class Runs:
         limit: int | None = None,
     ) -> LogPage:
         """A run's test log, worst first. `intent` keeps the rows that have it or got it."""
-        logs = self._logs(self._entry(run_id))
+        logs = self._logs(self._entry(run_id), self._workspace.store.database.last_erasure())
         rows = [
             row
             for row in logs["traffic" if traffic else "labelled"]
@@ -229,7 +229,7 @@ class Runs:
         return _ENTRIES.validate_python({result.id: result.payload for result in map(self._results.get, ids) if result})
 
     @remembered
-    def _logs(self, entry: _Entry) -> Mapping[str, Sequence[LogRow]]:
+    def _logs(self, entry: _Entry, _erasure: int) -> Mapping[str, Sequence[LogRow]]:
         return _LOGS.validate_python(self._payload(entry.log, entry.summary.id))
 
     @remembered

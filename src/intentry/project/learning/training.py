@@ -28,6 +28,7 @@ from intentry.project.learning.suggestions import keep_review
 from intentry.project.opinions import Origin
 from intentry.project.state import State
 from intentry.project.workspace import Workspace
+from intentry.store.database import erased_meanwhile
 
 SAMPLE_TO_LEAD = 50
 """A smaller traffic sample leaves a score uncertain by more than 14 points, so it gives no headline."""
@@ -60,7 +61,7 @@ def train(
     chosen = ChosenStrictness.latest(workspace, None if output is None else Path(output))
     if strictness is not None:
         chosen = replace(chosen, level=parse_strictness(strictness))
-    state = workspace.state()
+    state, erasure = workspace.state(), workspace.store.database.last_erasure()
     examples = examples_of(workspace, encoder_for(method, encoder), unlabelled, level=level, seed=seed)
     with step("Training on everything"):
         detector = chosen.given_to(fit(examples, method, options or {}), state, intent_ids(state))
@@ -98,6 +99,8 @@ def train(
         intent_ids=intent_ids(state) if level == Level.INTENT else {},
     )
 
+    if workspace.store.database.last_erasure() != erasure:
+        raise erased_meanwhile()
     # Nothing has been written so far, so an interruption leaves the project and any earlier model as they were.
     if output is not None:
         detector.save(output, bundle_encoder=bundle_encoder)

@@ -95,6 +95,8 @@ def _create_tables() -> None:
         sa.Column("intents", sa.JSON, nullable=False),
         sa.PrimaryKeyConstraint("key", name="pk_must_pass"),
     )
+    for table in ("run_answers", "must_pass"):
+        op.create_index(f"ix_{table}_utterance_id", table, ["utterance_id"])
     op.create_table(
         "cluster_answers",
         _number("id"),
