@@ -97,6 +97,13 @@ def test_a_run_whose_new_intent_takes_an_old_ones_traffic_is_stopped_forced_and_
     assert "got worse" in stopped(project, served)
 
 
+def test_splitting_an_intent_is_only_adding_one(project, served):
+    others = [it.id for it in project.records() if it.intents == ("pay_bill",) and "settle" not in it.text]
+    project.intents.split("pay_bill", Selection(utterances=others, read=True), "payment")
+    train(project)
+    assert project.releases.check(served).objections == []
+
+
 def test_an_intent_that_is_gone_stops_a_run_even_if_another_has_taken_its_name(project, served):
     project.intents.delete("pay_bill")
     project.intents.edit("book_flight", name="pay_bill")
@@ -129,7 +136,10 @@ def test_must_pass_utterances_keep_their_answers_through_renames_and_relabelling
     project.labels.move(bills, "pay_bill", "book_flight")
     project.labels.move(flights, "book_flight", "pay_bill")
     train(project)
-    [objection] = project.releases.check(served).objections
+    objection, *swapped = project.releases.check(served).objections
+    assert [it.summary.split(":")[0] for it in swapped] == [
+        f"{it} has lost most of its traffic" for it in ("book_flight", "pay_bill")
+    ]
     assert objection.summary == "It fails 1 of 2 must-pass utterances."
     assert [(it.text, it.before, it.after) for it in objection.answers] == [(BILL, ("pay_bill",), ("book_flight",))]
 

@@ -1,6 +1,6 @@
 """The gate: whether a run may take the place of the one that is released, and a note of what would change."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -22,7 +22,8 @@ from intentry.model.strictness import strictness_words
 from intentry.project.learning.must_pass import MustPass
 from intentry.project.learning.unseen_answers import Candidate, at_level_of, evidence_between
 
-_NAMES_LISTED = 12
+_NAMES_LISTED, _OBJECTIONS_QUOTED = 12, 3
+_FEWEST_GIVEN_AWAY = 5
 _NO_INTENT = {Concern.ALL: "the model as a whole", Concern.OUT_OF_SCOPE: "rejecting what is out of scope"}
 
 
@@ -43,7 +44,7 @@ class GateError(ConflictError):
     """The gate stopped a release. `gate` says why."""
 
     def __init__(self, gate: Gate) -> None:
-        reasons = " ".join(objection.summary for objection in gate.objections)
+        reasons = " ".join(objection.summary for objection in gate.objections[:_OBJECTIONS_QUOTED])
         super().__init__(f"Run {gate.run} was not released. {reasons}", options=["force"])
         self.gate = gate
 
@@ -57,7 +58,7 @@ def judge(old: Candidate | None, new: Candidate) -> tuple[list[str], list[Object
     elif old:
         evidence, added = evidence_between(old, new), new.intents - old.intents
         note = [*changed_names(old, new), *_findings(evidence, old.run.id), *_of_new_intents(new, added)]
-        objections = objections_to(evidence, gone=old.intents - new.intents, new=added)
+        objections = objections_to(evidence, gone=old.intents - new.intents, new=added) + [*_given_away(old, new)]
     if failed := _failures(required, old, new):
         summary = f"It fails {len(failed):,} of {counted(len(required), 'must-pass utterance')}."
         objections.insert(0, Objection(summary, failed))
@@ -106,12 +107,30 @@ def _findings(evidence: Sequence[Evidence], against: int) -> Iterator[str]:
 
 
 def _of_new_intents(new: Candidate, added: set[str]) -> Iterator[str]:
-    truths = {it["utterance_id"]: under_names(it["truth"], new.names) for it in new.tested if not it["traffic"]}
-    if records := [Record("", truth, id=id_) for id_, truth in truths.items() if added.intersection(truth)]:
+    if records := [Record("", truth, id=id_) for id_, truth in new.truths.items() if added.intersection(truth)]:
         answers = new.unseen_answers(records, traffic=False)
         right = sum(is_routed(record.intents, answers[record.id]) for record in records)
         tested = f"{counted(len(records), 'utterance')} {BASES[new.run.basis]}"
         yield f"Of the new {new.run.level}s' {tested}, it routes {right:,} rightly."
+
+
+def _given_away(old: Candidate, new: Candidate) -> Iterator[Objection]:
+    """Today's labels are the truth, so a slip that relabels most of an intent would pass for an improvement."""
+    shared = old.intents & new.intents
+    moved = [it for it in old.records if shared.issuperset(it.intents) and set(old.truths[it.id]) - set(it.intents)]
+    before, after = (run.unseen_answers(moved, traffic=False) for run in (old, new))
+    lost, sizes = defaultdict(list), Counter(name for truth in old.truths.values() for name in truth)
+    for it in (record for record in moved if record.id in after):
+        truth, then, now = old.truths[it.id], before[it.id], after[it.id]
+        for name in shared.intersection(truth, then).difference(it.intents, now):
+            lost[name].append(ChangedAnswer(id=it.id, row=it.row, text=it.text, truth=truth, before=then, after=now))
+    for name, answers in sorted(lost.items()):
+        if len(answers) >= _FEWEST_GIVEN_AWAY and 2 * len(answers) > sizes[name]:
+            yield Objection(
+                f"{name} has lost most of its traffic: {len(answers):,} of the {sizes[name]:,} utterances that run "
+                f"{old.run.id} was tested on for it have been relabelled since, and no longer get it.",
+                answers,
+            )
 
 
 def _failures(required: Sequence[Record], old: Candidate | None, new: Candidate) -> list[ChangedAnswer]:

@@ -50,6 +50,24 @@ class Candidate:
             for row in runs.log(number, traffic=traffic).rows
         ]
 
+    @cached_property
+    def truths(self) -> Mapping[int | None, tuple[str, ...]]:
+        """The labels that it was tested against, by utterance, leaving out the traffic sample."""
+        return {it["utterance_id"]: under_names(it["truth"], self.names) for it in self.tested if not it["traffic"]}
+
+    @cached_property
+    def records(self) -> Sequence[Record]:
+        """Those utterances with today's labels. One that has lost its label, or its whole import, keeps the old one."""
+        state, records = self.workspace.state(), []
+        for record in at_level_of(self, records_even_hidden(self.workspace, [id_ or 0 for id_ in self.truths])):
+            label, truth = state.labels.of(record.id or 0), self.truths[record.id]
+            if (label if self.run.basis is Basis.DRAFT else label.by_people).decided:
+                if not label.disputed:
+                    records.append(also_refused(record, label.among, state.intents))
+            elif set(truth).isdisjoint(record.refused):
+                records.append(replace(record, intents=truth, mark=None if truth else Mark.OUT_OF_SCOPE))
+        return records
+
     def answers(self, texts: Sequence[str]) -> list[tuple[str, ...]]:
         return self._decided(self.detector.probabilities(texts))
 
@@ -97,7 +115,7 @@ def evidence_between(old: Candidate, new: Candidate) -> list[Evidence]:
 
     # Callers were drawn one by one, so two from one family are two pieces of evidence.
     drawn = at_level_of(new, [replace(record, family=record.id) for record in answered_records(new.workspace)])
-    labelled = [*compared(_test_records(old), old.run.basis)] or compared(_test_records(new), new.run.basis)
+    labelled = [*compared(old.records, old.run.basis)] or compared(new.records, new.run.basis)
     return [*compared(drawn, Basis.TRAFFIC_SAMPLE), *labelled]
 
 
@@ -106,18 +124,3 @@ def at_level_of(candidate: Candidate, records: Sequence[Record]) -> list[Record]
     domains = {it.name: it.domain for it in candidate.workspace.state().intents.values() if it.domain}
     with without_notes():
         return Naming(candidate.detector.info.level, domains).applied(replace(it, domain=None) for it in records)
-
-
-def _test_records(candidate: Candidate) -> list[Record]:
-    """With today's labels. One that has lost its label, or its whole import, keeps the one it was tested with."""
-    workspace, state = candidate.workspace, candidate.workspace.state()
-    truths = {row["utterance_id"]: row["truth"] for row in candidate.tested if not row["traffic"]}
-    records = []
-    for record in at_level_of(candidate, records_even_hidden(workspace, truths)):
-        label, truth = state.labels.of(record.id or 0), under_names(truths[record.id], candidate.names)
-        if (label if candidate.run.basis is Basis.DRAFT else label.by_people).decided:
-            if not label.disputed:
-                records.append(also_refused(record, label.among, state.intents))
-        elif set(truth).isdisjoint(record.refused):
-            records.append(replace(record, intents=truth, mark=None if truth else Mark.OUT_OF_SCOPE))
-    return records
