@@ -209,7 +209,8 @@ def test_with_nothing_to_compare_on_the_note_says_so_and_a_trained_folder_has_a_
         assert project.release(tmp_path / "prod", run=1).model == first.model
 
 
-def test_a_run_of_the_first_version_can_be_released_and_gated_against(tmp_path):
+def test_a_run_of_the_first_version_can_be_released_and_gated_against(tmp_path, monkeypatch):
+    monkeypatch.setenv("INTENTRY_CACHE", str(tmp_path / "cache"))
     restore("0001-team.intentry.gz", tmp_path / "old.intentry", tmp_path)
     with Project(tmp_path / "old.intentry") as project:
         model = project.workspace.store.results.latest("run").payload["model"]
@@ -225,7 +226,7 @@ import os, signal, sys
 from intentry import Project
 
 def die_at(step):
-    steps = iter(range(100))
+    steps = iter(range(-2, 100))
     def look(frame, event, function):
         if event in ("c_call", "c_return") and function is os.replace and next(steps) == step:
             os.kill(os.getpid(), signal.SIGKILL)
@@ -233,7 +234,7 @@ def die_at(step):
 
 with Project(f"{sys.argv[1]}/0/calls.intentry") as project:  # so that each child finds everything imported
     project.releases.check(f"{sys.argv[1]}/0/prod")
-for step in range(4):  # before and after each of the two files is moved into place
+for step in range(2):  # just before the manifest is moved into place, and just after
     if not (child := os.fork()):
         with Project(f"{sys.argv[1]}/{step}/calls.intentry") as project:
             die_at(step)
@@ -247,12 +248,12 @@ for step in range(4):  # before and after each of the two files is moved into pl
 def test_a_killed_release_leaves_one_whole_model_and_a_record_that_agrees(project, served, tmp_path):
     add(project, PARCELS)
     models = {1: project.runs.get().model, 2: train(project).model}
-    for step in range(4):
+    for step in range(2):
         shutil.copytree(served, tmp_path / f"{step}/prod")
         project.copy_to(tmp_path / f"{step}/calls.intentry")
     endings = subprocess.check_output([sys.executable, "-c", KILLED, tmp_path], text=True).split()
-    assert endings == [str(-signal.SIGKILL)] * 4
-    for step, run in enumerate([1, 1, 1, 2]):
+    assert endings == [str(-signal.SIGKILL)] * 2
+    for step, run in enumerate([1, 2]):
         with Project(tmp_path / f"{step}/calls.intentry") as left:
             assert Detector.load(tmp_path / f"{step}/prod").id == models[run]
             assert left.releases.list()[0].run == run

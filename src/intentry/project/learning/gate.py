@@ -58,7 +58,7 @@ def judge(old: Candidate | None, new: Candidate) -> tuple[list[str], list[Object
     elif old:
         evidence, added = evidence_between(old, new), new.intents - old.intents
         note = [*changed_names(old, new), *_findings(evidence, old.run.id), *_of_new_intents(new, added)]
-        objections = objections_to(evidence, gone=old.intents - new.intents, new=added) + [*_given_away(old, new)]
+        objections = [*objections_to(evidence, gone=old.intents - new.intents, new=added), *_given_away(old, new)]
     if failed := _failures(required, old, new):
         summary = f"It fails {len(failed):,} of {counted(len(required), 'must-pass utterance')}."
         objections.insert(0, Objection(summary, failed))
