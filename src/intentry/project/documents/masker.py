@@ -14,8 +14,8 @@ _MOST_SOURCES = 60
 class Masker:
     """Masks each distinct text once, knowing which words are rare in the corpus. When off, it changes nothing."""
 
-    def __init__(self, on: bool, corpus: Corpus | None = None) -> None:
-        self._on, self._log = on, _log_words(corpus) if on and corpus else None
+    def __init__(self, on: bool, corpus: Corpus) -> None:
+        self._on, self._log = on, _log_words(corpus) if on else None
         self._mask = cache(lambda text: mask(text, self._log))
 
     def __call__(self, text: str) -> str:
