@@ -174,6 +174,9 @@ def _show_explanation(detector: "Detector", explanation: "Explanation") -> None:
     strictness = detector.intent_strictness.get(prediction.best, detector.strictness)
     short = "" if prediction.intents else f": the best intent has {prediction.confidence:.2f} and needs {strictness:g}"
     say(printable(answer_words(prediction.intents) + short), "bold green" if prediction.intents else "bold yellow")
+    for intent, span in prediction.spans.items():
+        if span.text != prediction.text.strip():
+            say(printable(f'{intent} comes from "{span.text}"'))
     if prediction.ambiguous:
         say(printable(f"Ambiguous: it could mean {' or '.join(prediction.ambiguous)}."), "yellow")
     rows = []

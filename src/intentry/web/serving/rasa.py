@@ -9,7 +9,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import from_json
 
-from intentry.model.prediction import Prediction
+from intentry.model.prediction import IntentSpan, Prediction
 from intentry.web.serving.shapes import MAX_ID_LENGTH, Allowed, Utterance
 
 PARSE_ROUTE = "/model/parse"
@@ -60,6 +60,7 @@ class RasaParse(BaseModel):
     entities: list[RasaEntity]
     response_selector: dict[str, Any] = Field(description="For a retrieval intent such as faq/hours, its response.")
     intents: list[str] = Field(description="Every intent in the answer. This key and the next ones are not Rasa's.")
+    spans: dict[str, IntentSpan]
     ambiguous: list[str]
     model: str
     id: str | None = None
@@ -84,6 +85,7 @@ class RasaParse(BaseModel):
             ],
             response_selector=_response_selector(prediction, known),
             intents=list(prediction.intents),
+            spans=dict(prediction.spans),
             ambiguous=list(prediction.ambiguous),
             model=prediction.model,
             id=id_,
