@@ -89,7 +89,8 @@ def test_likeness_equals_plain_cosines():
 def random_scores(seed):
     random = np.random.default_rng(seed)
     rank = random.normal(size=(500, 6)).astype(np.float32)
-    return Scores(rank, rank - random.uniform(0, 2, (500, 6)).astype(np.float32), rank.max(axis=1) - 1)
+    further = rank - random.uniform(0, 2, (500, 6)).astype(np.float32)
+    return Scores(rank, further, rank.max(axis=1) - 1, np.ones(500, np.float32))
 
 
 def test_probabilities_agree_with_the_scores_they_come_from():

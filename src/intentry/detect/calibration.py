@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from intentry.core.arrays import Floats
+from intentry.core.arrays import Floats, Ints
 from intentry.detect.exemplars import Likeness
 
 # The weight of each cosine beside a verifier's margin.
@@ -17,10 +17,20 @@ _EXAMPLE = 2.0
 _CENTRE = 1.0
 _COUNTEREXAMPLE = 4.0
 
-# What spreading adds to an intent's rank; and to the confidence, from the value of an utterance on the edge of scope.
-_SPREAD_RANK = 2.0
-_SPREAD_CONFIDENCE = 5.0
-_SPREAD_AT_EDGE = 0.47
+# What spreading adds to an intent's rank; and to the confidence, by how far the labels reach here, as a share of how
+# far they reach at a usual request.
+SPREAD_RANK = 2.0
+_REACH_CONFIDENCE = 6.0
+_REACH_AT_EDGE = 0.65
+_FULL_REACH = 1.3
+_FADING = 0.05  # the cosines over which the log's say fades, past its outermost rows
+
+_HALF_CLEAR = 2.5  # words
+_LIKE_AN_EXAMPLE = (
+    0.85,
+    1.0,
+)  # the cosines over which a short text comes to be as clear as the example that it repeats
+_FURTHER_VAGUENESS = 1.5
 
 # Log-odds per unit of score.
 _RIVALRY_SLOPE = 3.3
@@ -35,9 +45,12 @@ class Scores(NamedTuple):
     """Per utterance and intent. Above 0, the intent is there whether or not it is the best."""
     confidence: Floats
     """Per utterance. Above 0, it is in scope."""
+    clarity: Floats
+    """Per utterance, from 0 to 1: how much of the best intent's lead to believe. A word or two may fit one intent's
+    examples best, and still be what a caller with another intent would say."""
 
     def take(self, rows: list[int]) -> "Scores":
-        return Scores(self.rank[rows], self.further[rows], self.confidence[rows])
+        return Scores(*(column[rows] for column in self))
 
 
 @dataclass(frozen=True)
@@ -54,15 +67,44 @@ class Calibration:
     mark_preference: float = 0
     """How far a cut at punctuation or a joining word is put before another, where both are sound."""
 
-    def scores(self, margins: Floats, likeness: Likeness, centre: Floats) -> Scores:
+    usual_reach: float | None = None
+    """The labels' `reach` at a request of the log. A model of format 1 has none, and keeps that format's rules."""
+    least_nearness: float = 0
+    """The log says nothing of an utterance that is no nearer to its neighbours than this."""
+    leniency: float = 0
+    """What an utterance gains by lying among a log that is nearly all in scope."""
+    overlap: float = 0
+    """From 0, where utterances have one intent, to 1, where several are common."""
+
+    def scores(self, margins: Floats, likeness: Likeness, centre: Floats, words: Ints | None = None) -> Scores:
+        """Without the number of `words` in each utterance, none is taken as vague."""
         example, counterexample, centre = map(self.stretched, (likeness.example, likeness.counterexample, centre))
         margins = margins - _COUNTEREXAMPLE * (counterexample - example.clip(min=0)).clip(min=0)
         fit = margins + self.likeness_weight * (_EXAMPLE * example + _CENTRE * centre)
-        rank = fit + self.likeness_weight * _SPREAD_RANK * likeness.spread
-        support = self.likeness_weight * self.unknown_intents * _SPREAD_CONFIDENCE * (likeness.spread - _SPREAD_AT_EDGE)
-        confidence = (fit + support)[np.arange(len(rank)), rank.argmax(axis=1)] - self.scope_threshold
+        rank = self.rank(fit, likeness.spread)
+        best = np.arange(len(rank)), rank.argmax(axis=1)
+        confidence = fit[best] + self._support(likeness, rank) - self.scope_threshold
         further = margins + example - example.max(axis=1, keepdims=True) - self.further_threshold
-        return Scores(rank, further, confidence)
+        clarity = np.ones(len(rank), np.float32)
+        if words is not None and self.usual_reach is not None:
+            clarity -= _HALF_CLEAR / (words + _HALF_CLEAR) * np.interp(example[best], _LIKE_AN_EXAMPLE, [1, 0])
+            # Where one intent is the rule, two that both fit a few words are rivals, not two requests.
+            further -= _FURTHER_VAGUENESS * (1 - self.overlap) * (1 - clarity[:, None])
+        return Scores(rank, further, confidence, clarity)
+
+    def rank(self, fit: Floats, spread: Floats) -> Floats:
+        # Where intents overlap, neighbours share the commonest ones, whatever else they ask.
+        return fit + self.likeness_weight * SPREAD_RANK * (1 - 0.7 * self.overlap) * spread
+
+    def _support(self, likeness: Likeness, rank: Floats) -> Floats:
+        """What the log adds to each utterance's confidence."""
+        if self.usual_reach is None:
+            spread = likeness.spread[np.arange(len(rank)), rank.argmax(axis=1)]
+            return self.likeness_weight * self.unknown_intents * 5.0 * (spread - 0.47)
+        reached = (reach(likeness.spread, rank) / self.usual_reach).clip(max=_FULL_REACH)
+        support = self.leniency + self.unknown_intents * _REACH_CONFIDENCE * (reached - _REACH_AT_EDGE)
+        say = ((likeness.nearness - self.least_nearness) / _FADING).clip(0, 1)
+        return np.asarray(self.likeness_weight * say * support, np.float32)
 
     def log_odds(self, scores: Scores) -> Floats:
         return _SCOPE_SLOPE * (scores.rank - self.scope_threshold)
@@ -71,14 +113,27 @@ class Calibration:
         return (cosines - self.unrelated_cosine) / (1 - self.unrelated_cosine)
 
 
+def reach(spread: Floats, rank: Floats) -> Floats:
+    """How much of the best intent's label has spread to each row. The others count half: they too show it in scope."""
+    return np.asarray((spread[np.arange(len(rank)), rank.argmax(axis=1)] + spread.sum(axis=1).clip(max=1)) / 2)
+
+
 def probabilities(scores: Scores) -> Floats:
     """The chance of being in scope, times that of being the one intent meant or a further one."""
-    odds = np.exp(_RIVALRY_SLOPE * (scores.rank - scores.rank.max(axis=1, keepdims=True)))
+    best = np.arange(len(scores.rank)), scores.rank.argmax(axis=1)
+    behind = scores.rank - scores.rank[best][:, None]
+    if behind.shape[1] > 1:
+        lead = -np.partition(behind, -2, axis=1)[:, -2]
+        behind += (lead * (1 - scores.clarity))[:, None]
+        behind[best] = 0
+    odds = np.exp(_RIVALRY_SLOPE * behind)
     given_scope = np.maximum(odds / odds.sum(axis=1, keepdims=True), _further(scores))
-    best = np.arange(len(odds)), scores.rank.argmax(axis=1)
     highest = given_scope.max(axis=1)
-    # Doubt between two known intents lowers the best one, but never below one half: that is no reason to reject.
-    top = np.minimum(_sigmoid(_SCOPE_SLOPE * scores.confidence), np.maximum(highest, 0.5 + highest / 10))
+    # Doubt between known intents is no reason to reject, so it stops at one half, unless too little was said to choose.
+    worth_routing = highest >= (1 - scores.clarity) / 2
+    top = np.minimum(
+        _sigmoid(_SCOPE_SLOPE * scores.confidence), np.maximum(highest, worth_routing * (0.5 + highest / 10))
+    )
     found = given_scope * (0.999 * np.minimum(top / highest, 1))[:, None]
     found[best] = top
     return np.asarray(found, np.float32)

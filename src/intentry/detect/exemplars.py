@@ -1,5 +1,6 @@
 """The vectors that a model keeps, and what an utterance's nearest ones say about it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
@@ -30,6 +31,8 @@ class Likeness(NamedTuple):
     """The cosine to the nearest counterexample, for the intents that it was refused; 0 for the others."""
     spread: Floats
     """How much of the intent's label has spread through the log to here."""
+    nearness: Floats
+    """Per utterance: the mean cosine to the neighbours from which it spread."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,39 +46,63 @@ class Exemplars:
     """A row per counterexample, marking the intents that it is not."""
     spread: sparse.csr_array
     """A row per code and a column per intent. It is empty where there was no log."""
+    whitening: Floats | None = None
+    """The space in which the labels spread. In a model of format 1 it is that of the codes themselves."""
 
     def likeness(self, vectors: Floats, folds: tuple[Ints, Ints] | None = None) -> Likeness:
         """Given `folds`, those of `vectors` and those of the codes, each is compared with other folds only."""
         intents, examples = self.positive.shape
-        found = Likeness(*np.zeros((3, len(vectors), intents), np.float32))
+        example, counterexample = np.zeros((2, len(vectors), intents), np.float32)
+        for rows, cosines in self._labelled.cosines(vectors):
+            if folds:
+                cosines[folds[0][rows, None] == folds[1]] = 0
+            by_intent = np.take(cosines, self.positive.indices, axis=1)
+            example[rows] = np.maximum.reduceat(by_intent, self.positive.indptr[:-1], axis=1)
+            if len(self.refused):
+                against = cosines[:, examples:]
+                counterexample[rows] = against.max(axis=1, keepdims=True) * self.refused[against.argmax(axis=1)]
+        return Likeness(example, counterexample, *self._from_neighbours(vectors))
+
+    def _from_neighbours(self, vectors: Floats) -> tuple[Floats, Floats]:
+        spread, nearness = (
+            np.zeros((len(vectors), self.positive.shape[0]), np.float32),
+            np.zeros(len(vectors), np.float32),
+        )
+        count = min(NEIGHBOURS, len(self.codes))
+        for rows, cosines in self._every.cosines(self._whitened(vectors)) if self.spread.nnz else ():
+            neighbours = np.sort(np.argpartition(cosines, -count, axis=1)[:, -count:], axis=1)
+            spread[rows] = self.spread[neighbours.ravel()].toarray().reshape(len(cosines), count, -1).mean(axis=1)
+            nearness[rows] = np.take_along_axis(cosines, neighbours, axis=1).mean(axis=1)
+        return spread, nearness
+
+    def _whitened(self, vectors: Floats | Codes) -> Floats:
+        # The last digits of a matrix product vary with the batch's size. In double precision they are rounded away.
+        return np.asarray(
+            vectors if self.whitening is None else vectors.astype(np.float64) @ self.whitening, np.float32
+        )
+
+    @cached_property
+    def _labelled(self) -> "_CodeTable":
+        return _CodeTable(self.codes[: self.positive.shape[1] + len(self.refused)])
+
+    @cached_property
+    def _every(self) -> "_CodeTable":
+        return _CodeTable(self.codes if self.whitening is None else quantised(self._whitened(self.codes)))
+
+
+class _CodeTable:
+    def __init__(self, codes: Codes) -> None:
+        self._vectors = codes.astype(np.float32)
+        self._scales = _inverse_lengths(self._vectors)
+
+    def cosines(self, vectors: Floats) -> Iterator[tuple[slice, Floats]]:
+        """Of a few `vectors` at a time, to every code."""
         queries = quantised(vectors).astype(np.float32)
         scales = _inverse_lengths(queries)
         for rows, cosines in similarity_blocks(queries, self._vectors):
             cosines *= self._scales
             cosines *= scales[rows, None]
-            if folds:
-                cosines[folds[0][rows, None] == folds[1]] = 0
-            by_intent = np.take(cosines, self.positive.indices, axis=1)
-            found.example[rows] = np.maximum.reduceat(by_intent, self.positive.indptr[:-1], axis=1)
-            if len(self.refused):
-                against = cosines[:, examples : examples + len(self.refused)]
-                found.counterexample[rows] = against.max(axis=1, keepdims=True) * self.refused[against.argmax(axis=1)]
-            if self.spread.nnz:
-                found.spread[rows] = self._mean_spread(cosines)
-        return found
-
-    def _mean_spread(self, cosines: Floats) -> Floats:
-        count = min(NEIGHBOURS, cosines.shape[1])
-        neighbours = np.sort(np.argpartition(cosines, -count, axis=1)[:, -count:], axis=1)
-        return np.asarray(self.spread[neighbours.ravel()].toarray().reshape(len(cosines), count, -1).mean(axis=1))
-
-    @cached_property
-    def _vectors(self) -> Floats:
-        return self.codes.astype(np.float32)
-
-    @cached_property
-    def _scales(self) -> Floats:
-        return _inverse_lengths(self._vectors)
+            yield rows, cosines
 
 
 def _inverse_lengths(vectors: Floats) -> Floats:
