@@ -20,6 +20,9 @@ class Remembering:
     def __init__(self) -> None:
         self.encoder, self.vectors = load_encoder(ENGLISH_ENCODER), {}
 
+    def __getattr__(self, name: str) -> object:
+        return getattr(self.encoder, name)
+
     def preload(self, texts: Sequence[str]) -> None:
         self.vectors.update(zip(texts, cached_vectors(self.encoder, texts, cache_folder()), strict=True))
 

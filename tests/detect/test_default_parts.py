@@ -37,7 +37,7 @@ def test_overlap_is_found_though_no_row_has_two_labels():
 def verifier_margins(vectors, labels):
     features = Features(sparse.csr_array((len(vectors), 0), dtype=np.float32), vectors)
     folds = stratified_folds(labels, np.arange(len(labels)), 5, seed=0)
-    weights = fit_verifiers(features, labels, np.ones(labels.shape, np.float32), folds, Overlap(1, 0)).weights()
+    weights = fit_verifiers(features, labels, np.ones(len(labels), np.float32), folds, Overlap(1, 0)).weights()
     return weights.margins(features.grams, vectors)
 
 
@@ -63,13 +63,36 @@ def test_folds_keep_families_whole_and_share_out_each_intent():
     assert sorted(folds[90::2]) == [0, 1, 2, 3, 4]
 
 
+def test_verifiers_that_see_only_their_rivals_answer_as_those_that_see_everything(monkeypatch):
+    vectors, cloud = clouds(20, 12)
+    labels = np.eye(20, dtype=np.int8)[cloud]
+    whole = verifier_margins(vectors, labels)
+    monkeypatch.setattr("intentry.detect.verifiers._MOST_CELLS", 0)
+    monkeypatch.setattr("intentry.detect.verifiers._RIVALS_PER_EXAMPLE", 1)
+    among_rivals = verifier_margins(vectors, labels)
+    assert np.array_equal(among_rivals > 0, whole > 0)
+    assert 0 < np.abs(among_rivals - whole).mean() < 0.1
+
+
+def spread_from(examples, intents, log, cloud):
+    """Two intents, for which the examples alone accept half of the log's rows in clouds 0 and 1."""
+    accepted = np.eye(4, 2)[cloud] * (np.arange(len(cloud)) % 2)[:, None]
+    codes, positive = quantised(np.vstack([examples, log])), np.eye(2, dtype=bool)[intents]
+    return spread_labels(codes, positive, positive.any(axis=1), np.float32(accepted - 0.5))
+
+
 def test_labels_spread_through_their_own_clouds_and_no_further():
-    vectors, cloud = clouds(4, 50)
-    labelled = (cloud < 2) & (np.arange(len(cloud)) % 5 == 0)
-    spread = spread_labels(vectors, np.eye(4, 2, dtype=bool)[cloud] & labelled[:, None], labelled)
-    values = spread.values.toarray()
-    assert np.array_equal(values[cloud < 2].argmax(axis=1), cloud[cloud < 2])
-    assert spread.unreached == pytest.approx(100 / 180, abs=0.03)
+    (log, cloud), (examples, intents) = clouds(4, 50), clouds(2, 10, seed=1)
+    spread = spread_from(examples, intents, log, cloud)
+    assert np.array_equal(spread.values.toarray()[20:120].argmax(axis=1), cloud[:100])
+    assert spread.unknown == pytest.approx(0.5, abs=0.03)
+
+
+def test_labels_reach_a_log_that_lies_apart_from_the_examples():
+    (log, cloud), (examples, intents) = clouds(2, 50), clouds(2, 15, seed=1)
+    spread = spread_from(np.roll(examples, 8, axis=1), intents, log, cloud)
+    assert np.array_equal(spread.values.toarray()[30:].argmax(axis=1), cloud)
+    assert spread.unknown == 0
 
 
 def test_likeness_equals_plain_cosines():
@@ -101,6 +124,12 @@ def test_probabilities_agree_with_the_scores_they_come_from():
     assert np.array_equal(found.max(axis=1) >= 0.5, scores.confidence >= 0)
     runners_up = found < found.max(axis=1, keepdims=True)
     assert not (runners_up & (found >= 0.5) & (scores.further < 0)).any()
+
+
+def test_a_vague_utterance_keeps_its_best_intent_but_not_its_lead():
+    rank = np.tile(np.float32([2, 1, 1, 1, 1, -3]), (3, 1))
+    clear, short, vague = probabilities(Scores(rank, rank - 9, np.full(3, 9), np.float32([1, 0.6, 0.1])))
+    assert clear[0] > 0.85 > short[0] > 0.5 > vague[0] > vague[1] > 0.15 > vague[5]
 
 
 def test_joined_requests_have_the_intents_of_both_halves():

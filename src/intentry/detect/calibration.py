@@ -64,8 +64,6 @@ class Calibration:
     """From 0 to 1: how plainly the log holds intents that have no label, and so how far spreading is heeded."""
     unrelated_cosine: float
     """What this encoder gives to texts with nothing in common. Cosines are stretched to make that zero."""
-    mark_preference: float = 0
-    """How far a cut at punctuation or a joining word is put before another, where both are sound."""
 
     usual_reach: float | None = None
     """The labels' `reach` at a request of the log. A model of format 1 has none, and keeps that format's rules."""
@@ -100,7 +98,7 @@ class Calibration:
         """What the log adds to each utterance's confidence."""
         if self.usual_reach is None:
             spread = likeness.spread[np.arange(len(rank)), rank.argmax(axis=1)]
-            return self.likeness_weight * self.unknown_intents * 5.0 * (spread - 0.47)
+            return np.asarray(self.likeness_weight * self.unknown_intents * 5.0 * (spread - 0.47))
         reached = (reach(likeness.spread, rank) / self.usual_reach).clip(max=_FULL_REACH)
         support = self.leniency + self.unknown_intents * _REACH_CONFIDENCE * (reached - _REACH_AT_EDGE)
         say = ((likeness.nearness - self.least_nearness) / _FADING).clip(0, 1)

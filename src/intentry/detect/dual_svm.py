@@ -38,6 +38,17 @@ class Features:
     def squared_lengths(self) -> Floats:
         return np.asarray(self.grams.power(2).sum(axis=1) + np.square(self.dense).sum(axis=1), np.float32)
 
+    def take(self, rows: Ints) -> "Features":
+        """These rows, in order, without the n-grams that none of them has. Their duals and margins are the same."""
+        if len(rows) == len(self.dense):
+            return self
+        grams = self.grams[rows]
+        used = np.bincount(grams.indices, minlength=grams.shape[1]) > 0
+        columns = (np.cumsum(used, dtype=np.int32) - 1)[grams.indices]
+        return Features(
+            sparse.csr_array((grams.data, columns, grams.indptr), (len(rows), used.sum())), self.dense[rows]
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Solution:
@@ -70,8 +81,8 @@ def _solve_block(features: Features, signs: Floats, costs: Floats, duals: Floats
     working = duals != 0
     if not working.any():
         examples = (signs > 0) & (costs > 0)
-        resemblance = (grams @ (grams.T @ examples.T.astype(np.float32))).T + (examples @ dense) @ dense.T
-        working = examples | _highest(resemblance, (costs > 0) & ~examples, np.full(len(signs), _FIRST_NEGATIVES))
+        first = np.full(len(signs), _FIRST_NEGATIVES)
+        working = examples | most_alike(features, examples, (costs > 0) & ~examples, first)
 
     gram_weights = np.zeros((len(signs), grams.shape[1]), np.float32)
     dense_weights = np.zeros((len(signs), dense.shape[1]), np.float32)
@@ -96,6 +107,14 @@ def _solve_block(features: Features, signs: Floats, costs: Floats, duals: Floats
         if not len(pending):
             break
     return Solution(duals.T, margins.T)
+
+
+def most_alike(features: Features, examples: Bools, eligible: Bools, counts: Ints) -> Bools:
+    """For each intent, here a row, that many of the eligible places that most resemble its examples."""
+    if (eligible.sum(axis=1) <= counts).all():
+        return eligible
+    grams, dense, summing = features.grams, features.dense, sparse.csr_array(examples, dtype=np.float32)
+    return _highest((grams @ (summing @ grams).T.toarray("C")).T + (summing @ dense) @ dense.T, eligible, counts)
 
 
 def _highest(values: Floats, eligible: Bools, counts: Ints) -> Bools:

@@ -12,7 +12,8 @@ def stratified_folds(labels: Labels, families: Ints, count: int, seed: int) -> I
     """A fold number per row. Each family stays together, and each intent's families are dealt out in turn."""
     _, first, family_of_row = np.unique(families, return_index=True, return_inverse=True)
     positive = labels[first] == YES
-    rarest_intent = np.where(positive, positive.sum(axis=0), len(first) + 1).argmin(axis=1)
+    rarest_first = np.argsort(positive.sum(axis=0), kind="stable")
+    rarest_intent = rarest_first[positive.take(rarest_first, axis=1).argmax(axis=1)]
     strata = np.where(positive.any(axis=1), rarest_intent, -1)
     order = np.lexsort((np.random.default_rng(seed).random(len(first)), strata))
     folds = np.empty(len(first), np.int64)

@@ -1,5 +1,6 @@
 """The table of examples. Only here do labels and marks become training targets, and texts features."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,6 +9,8 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+import regex
+from scipy import sparse
 
 from intentry.core.arrays import Bools, Ints
 from intentry.core.errors import InputError, TooFewExamplesError
@@ -25,6 +28,11 @@ MAX_LOG = 20_000
 MAX_INTENTS = 3_000
 """Training holds a few numbers for every example and intent, so its memory grows as their product."""
 
+_WORD_BREAK = regex.compile(r"[_./:-]+|(?<=\p{Ll})(?=\p{Lu})")
+_NOT_LETTERS = regex.compile(r"\P{L}+")
+_LEAST_LIKENESS = 0.2
+"""A name with a lower cosine to its intent's examples is a code, or a word of another language."""
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Examples:
@@ -35,6 +43,8 @@ class Examples:
     labels: Labels
     """YES, NO or UNLABELLED for each row and intent. An out-of-scope row is NO throughout."""
     log: Batch
+    log_counts: Mapping[str, int]
+    """How often each text of the log was said."""
     records: Sequence[Record]
     """Those that the rows stand for, under the names in `intents`."""
     row_of: Ints
@@ -84,7 +94,7 @@ class Examples:
         described = {name_key(name): text.strip() for name, text in (descriptions or {}).items()}
         columns = {name: column for column, name in enumerate(intents)}
         rows: dict[tuple[str, bytes], int] = {}
-        kept, row_of, log = [], [], dict.fromkeys(text for text in unlabelled if text.strip())
+        kept, row_of, log = [], [], Counter(text for text in unlabelled if text.strip())
         for record in usable:
             if listed_together and len(record.intents) > 1:
                 record = replace(record, mark=Mark.COMPLETE)
@@ -92,7 +102,7 @@ class Examples:
                 kept.append(record)
                 row_of.append(rows.setdefault((record.text, targets.tobytes()), len(rows)))
             else:
-                log[record.text] = None
+                log[record.text] += 1
         texts = [text for text, _ in rows]
         labelled = set(texts)
         texts += _sampled([text for text in log if text not in labelled], seed)
@@ -105,6 +115,7 @@ class Examples:
             batch=batch.take(range(len(rows))),
             labels=np.frombuffer(b"".join(targets for _, targets in rows), np.int8).reshape(len(rows), -1).copy(),
             log=batch.take(range(len(rows), len(batch))),
+            log_counts=log,
             records=kept,
             row_of=np.array(row_of),
             level=str(level),
@@ -128,6 +139,36 @@ class Examples:
         """The rows that have an intent or are out of scope. The others have only been refused something."""
         said = [bool(record.intents or record.mark) for record in self.records]
         return np.bincount(self.row_of, weights=said) > 0
+
+    def with_descriptions(self) -> Self:
+        """With each intent's name and description as further examples of it, in rows after the others."""
+        names = [(_WORD_BREAK.sub(" ", name).strip().lower(), name) for name in self.intents]
+        described = [(self.descriptions[name], name) for name in self.intents if name in self.descriptions]
+        offered = [Record(text, (name,)) for text, name in (*names, *described)]
+        # "Cluster 7" and "cluster 8" say nothing.
+        letters = [_NOT_LETTERS.sub("", record.text) for record in offered]
+        uses = Counter(letters)
+        offered = [record for record, key in zip(offered, letters, strict=True) if key and uses[key] == 1]
+        batch = self.batch.batch_encoder.encode([record.text for record in offered])
+        columns = {name: column for column, name in enumerate(self.intents)}
+        labels = np.array([_targets(record, columns) for record in offered], np.int8).reshape(-1, len(columns))
+        said = {utterance.family for utterance in self.batch.processed}  # a person's label outranks a name
+        kept = np.array([utterance.family not in said for utterance in batch.processed], bool)
+        if batch.vectors.shape[1]:
+            centres = (sparse.csr_array(self.labels.T == YES) @ self.batch.vectors)[labels.argmax(axis=1)]
+            kept &= (centres * batch.vectors).sum(axis=1) > _LEAST_LIKENESS * np.linalg.norm(centres, axis=1)
+        added = batch.take(np.flatnonzero(kept))
+        return replace(
+            self,
+            batch=Batch(
+                [*self.batch.processed, *added.processed],
+                np.vstack([self.batch.vectors, added.vectors]),
+                batch.batch_encoder,
+            ),
+            labels=np.vstack([self.labels, labels[kept]]),
+            records=[*self.records, *compress(offered, kept)],
+            row_of=np.concatenate([self.row_of, len(self.batch) + np.arange(len(added))]),
+        )
 
     def take(self, rows: Bools) -> Self:
         """These rows alone. Intents that none of them has are dropped, as is the log of the other rows' families."""

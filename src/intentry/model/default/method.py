@@ -1,13 +1,14 @@
 """The default method. docs/detector.md tells how its parts fit together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 from scipy import sparse
 
 from intentry.core.arrays import Bools, Floats, Ints
-from intentry.core.progress import note, step
+from intentry.core.partitions import partitions
+from intentry.core.progress import note
 from intentry.core.wording import counted
 from intentry.detect.calibration import Calibration, probabilities
 from intentry.detect.dual_svm import Features
@@ -15,16 +16,22 @@ from intentry.detect.exemplars import Exemplars, quantised
 from intentry.detect.folds import FOLDS, stratified_folds
 from intentry.detect.labels import NO, UNLABELLED, YES, Labels
 from intentry.detect.overlap import Overlap, find_overlap
-from intentry.detect.spreading import LOG_PER_EXAMPLE, Spread, spread_labels
+from intentry.detect.spreading import LOG_PER_EXAMPLE, spread_labels
 from intentry.detect.verifiers import Verifiers, fit_verifiers
 from intentry.detect.weights import Weights
+from intentry.model.default.phrasing import Phrasing
 from intentry.model.default.representation import Representation
 from intentry.model.default.scorer import DefaultScorer
+from intentry.model.encoding import Batch
 from intentry.model.examples import Examples, numbered
 from intentry.text.encoders.loading import Encoder
 
 MAX_EXEMPLARS = 20_000
 _FEW_EXAMPLES = 5
+_ROWS_AT_ONCE = 1024
+_MOST_LOG_CELLS = 10_000_000  # rows times intents, which bounds the memory
+_UNKNOWN_SHARE = (0.1, 0.2)  # of the log: what is merely oddly put, and what shows intents that nobody has named
+_LENIENCY = 0.65
 
 # Model-written sentences that share no topic, by which an encoder's cosines are put on the default one's scale.
 _UNRELATED = (
@@ -50,20 +57,21 @@ class DefaultMethod:
 
     def fit(self, examples: Examples) -> DefaultScorer:
         _note_what_is_thin(examples)
-        fitted = _fit(examples)
+        described = examples.with_descriptions()
+        fitted = _fit(described)
         kept = _exemplar_rows(fitted.labels, examples.seed)
-        log = _log_points(examples, fitted.representation, LOG_PER_EXAMPLE * len(kept))
-        points = np.vstack([fitted.points[kept], log])
-        spread = _spread(points, fitted.labels[kept])
         weights = fitted.verifiers.weights()
-        return DefaultScorer(
+        scorer = DefaultScorer(
             fitted.representation,
             Weights(weights.grams, weights.dense * np.float32(fitted.vector_scale)),
-            _exemplars(points, fitted.labels[kept], spread.values),
+            _exemplars(fitted.points[kept], fitted.labels[kept]),
             _centres(fitted.points, fitted.labels == YES),
-            fitted.calibration(spread.unreached, log_per_example=len(log) / len(kept)),
-            fitted.verifiers.held_out_accuracy,
+            fitted.calibration(),
+            fitted.held_out_accuracy(len(examples.batch)),
+            Phrasing.fit(described.batch, fitted.points, fitted.labels == YES),
         )
+        log = _log_families(examples, min(LOG_PER_EXAMPLE * len(kept), _MOST_LOG_CELLS // len(examples.intents)))
+        return _with_log(scorer, log, fitted.labels[kept]) if len(log) else scorer
 
     def out_of_fold(self, examples: Examples) -> Floats:
         """Each row's probabilities from verifiers that never saw its family, for reviewing the labels.
@@ -72,15 +80,14 @@ class DefaultMethod:
         """
         fitted = _fit(examples)
         points, folds, positive = fitted.points, fitted.folds, fitted.labels == YES
-        with step("Cross-validating", len(np.unique(folds))) as advance:
-            margins = fitted.verifiers.held_out_margins(folds, advance)
-        centre = np.empty_like(margins)
+        kept, calibration = _exemplar_rows(fitted.labels, examples.seed), fitted.calibration()
+        exemplars, found = _exemplars(points[kept], fitted.labels[kept]), fitted.verifiers.held_out_margins(folds)
         for fold in np.unique(folds):
-            centre[folds == fold] = points[folds == fold] @ _centres(points, positive & (folds != fold)[:, None])
-        kept = _exemplar_rows(fitted.labels, examples.seed)
-        exemplars = _exemplars(points[kept], fitted.labels[kept], sparse.csr_array((0, positive.shape[1])))
-        likeness = exemplars.likeness(points, (folds, folds[kept]))
-        return probabilities(fitted.calibration().scores(margins, likeness, centre))
+            centres = _centres(points, positive & (folds != fold)[:, None])
+            for rows in partitions(np.flatnonzero(folds == fold), _ROWS_AT_ONCE):
+                likeness = exemplars.likeness(points[rows], (folds[rows], folds[kept]))
+                found[rows] = probabilities(calibration.scores(found[rows], likeness, points[rows] @ centres))
+        return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,22 +107,25 @@ class _Fitted:
     def vector_scale(self) -> float:
         return _vector_scale(self.unrelated_cosine)
 
-    def calibration(self, unreached: float = 0, log_per_example: float = 0) -> Calibration:
+    def held_out_accuracy(self, rows: int) -> float:
+        """Of the first rows, which are no descriptions."""
+        positive = self.labels[:rows] == YES
+        return float(positive[np.arange(rows), self.verifiers.held_out_best[:rows]][positive.any(axis=1)].mean())
+
+    def calibration(self) -> Calibration:
         has_encoder = self.verifiers.features.dense.shape[1] > 0
-        likeness_weight = 1 if has_encoder else 0.5
-        # A tuned encoder draws related requests together, those for unknown intents too.
-        scope_threshold = 1.6 if self.is_tuned else 1.45 if has_encoder else 0.0
         return Calibration(
-            # A log shows where the unknown intents lie, so less caution is needed everywhere else.
-            scope_threshold=scope_threshold - 0.2 * likeness_weight * min(log_per_example, 1),
-            likeness_weight=likeness_weight,
+            # A tuned encoder draws related requests together, those for unknown intents too.
+            scope_threshold=1.65 if self.is_tuned else 1.45 if has_encoder else 0.0,
+            likeness_weight=1 if has_encoder else 0.5,
             # Intents that the labels leave unsaid hold their verifiers down, so less is asked of those.
             further_threshold=0.4 - self.overlap.degree * (0.9 - 0.3 * self.overlap.stated),
             # Verifiers that have seen several intents in one utterance seldom need it cut for them.
             cut_threshold=(0.75 if has_encoder else 1.25) + self.overlap.degree * self.overlap.stated,
-            unknown_intents=float(np.interp(unreached, [0.1, 0.3], [0, 1])),
+            unknown_intents=0,
             unrelated_cosine=self.unrelated_cosine,
-            mark_preference=1,
+            usual_reach=1,
+            overlap=self.overlap.degree,
         )
 
 
@@ -130,8 +140,7 @@ def _fit(examples: Examples) -> _Fitted:
     encoder = batch.batch_encoder.encoder
     unrelated = _unrelated_cosine(encoder)
     features = Features(grams, batch.vectors * np.float32(_vector_scale(unrelated)))
-    # A row that was only refused an intent probably has another, so it is a negative for that one alone.
-    importance = np.sqrt(examples.counts, dtype=np.float32)[:, None] * (has_intent[:, None] | (labels == NO))
+    importance = np.sqrt(examples.counts, dtype=np.float32)
     folds = stratified_folds(labels, examples.families, FOLDS, examples.seed)
     verifiers = fit_verifiers(features, labels, importance, folds, overlap)
     return _Fitted(
@@ -142,53 +151,76 @@ def _fit(examples: Examples) -> _Fitted:
 def _pooled(examples: Examples) -> Labels:
     """The labels, with each text's rows pooled. An intent given under half as often as the commonest is a slip."""
     texts = numbered(utterance.normalised for utterance in examples.batch.processed)
-    positive = examples.labels == YES
-    votes = np.zeros((texts.max() + 1, len(examples.intents)), np.int32)
-    np.add.at(votes, texts, positive * examples.counts[:, None].astype(np.int32))
+    copies, labels = np.flatnonzero(np.bincount(texts)[texts] > 1), examples.labels.copy()
+    texts, positive = numbered(texts[copies].tolist()), labels[copies] == YES
+    votes = np.zeros((len(copies), len(examples.intents)), np.int32)
+    np.add.at(votes, texts, positive * examples.counts[copies, None].astype(np.int32))
     carried = ((votes > 0) & (2 * votes >= votes.max(axis=1, keepdims=True)))[texts]
     # No intent loses its last example to a vote.
-    upheld = (positive & (carried | ~carried.any(axis=0))).any(axis=1)
-    labels = np.where((positive.any(axis=1) & ~upheld)[:, None], np.int8(UNLABELLED), examples.labels)
-    return np.where(carried & (labels == UNLABELLED), np.int8(YES), labels)
+    has_others = carried.any(axis=0) | ((labels == YES).sum(axis=0) > positive.sum(axis=0))
+    upheld = (positive & (carried | ~has_others)).any(axis=1)
+    labels[copies[positive.any(axis=1) & ~upheld]] = UNLABELLED
+    labels[copies] = np.where(carried & (labels[copies] == UNLABELLED), np.int8(YES), labels[copies])
+    return labels
 
 
 def _exemplar_rows(labels: Labels, seed: int) -> Ints:
     """The rows whose vectors the model keeps, those with an intent first. The largest intents give way to the cap."""
     positive = labels == YES
     has_intent = positive.any(axis=1)
-    order = np.random.default_rng(seed).permutation(len(labels))
-    member = np.column_stack([positive, ~has_intent])[order]
-    place_in_intent = np.where(member, member.cumsum(axis=0, dtype=np.int32), len(labels)).min(axis=1)
+    order, place_in_intent = np.random.default_rng(seed).permutation(len(labels)), np.full(len(labels), len(labels))
+    member = sparse.csr_array(np.column_stack([positive, ~has_intent])[order]).tocsc()
+    np.minimum.at(
+        place_in_intent, member.indices, np.arange(member.nnz) - member.indptr[:-1].repeat(np.diff(member.indptr))
+    )
     kept = np.sort(order[np.argsort(place_in_intent, kind="stable")[: max(MAX_EXEMPLARS, member.shape[1])]])
     return np.concatenate([kept[has_intent[kept]], kept[~has_intent[kept]]])
 
 
-def _exemplars(points: Floats, labels: Labels, spread: sparse.csr_array) -> Exemplars:
+def _exemplars(points: Floats, labels: Labels) -> Exemplars:
     has_intent = (labels == YES).any(axis=1)
     positive = sparse.csr_array(labels[has_intent].T == YES)
-    return Exemplars(quantised(points), positive, labels[~has_intent] == NO, spread)
+    no_log = sparse.csr_array((0, labels.shape[1]), dtype=np.float32)
+    return Exemplars(quantised(points), positive, labels[~has_intent] == NO, no_log)
 
 
 def _centres(points: Floats, positive: Bools) -> Floats:
-    sums = points.T @ positive
-    return np.asarray(sums / np.linalg.norm(sums, axis=0).clip(min=1e-9), np.float32)
+    sums = (sparse.csr_array(positive.T) @ points).T
+    return np.ascontiguousarray(sums / np.linalg.norm(sums, axis=0).clip(min=1e-9), np.float32)
 
 
-def _log_points(examples: Examples, representation: Representation, limit: int) -> Floats:
+def _log_families(examples: Examples, limit: int) -> Batch:
     """One row for each family that has no label. A family's many members would be each other's only neighbours."""
     labelled = {utterance.family for utterance in examples.batch.processed}
     families = {each.family: row for row, each in enumerate(examples.log.processed) if each.family not in labelled}
     rows = np.random.default_rng(examples.seed).permutation(np.fromiter(families.values(), np.int64))
-    log = examples.log.take(np.sort(rows[:limit]))
-    return representation.points(log, representation.grams(log.tokens))
+    return examples.log.take(np.sort(rows[:limit]))
 
 
-def _spread(points: Floats, labels: Labels) -> Spread:
-    """`labels` are those of the first points, and the rest are the log."""
-    if len(points) == len(labels):
-        return Spread(sparse.csr_array((0, labels.shape[1]), dtype=np.float32), unreached=0)
-    labels = np.pad(labels, [(0, len(points) - len(labels)), (0, 0)], constant_values=UNLABELLED)
-    return spread_labels(points, labels == YES, labelled=(labels == YES).any(axis=1) | (labels == NO).all(axis=1))
+def _with_log(scorer: DefaultScorer, log: Batch, labels: Labels) -> DefaultScorer:
+    """The scorer, once the `labels` of its exemplars have spread through the log."""
+    representation, calibration, exemplars = scorer.representation, scorer.calibration, scorer.exemplars
+    grams = representation.grams(log.tokens)
+    points = representation.points(log, grams)
+    alone = calibration.scores(
+        scorer.weights.margins(grams, log.vectors), exemplars.likeness(points), points @ scorer.centres
+    )
+    codes, positive = np.vstack([exemplars.codes, quantised(points)]), labels == YES
+    labelled = positive.any(axis=1) | (labels == NO).all(axis=1)
+    spread = spread_labels(codes, positive, labelled, alone.rank - calibration.scope_threshold)
+    unknown_intents = float(np.interp(spread.unknown, _UNKNOWN_SHARE, [0, 1]))
+    return replace(
+        scorer,
+        exemplars=replace(exemplars, codes=codes, spread=spread.values, whitening=spread.whitening),
+        calibration=replace(
+            calibration,
+            unknown_intents=unknown_intents,
+            usual_reach=spread.usual_reach,
+            least_nearness=spread.least_nearness,
+            # A log that is smaller than the examples shows less of what traffic is like.
+            leniency=_LENIENCY * (1 - unknown_intents) * min(len(log) / len(labels), 1),
+        ),
+    )
 
 
 @lru_cache(maxsize=1)

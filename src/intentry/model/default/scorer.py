@@ -59,9 +59,8 @@ class DefaultScorer:
         grams = self.representation.grams(batch.tokens)
         points = self.representation.points(batch, grams)
         centre = (points.astype(np.float64) @ self.centres).astype(np.float32)
-        return self.calibration.scores(
-            self.weights.margins(grams, batch.vectors), self.exemplars.likeness(points), centre
-        )
+        margins, words = self.weights.margins(grams, batch.vectors), np.fromiter(map(len, batch.tokens), np.int64)
+        return self.calibration.scores(margins, self.exemplars.likeness(points), centre, words)
 
     @cached_property
     def kinship(self) -> Floats:
@@ -93,6 +92,8 @@ class DefaultScorer:
             **_sparse_parts("positive", self.exemplars.positive),
             **_sparse_parts("spread", self.exemplars.spread),
         }
+        if self.exemplars.whitening is not None:
+            arrays["whitening"] = self.exemplars.whitening
         return Saved(data, arrays)
 
     @classmethod
@@ -101,7 +102,13 @@ class DefaultScorer:
         return cls(
             Representation(Ngrams.from_saved(data, arrays)),
             Weights(_sparse("gram_weights", saved), arrays["vector_weights"]),
-            Exemplars(arrays["codes"], _sparse("positive", saved), arrays["refused"], _sparse("spread", saved)),
+            Exemplars(
+                arrays["codes"],
+                _sparse("positive", saved),
+                arrays["refused"],
+                _sparse("spread", saved),
+                arrays.get("whitening"),
+            ),
             arrays["centres"],
             Calibration(**data["calibration"]),
             phrasing=Phrasing.from_saved(saved) if "wordings" in data else None,
