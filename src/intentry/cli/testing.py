@@ -27,6 +27,7 @@ from intentry.cli.model_options import (
     load_model,
 )
 from intentry.cli.read_options import ByConversationFlag, ConversationColumnOption, CustomerOption, SpeakerColumnOption
+from intentry.cli.releases import show_objections
 from intentry.cli.report_views import show_comparison, show_figures, show_findings, show_routing
 from intentry.core.errors import InputError
 
@@ -123,6 +124,9 @@ def compare(
     before: Annotated[Path, typer.Argument(metavar="OLD_MODEL", help="The model to compare against.")],
     after: Annotated[Path, typer.Argument(metavar="NEW_MODEL", help="The model that might replace it.")],
     file: Annotated[Path, typer.Argument(metavar="FILE", help=_TEST_FILE)],
+    fail_if_worse: Annotated[
+        bool, typer.Option("--fail-if-worse", help="Exit with status 1 if the gate of `release` would stop NEW_MODEL.")
+    ] = False,
     limit: LimitOption = ROWS_SHOWN,
     strictness: StrictnessOption = None,
     text_column: TextColumnOption = None,
@@ -139,6 +143,7 @@ def compare(
     """
     from intentry.formats import ReadOptions
     from intentry.model.evaluation.comparison import compare
+    from intentry.model.evaluation.regressions import objections_between
     from intentry.model.evaluation.testing import TestSet
     from intentry.project.learning.labelled_files import records_to_test_on
 
@@ -151,9 +156,14 @@ def compare(
         )
     read_options = ReadOptions(format=format_, encoding=encoding, text_column=text_column, label_column=label_column)
     test_set = TestSet(records_to_test_on(file, read_options, old, new), old, new)
-    comparison = compare(test_set.score(old), test_set.score(new))
+    tests = test_set.score(old), test_set.score(new)
+    comparison, objections = compare(*tests), objections_between(*tests) if fail_if_worse else []
     if as_json:
-        print_json(comparison)
+        print_json(vars(comparison) | ({"objections": objections} if fail_if_worse else {}))
     else:
         show_comparison(comparison, printable(str(before)), printable(str(after)), limit)
+        show_objections(objections, printable(str(before)), printable(str(after)), limit)
+    if objections:
+        tell(f"\nFailed: {after} is worse than {before}.", "red")
+        raise typer.Exit(1)
     suggest("test", before if comparison.verdict == "worse" else after, file)
