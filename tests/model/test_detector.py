@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from intentry import Detector, Record
 from intentry.core.errors import InputError, NotFoundError, TooFewExamplesError
 from intentry.core.records import Mark
+from intentry.model.detector import fit
+from intentry.model.evaluation.log_shares import log_shares
 from intentry.model.examples import Examples
 from intentry.model.naming import Naming
 from intentry.model.strictness import rounded, strictness_for
@@ -251,7 +253,7 @@ def test_the_domain_level_has_a_verifier_per_domain():
 def test_the_cap_on_example_vectors_spares_small_intents(monkeypatch):
     monkeypatch.setattr("intentry.model.default.method.MAX_EXEMPLARS", 9)
     exemplars = train(RECORDS[:17], encoder="none").scorer.exemplars
-    assert exemplars.positive.sum(axis=1).tolist() == [1, 4, 4]
+    assert exemplars.positive.sum(axis=1).tolist() == [2, 3, 4]  # the first has one example, and its name
 
 
 def test_a_review_exposes_a_wrong_label_but_does_not_judge_an_intents_only_example():
@@ -282,3 +284,38 @@ def test_a_request_is_found_in_a_long_story_that_alone_asks_for_nothing(detector
     story = "Last weekend a cousin came over, and it rained all morning. Then the dog ran through the flour. " * 8
     told, alone = detector.predict([shape.format(story=story, request="I want to pay my bill."), story])
     assert (told.intents, alone.intents) == (("pay_bill",), ())
+
+
+def test_a_description_teaches_what_the_examples_lack():
+    records, text = [*RECORDS, Record("it is gone", ("sim",))], "someone stole my phone on the bus"
+    examples = Examples.of(
+        records, descriptions={"SIM": "My phone was stolen or is gone"}, text_settings=TextSettings()
+    )
+    assert (answer(train(records), text), answer(fit(examples, "default", {}), text)) == (set(), {"sim"})
+
+
+def test_names_that_say_nothing_or_repeat_a_labelled_text_are_no_examples():
+    names = {"pay up": "Cluster 1", "shut it": "cluster 2", "no signal": "NewAddress", "i moved": "no_signal"}
+    records = [Record(text, (name.lower() if name[-1].isdigit() else name,)) for text, name in names.items()]
+    described = Examples.of(records, encoder="none", text_settings=TextSettings()).with_descriptions()
+    assert described.records[4:] == [Record("new address", ("NewAddress",))]
+
+
+def test_too_many_intents_are_refused():
+    with pytest.raises(InputError, match="3,001 intents, and the limit is 3,000"):
+        train([Record("hello", (str(number),)) for number in range(3001)])
+
+
+def test_a_vague_request_is_ambiguous_and_a_plain_one_is_not():
+    copies = ["send me a copy of my bill", "i need my last bill again", "can i get the bill by e-mail", "print my bill"]
+    detector = train([*RECORDS, *(Record(text, ("copy_of_bill",)) for text in copies)])
+    vague, plain = detector.predict(["my bill", "i want to pay my bill"])
+    assert (set(vague.ambiguous), plain.ambiguous) == ({"pay_bill", "copy_of_bill"}, ())
+    assert vague.confidence < 0.8 < 0.95 < plain.confidence
+
+
+def test_the_log_is_shared_out_with_its_repeats():
+    log = ["could i pay this bill now"] * 3 + ["who won the match"]
+    examples = Examples.of(RECORDS, log, encoder="none", text_settings=TextSettings())
+    shares = log_shares(fit(examples, "default", {}), examples)
+    assert (shares.utterances, shares.left, next(iter(shares.intents.items()))) == (4, 0.25, ("pay_bill", 0.75))

@@ -8,6 +8,7 @@ from intentry.core.wording import counted
 
 if TYPE_CHECKING:
     from intentry.model.evaluation.comparison import AnswerComparison, ChangedAnswer, FigureChange
+    from intentry.model.evaluation.log_shares import LogShares
     from intentry.model.evaluation.report import LogRow, Report, Routing, TradeOff
 
 Item = TypeVar("Item")
@@ -91,6 +92,15 @@ def show_findings(report: "Report", log: Sequence["LogRow"], limit: int) -> None
     show_table(
         "Unverified: a further intent that nobody has confirmed or refused", header, unverified, _log_cells, limit
     )
+
+
+def show_log_shares(shares: "LogShares | None", limit: int) -> None:
+    if shares:
+        say()
+        say(f"It routes {1 - shares.left:.1%} of the log and leaves {shares.left:.1%} as out of scope.", "bold")
+        say(shares.caption)
+        taken = list(shares.intents.items())
+        show_table("What each intent takes", ["Intent", "Of the log"], taken, lambda it: (it[0], percent(it[1])), limit)
 
 
 def show_trade_off(levels: Sequence["TradeOff"]) -> None:

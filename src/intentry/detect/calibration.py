@@ -21,7 +21,7 @@ _COUNTEREXAMPLE = 4.0
 # far they reach at a usual request.
 SPREAD_RANK = 2.0
 _REACH_CONFIDENCE = 6.0
-_REACH_AT_EDGE = 0.65
+_REACH_AT_EDGE = 0.63
 _FULL_REACH = 1.3
 _FADING = 0.05  # the cosines over which the log's say fades, past its outermost rows
 
@@ -102,7 +102,8 @@ class Calibration:
         reached = (reach(likeness.spread, rank) / self.usual_reach).clip(max=_FULL_REACH)
         support = self.leniency + self.unknown_intents * _REACH_CONFIDENCE * (reached - _REACH_AT_EDGE)
         say = ((likeness.nearness - self.least_nearness) / _FADING).clip(0, 1)
-        return np.asarray(self.likeness_weight * say * support, np.float32)
+        # Words alone are a poor guide to both likeness and neighbours.
+        return np.asarray(self.likeness_weight**2 * say * support, np.float32)
 
     def log_odds(self, scores: Scores) -> Floats:
         return _SCOPE_SLOPE * (scores.rank - self.scope_threshold)

@@ -18,7 +18,9 @@ _SEED_RANGE = 0.9  # below the confidence of an intent's best few rows
 _BEST_FEW = 3
 _FEWEST_STEPS = 3
 _REACHED_FROM = 0.5  # of the usual reach
-_LEAST_USUAL_REACH = 0.05
+_LEAST_USUAL_REACH = 0.3
+_UNREACHED_BELOW = 0.1
+_UNREACHED_ANYWAY = 0.15  # the share of a log that no label reaches, though its intents are all known
 _OUTERMOST = 3.5  # standard deviations
 _NEGLIGIBLE = 0.01
 _INTENTS_AT_ONCE = 256
@@ -36,7 +38,7 @@ class Spread(NamedTuple):
     """At the rows of the log that the examples alone accept."""
     least_nearness: float
     unknown: float
-    """The share of the log that the examples alone reject, and that no label reaches."""
+    """The share of the log that seems to have none of the intents."""
 
 
 def spread_labels(codes: Codes, positive: Bools, labelled: Bools, confidence: Floats) -> Spread:
@@ -62,13 +64,14 @@ def spread_labels(codes: Codes, positive: Bools, labelled: Bools, confidence: Fl
     in_log = values[log].toarray()
     reached, accepted = reach(in_log, confidence + SPREAD_RANK * in_log), confidence.max(axis=1) > 0
     usual = max(float(np.median(reached[accepted])), _LEAST_USUAL_REACH) if accepted.any() else 1
+    unsupported = ~accepted & (reached < _REACHED_FROM * usual)
     nearness = neighbours.similarities[log].mean(axis=1)
     return Spread(
         values,
         whitening,
         usual,
         least_nearness=float(np.median(nearness) - _OUTERMOST * nearness.std()),
-        unknown=float((~accepted & (reached < _REACHED_FROM * usual)).mean()),
+        unknown=float(max(unsupported.mean(), (reached < _UNREACHED_BELOW).mean() - _UNREACHED_ANYWAY)),
     )
 
 

@@ -10,8 +10,8 @@ from intentry.core.errors import InputError
 LEVELS = {"lenient": 0.25, "normal": 0.5, "strict": 0.75, "strictest": 0.9}
 YES_FROM = 0.5
 DECIMALS = 4
-_RIVAL_SHARE = 0.3
-_LEAST_RIVAL = 0.15
+_RIVAL_SHARE = 0.25
+_LEAST_RIVAL = 0.1
 
 
 def parse_strictness(level: float | str) -> float:

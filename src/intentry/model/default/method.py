@@ -116,7 +116,7 @@ class _Fitted:
         has_encoder = self.verifiers.features.dense.shape[1] > 0
         return Calibration(
             # A tuned encoder draws related requests together, those for unknown intents too.
-            scope_threshold=1.65 if self.is_tuned else 1.45 if has_encoder else 0.0,
+            scope_threshold=1.65 if self.is_tuned else 1.45 if has_encoder else 0.05,
             likeness_weight=1 if has_encoder else 0.5,
             # Intents that the labels leave unsaid hold their verifiers down, so less is asked of those.
             further_threshold=0.4 - self.overlap.degree * (0.9 - 0.3 * self.overlap.stated),
@@ -217,8 +217,8 @@ def _with_log(scorer: DefaultScorer, log: Batch, labels: Labels) -> DefaultScore
             unknown_intents=unknown_intents,
             usual_reach=spread.usual_reach,
             least_nearness=spread.least_nearness,
-            # A log that is smaller than the examples shows less of what traffic is like.
-            leniency=_LENIENCY * (1 - unknown_intents) * min(len(log) / len(labels), 1),
+            # A log that is smaller than the examples shows less of what traffic is like, as do words alone.
+            leniency=_LENIENCY * (1 - unknown_intents) * min(len(log) / len(labels), 1) * bool(log.vectors.size),
         ),
     )
 
