@@ -1,7 +1,7 @@
 """The table of examples. Only here do labels and marks become training targets, and texts features."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
@@ -41,7 +41,7 @@ class Examples:
     intents: tuple[str, ...]
     batch: Batch
     labels: Labels
-    """YES, NO or UNLABELLED for each row and intent. An out-of-scope row is NO throughout."""
+    """YES, NO or UNLABELLED for each row and intent. An out-of-scope row is NO for those that there were."""
     log: Batch
     log_counts: Mapping[str, int]
     """How often each text of the log was said."""
@@ -65,6 +65,7 @@ class Examples:
         level: str = Level.INTENT,
         domains: Mapping[str, str] | None = None,
         descriptions: Mapping[str, str] | None = None,
+        made_since: Mapping[int, Collection[str]] | None = None,
         encoder: str | None = None,
         text_settings: TextSettings | None = None,
         cache: Path | None = None,
@@ -73,7 +74,8 @@ class Examples:
         """The arguments are those of `Detector.train`. `domains` are those of intents whose records name none.
 
         Whoever wrote several intents in one record was listing them all, so it is complete. Without `listed_together`
-        they may have been given one by one, and say nothing of the rest.
+        they may have been given one by one, and say nothing of the rest. An out-of-scope record says nothing of the
+        intents that `made_since` has under its id.
         """
         given = list(records)
         domains = {**(domains or {}), **domains_of(given)}
@@ -92,13 +94,14 @@ class Examples:
                 options=["label_column"],
             )
         described = {name_key(name): text.strip() for name, text in (descriptions or {}).items()}
+        later = _at_level(made_since or {}, level, domains)
         columns = {name: column for column, name in enumerate(intents)}
         rows: dict[tuple[str, bytes], int] = {}
         kept, row_of, log = [], [], Counter(text for text in unlabelled if text.strip())
         for record in usable:
             if listed_together and len(record.intents) > 1:
                 record = replace(record, mark=Mark.COMPLETE)
-            if (targets := _targets(record, columns)).any():
+            if (targets := _targets(record, columns, later.get(record.id or 0, ()))).any():
                 kept.append(record)
                 row_of.append(rows.setdefault((record.text, targets.tobytes()), len(rows)))
             else:
@@ -192,11 +195,19 @@ def numbered(keys: Iterable[Hashable]) -> Ints:
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
 
 
-def _targets(record: Record, columns: Mapping[str, int]) -> Labels:
+def _targets(record: Record, columns: Mapping[str, int], unsaid: Collection[str] = ()) -> Labels:
     targets = np.full(len(columns), NO if record.mark in (Mark.COMPLETE, Mark.OUT_OF_SCOPE) else UNLABELLED, np.int8)
-    for names, answer in ((record.refused, NO), (record.intents, YES)):
+    for names, answer in ((unsaid, UNLABELLED), (record.refused, NO), (record.intents, YES)):
         targets[[columns[name] for name in names if name in columns]] = answer
     return targets
+
+
+def _at_level(
+    intents: Mapping[int, Collection[str]], level: str, domains: Mapping[str, str]
+) -> Mapping[int, Collection[str]]:
+    if level == Level.INTENT:
+        return intents
+    return {id_: {domains.get(name, name) for name in names} for id_, names in intents.items()}
 
 
 def _sampled(log: list[str], seed: int) -> list[str]:

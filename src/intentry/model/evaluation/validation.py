@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from intentry.core.progress import step, without_notes
 from intentry.core.records import Record
 from intentry.detect.folds import FOLDS, stratified_folds
 from intentry.detect.holdout import held_out_rows
-from intentry.detect.labels import YES
+from intentry.detect.labels import UNLABELLED, YES
 from intentry.model.detector import PARTITION, Detector, fit
 from intentry.model.evaluation.answers import Answers
 from intentry.model.evaluation.report import Basis
@@ -85,6 +86,11 @@ class Validation:
                     rows, place = np.unique(examples.row_of[chosen], return_inverse=True)
                     batches = map(examples.batch.take, partitions(rows, PARTITION))
                     found = np.concatenate([shown_probabilities(scorer, batch) for batch in batches])
+                    # A row that was put out of scope before its answer's intent was made cannot say if that is wrong.
+                    columns = np.flatnonzero(learnt)[found.argmax(axis=1)]
+                    unsaid = ~positive[rows].any(axis=1) & (examples.labels[rows, columns] == UNLABELLED)
+                    judged = ~(unsaid & (found.max(axis=1) >= like.strictness))[place]
+                    chosen, place = list(compress(chosen, judged)), place[judged]
                     answers.append(
                         Answers.from_probabilities(rest.intents, found[place], like.strictness, like.intent_strictness)
                     )
