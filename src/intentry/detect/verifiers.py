@@ -37,7 +37,7 @@ class _Group(NamedTuple):
     positive: Bools
     costs: Floats
     """Of an error. It is 0 for a row that is neither example nor reliable negative."""
-    duals: Floats | None = None
+    duals: Floats
 
     def solved(self, features: Features) -> "_Group":
         return self._replace(duals=solve(features, self.positive, self.costs, self.duals).duals)
@@ -121,7 +121,8 @@ def _groups(features: Features, labels: Labels, row_costs: Floats) -> Iterator[_
             own = slice(start, min(start + size, block.shape[1]))
             rows = np.flatnonzero(seen[:, own].any(axis=1)) if size < _INTENTS_AT_ONCE else np.arange(len(labels))
             intents = slice(first + own.start, first + own.stop)
-            yield _Group(rows, intents, positive[rows, own], row_costs[rows, None] * seen[rows, own])
+            costs = row_costs[rows, None] * seen[rows, own]
+            yield _Group(rows, intents, positive[rows, own], costs, np.zeros_like(costs))
 
 
 def reliable_negatives(margins: Floats, positive: Bools, floor: float) -> Bools:

@@ -36,8 +36,9 @@ def log_shares(detector: Detector, examples: Examples) -> LogShares | None:
     total = int(counts.sum())
     drawn = np.random.default_rng(examples.seed).multivariate_hypergeometric(counts, min(total, _MOST_DRAWN))
     taken, left = np.zeros(len(detector.intents), np.int64), 0
-    with step("Answering the log", np.count_nonzero(drawn)) as advance:
-        for rows in partitions(np.flatnonzero(drawn), PARTITION):
+    distinct = np.flatnonzero(drawn).tolist()
+    with step("Answering the log", len(distinct)) as advance:
+        for rows in partitions(distinct, PARTITION):
             answers = detector.decide(shown_probabilities(detector.scorer, log.take(rows)))
             taken += drawn[rows] @ answers
             left += int(drawn[rows] @ ~answers.any(axis=1))
