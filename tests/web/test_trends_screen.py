@@ -86,6 +86,6 @@ def test_a_log_that_the_model_has_yet_to_read_starts_one_job(page):
     page.route("**/api/trends/prepare", lambda route: (started.append(1), route.fulfill(json=job)))
     page.route("**/api/jobs", lambda route: route.fulfill(json=[job] * len(started)))
     page.goto("/trends")
-    expect(page.locator(".trends .job")).to_contain_text("Counting the reasons")
+    expect(page.locator(".trends .job")).to_contain_text("Counting")
     page.unroute_all()
     assert started == [1]

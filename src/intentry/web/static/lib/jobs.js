@@ -19,7 +19,7 @@ export const JOB_KINDS = {
   "rules.preview": { name: "The preview", doing: "Trying the rules", screen: "/rules" },
   "suggestions.refresh": { name: "Suggesting", doing: "Working on suggestions", screen: "/suggestions" },
   train: { name: "Training", doing: "Training", screen: "/model" },
-  "trends.prepare": { name: "Counting", doing: "Counting the reasons", screen: "/trends" },
+  "trends.prepare": { name: "Counting", doing: "Counting", screen: "/trends" },
 };
 
 /** Recent jobs, newest first. */

@@ -42,16 +42,18 @@ export function TopReasons({ basis }) {
       cell: ({ name }) => html`<${Movement} change=${changeOf(trend, name)} />`,
     },
   ];
-  const { people, draft, run, clusters } = trend.answered_by;
-  const from = [people && "labels", draft && "drafts", run && `run ${trend.run}`, clusters && "clusters"].filter(
-    Boolean,
-  );
-  const note = html`Shares of ${unitsOf(trend)}, from ${new Intl.ListFormat("en-GB").format(from)}.
-    <${LeftOut} basis=${basis} />`;
+  const note = html`${basisOf(trend)} <${LeftOut} basis=${basis} />`;
   return html`
     <div class="columns top-reasons">
       <${Card} flush title="Top reasons" note=${note}><${Table} columns=${columns} rows=${rows} /><//>
       <${Changes} trend=${trend} tools=${html`<${Button} href="/trends">All trends<//>`} />
     </div>
   `;
+}
+
+function basisOf(trend) {
+  const { people, draft, run, clusters, nothing } = trend.answered_by;
+  const from = [people && "labels", draft && "drafts", run && `run ${trend.run}`, clusters && "clusters"];
+  const listed = new Intl.ListFormat("en-GB").format(from.filter(Boolean));
+  return nothing ? `Shares of the ${unitsOf(trend)} with ${listed}.` : `Shares of ${unitsOf(trend)}, from ${listed}.`;
 }

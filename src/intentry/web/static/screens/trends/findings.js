@@ -47,12 +47,11 @@ export function Changes({ trend, changes = trend.changes, tools }) {
 
 /** The server's words, in which the reason and its two shares are links. */
 function Sentence({ change: { sentence, intent: of, segment, before, after, before_groups, groups } }) {
-  const figures = new Map([
-    [finePercent(before), before_groups],
-    [finePercent(after), groups],
-  ]);
-  const part = (words) =>
-    figures.has(words) ? html`<${Opens} ...${{ of, segment }} groups=${figures.get(words)}>${words}<//>` : words;
+  function part(words) {
+    const is = (share) => Math.abs(words.match(/^<?([\d.]+)%$/)?.[1] - 100 * share) < 0.1;
+    const its = (is(after) && groups) || (is(before) && before_groups);
+    return its ? html`<${Opens} ...${{ of, segment }} groups=${its}>${words}<//>` : words;
+  }
   return html`
     <div class="grow">
       <a href=${trendsLink({ reason: of })}><bdi>${of}</bdi></a
@@ -94,7 +93,7 @@ export function NewGroups({ trend, choices }) {
         </div>
         <p class="muted">
           <${Opens} new=${id}>${counted(group.count, trend.basis.unit)}<//> ${facts}
-          ${!group.intent && countedAs && html` Most are counted as <bdi>${countedAs}</bdi>.`}
+          ${!group.intent && countedAs && countedAs !== group.name && html` Most are counted as <bdi>${countedAs}</bdi>.`}
         </p>
         ${group.examples.slice(0, EXAMPLES).map((text) => html`<q class="truncate" title=${text}><bdi>${text.trim()}</bdi></q>`)}
       </li>

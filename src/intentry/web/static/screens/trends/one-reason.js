@@ -6,8 +6,8 @@ import { SideList } from "../../components/side-list.js";
 import { finePercent, number, sentenceCase } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { link, useQuery } from "../../lib/router.js";
-import { ShareOrCount } from "./all-reasons.js";
 import { Changes } from "./findings.js";
+import { ShareOrCount } from "./over-time.js";
 import { Movement, Opens, amount, behind, changeOf, interval, titleOf, trendsLink, unitsOf } from "./parts.js";
 
 const MOST_MEASURES = 2;
