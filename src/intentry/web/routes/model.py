@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from intentry.core.errors import NotAllowedError
 from intentry.model.methods import METHODS
 from intentry.model.prediction import Explanation
-from intentry.model.suggestions import Mistake, Suggestion
+from intentry.model.suggestions import Mistake
 from intentry.project.learning.gate import Gate
 from intentry.project.learning.must_pass import RequiredAnswer
 from intentry.project.learning.releases import Release
@@ -124,15 +124,3 @@ def predict(project: Reader, text: Sent[str], run: Sent[Id | None] = None) -> Ex
 def mistakes(project: Reader, limit: Limit = 100) -> list[Mistake]:
     """Labels that the last training doubted and nobody has changed since."""
     return project.runs.mistakes(limit)
-
-
-@router.get("/suggestions")
-def suggestions(project: Reader, limit: Limit = 100) -> Sequence[Suggestion]:
-    """Further intents that labelled utterances seem to have."""
-    return project.suggestions.list(limit=limit)
-
-
-@router.post("/suggestions")
-def decide_suggestion(project: Writer, utterance: Sent[Id], intent: Sent[Id], accept: Sent[bool]) -> Outcome:
-    decide = project.suggestions.accept if accept else project.suggestions.refuse
-    return decide([(utterance, intent)])

@@ -13,7 +13,7 @@ import { isRunning, startJob, useJob } from "../../lib/jobs.js";
 import { useIntents } from "../../lib/project.js";
 import { link, linkHere, useQuery } from "../../lib/router.js";
 import { Confusions } from "./confusions.js";
-import { Mistakes, Suggestions } from "./doubts.js";
+import { Mistakes } from "./doubts.js";
 import { BASES, STRICTNESS, strictnessName } from "./parts.js";
 import { Releases, openRelease } from "./releases.js";
 import { Runs } from "./runs.js";
@@ -26,7 +26,6 @@ const VIEWS = {
   confusions: { label: "Confused pairs", Component: Confusions },
   log: { label: "Test log", Component: TestLog },
   mistakes: { label: "Likely mistakes", Component: Mistakes, choosesNoTest: true },
-  suggestions: { label: "Missing labels", Component: Suggestions, choosesNoTest: true },
   runs: { label: "Runs", Component: Runs, choosesNoTest: true },
   releases: { label: "Releases", Component: Releases, choosesNoTest: true },
 };
