@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import binomtest
 
 from intentry.core.records import Record
-from intentry.model.evaluation.regressions import Concern, Evidence, Shift, clear_shifts, objections_to
+from intentry.model.evaluation.regressions import AnswerShift, Concern, PairedAnswers, clear_shifts, objections_to
 from intentry.model.evaluation.report import Basis
 
 
@@ -15,7 +15,9 @@ def evidence(*groups, new=(), complete=True, family=None):
     records = [Record(f"text {at}", truth, family=family) for at, (truth, _, _) in enumerate(rows)]
     shared = {name for row in rows for names in row for name in names} - set(new)
     _, before, after = zip(*rows, strict=True)
-    return Evidence.of(records, before, after, shared=shared, new=set(new), basis=Basis.HELD_OUT, complete=complete)
+    return PairedAnswers.of(
+        records, before, after, shared=shared, new=set(new), basis=Basis.HELD_OUT, complete=complete
+    )
 
 
 def objections(*groups, new=(), **settings):
@@ -72,9 +74,9 @@ def test_equally_good_models_seldom_raise_an_alarm_however_many_intents_they_hav
 
     def shift(intent):
         votes = Counter(dict(enumerate(random.choice([-1, 1], random.integers(1, 25)).tolist())))
-        return Shift(concern=Concern.FINDING, intent=intent, basis=Basis.HELD_OUT, utterances=0, votes=votes)
+        return AnswerShift(concern=Concern.FINDING, intent=intent, basis=Basis.HELD_OUT, utterances=0, votes=votes)
 
     trials = [[shift(intent) for intent in "abcdefghijklmnopqrst"] for _ in range(400)]
     uncorrected = np.mean([any(shift.chance(-1) <= 0.05 for shift in shifts) for shifts in trials])
-    assert np.mean([bool(clear_shifts([Evidence(shifts[0], shifts, 0)], -1)) for shifts in trials]) < 0.05
+    assert np.mean([bool(clear_shifts([PairedAnswers(shifts[0], shifts, 0)], -1)) for shifts in trials]) < 0.05
     assert uncorrected > 0.25

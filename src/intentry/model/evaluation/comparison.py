@@ -117,7 +117,7 @@ def with_new_intents(old: AnswerComparison, intents: set[str], test: ScoredTest 
 
 
 def _grade(row: LogRow) -> int:
-    """2 for an answer with no error, 1 for one that would still reach a true intent, and 0 for the rest."""
-    if not row.is_error:
-        return 2
-    return int(bool(row.intents) and row.outcome is RoutingResult.RIGHT)
+    """2 for an answer with no error, 1 for one that still leads with a true intent, and 0 for the rest."""
+    if row.outcome is not RoutingResult.RIGHT:
+        return 0
+    return int(bool(row.intents)) if row.is_error else 2

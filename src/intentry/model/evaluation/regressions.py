@@ -48,7 +48,7 @@ class Concern(Enum):
 
 
 @dataclass(kw_only=True, eq=False)
-class Shift:
+class AnswerShift:
     """How the answers that one question concerns have changed."""
 
     concern: Concern
@@ -74,11 +74,11 @@ class Shift:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class PairedAnswers:
     """Two models' answers to the same labelled utterances, under the same names."""
 
-    overall: Shift
-    shifts: list[Shift]
+    overall: AnswerShift
+    shifts: list[AnswerShift]
     newly_in_scope: int
     """Utterances labelled out of scope that now get a new intent, which their label may be older than."""
 
@@ -93,11 +93,11 @@ class Evidence:
         new: set[str],
         basis: Basis,
         complete: bool,
-    ) -> "Evidence":
+    ) -> "PairedAnswers":
         """Only the `shared` intents are judged. A `new` one counts only where it takes an utterance from them."""
         rows = [row for row in zip(records, before, after, strict=True) if shared.issuperset(row[0].intents)]
         judged = [(record, then, now) for record, then, now in rows if record.intents or new.isdisjoint(now[:1])]
-        overall = Shift(concern=Concern.ALL, intent="", basis=basis, utterances=len(judged))
+        overall = AnswerShift(concern=Concern.ALL, intent="", basis=basis, utterances=len(judged))
         if not judged:
             return cls(overall, [], len(rows))
         kept, *sides = zip(*judged, strict=True)
@@ -108,7 +108,7 @@ class Evidence:
         shifts = {(Concern.ALL, ""): overall}
         for then, now, family in zip(old.rows, young.rows, young.groups.tolist(), strict=True):
             for (concern, intent), change in _changes(then, now, shared):
-                blank = Shift(concern=concern, intent=intent, basis=basis, utterances=support[intent])
+                blank = AnswerShift(concern=concern, intent=intent, basis=basis, utterances=support[intent])
                 shift = shifts.setdefault((concern, intent), blank)
                 shift.votes[family] += change
                 (shift.better if change > 0 else shift.worse).append(ChangedAnswer.of(then, now))
@@ -124,7 +124,7 @@ class Evidence:
         return cls(overall, asked, len(rows) - len(judged))
 
 
-def clear_shifts(evidence: Sequence[Evidence], direction: int) -> list[Shift]:
+def clear_shifts(evidence: Sequence[PairedAnswers], direction: int) -> list[AnswerShift]:
     """What is clearly better (1) or worse (-1), the clearest first, and each intent once for each basis."""
     shifts = [shift for each in evidence for shift in each.shifts]
     least = np.array([0.5**shift.voters for shift in shifts])
@@ -135,9 +135,12 @@ def clear_shifts(evidence: Sequence[Evidence], direction: int) -> list[Shift]:
     return sorted(once, key=lambda shift: (shift.concern is Concern.ALL, shift.chance(direction), shift.intent))
 
 
-def objections_to(evidence: Sequence[Evidence], *, gone: Collection[str], new: Collection[str]) -> list[Objection]:
+def objections_to(evidence: Sequence[PairedAnswers], *, gone: Collection[str], new: Collection[str]) -> list[Objection]:
     missing = [Objection(f"{name} is gone, and was not merged into another intent.") for name in sorted(gone)]
-    return missing + [Objection(_worsening(shift, new), shift.worse) for shift in clear_shifts(evidence, -1)]
+    worse = clear_shifts(evidence, -1)
+    named = {answer for shift in worse if shift.concern is not Concern.ALL for answer in shift.worse}
+    telling = (shift for shift in worse if shift.concern is not Concern.ALL or not named.issuperset(shift.worse))
+    return missing + [Objection(_worsening(shift, new), shift.worse) for shift in telling]
 
 
 def objections_between(before: ScoredTest, after: ScoredTest) -> list[Objection]:
@@ -157,7 +160,7 @@ def objections_between(before: ScoredTest, after: ScoredTest) -> list[Objection]
         if len(truth) == 1 and truth[0] in has and 2 * count > labels[name].total():
             renamed[name] = truth[0]
     old = set(under_names(had, renamed))
-    evidence = Evidence.of(
+    evidence = PairedAnswers.of(
         after.records,
         [under_names(row.intents, renamed) for row in before.rows],
         [row.intents for row in after.rows],
@@ -198,7 +201,7 @@ def _marks(row: LogRow, shared: set[str]) -> dict[tuple[Concern, str], int]:
     return marks | {(Concern.GIVING, intent): -1 for intent in wrong}
 
 
-def _worsening(shift: Shift, new: Collection[str]) -> str:
+def _worsening(shift: AnswerShift, new: Collection[str]) -> str:
     tested = f"{counted(shift.utterances, 'utterance')} {BASES[shift.basis]}"
     opening = {
         Concern.ALL: f"It is worse as a whole: of {tested},",

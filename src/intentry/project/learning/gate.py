@@ -11,8 +11,8 @@ from intentry.model.evaluation.comparison import ChangedAnswer
 from intentry.model.evaluation.regressions import (
     BASES,
     Concern,
-    Evidence,
     Objection,
+    PairedAnswers,
     clear_shifts,
     is_routed,
     objections_to,
@@ -20,7 +20,7 @@ from intentry.model.evaluation.regressions import (
 )
 from intentry.model.strictness import strictness_words
 from intentry.project.learning.must_pass import MustPass
-from intentry.project.learning.unseen_answers import Candidate, at_level_of, evidence_between
+from intentry.project.learning.unseen_answers import ServedRun, at_level_of, evidence_between
 
 _NAMES_LISTED, _OBJECTIONS_QUOTED = 12, 3
 _FEWEST_GIVEN_AWAY = 5
@@ -49,7 +49,7 @@ class GateError(ConflictError):
         self.gate = gate
 
 
-def judge(old: Candidate | None, new: Candidate) -> tuple[list[str], list[Objection]]:
+def judge(old: ServedRun | None, new: ServedRun) -> tuple[list[str], list[Objection]]:
     """The note and the objections."""
     required = at_level_of(new, [Record(it.text, it.intents, id=it.utterance) for it in MustPass(new.workspace).list()])
     note, objections = list[str](), list[Objection]()
@@ -67,7 +67,7 @@ def judge(old: Candidate | None, new: Candidate) -> tuple[list[str], list[Object
     return note, objections
 
 
-def changed_names(old: Candidate, new: Candidate) -> Iterator[str]:
+def changed_names(old: ServedRun, new: ServedRun) -> Iterator[str]:
     """What a program that reads the answers has to know, in the names that the answers have."""
     called = {new.names.get(name, name): name for name in new.detector.intents}
     ids, same = new.run.intent_ids, set(new.detector.intents)
@@ -87,7 +87,7 @@ def changed_names(old: Candidate, new: Candidate) -> Iterator[str]:
         yield f"The strictness goes from {before} to {after}."
 
 
-def _findings(evidence: Sequence[Evidence], against: int) -> Iterator[str]:
+def _findings(evidence: Sequence[PairedAnswers], against: int) -> Iterator[str]:
     if not evidence:
         yield (
             f"Its answers could not be compared with run {against}'s: there is no labelled utterance that neither was "
@@ -106,7 +106,7 @@ def _findings(evidence: Sequence[Evidence], against: int) -> Iterator[str]:
         yield from _listed(title, dict.fromkeys(names))
 
 
-def _of_new_intents(new: Candidate, added: set[str]) -> Iterator[str]:
+def _of_new_intents(new: ServedRun, added: set[str]) -> Iterator[str]:
     if records := [Record("", truth, id=id_) for id_, truth in new.truths.items() if added.intersection(truth)]:
         answers = new.unseen_answers(records, traffic=False)
         right = sum(is_routed(record.intents, answers[record.id]) for record in records)
@@ -114,7 +114,7 @@ def _of_new_intents(new: Candidate, added: set[str]) -> Iterator[str]:
         yield f"Of the new {new.run.level}s' {tested}, it routes {right:,} rightly."
 
 
-def _given_away(old: Candidate, new: Candidate) -> Iterator[Objection]:
+def _given_away(old: ServedRun, new: ServedRun) -> Iterator[Objection]:
     """Today's labels are the truth, so a slip that relabels most of an intent would pass for an improvement."""
     shared = old.intents & new.intents
     moved = [it for it in old.records if shared.issuperset(it.intents) and set(old.truths[it.id]) - set(it.intents)]
@@ -133,7 +133,7 @@ def _given_away(old: Candidate, new: Candidate) -> Iterator[Objection]:
             )
 
 
-def _failures(required: Sequence[Record], old: Candidate | None, new: Candidate) -> list[ChangedAnswer]:
+def _failures(required: Sequence[Record], old: ServedRun | None, new: ServedRun) -> list[ChangedAnswer]:
     """An answer passes if it has every required intent, and leads with one."""
     failed = [
         (record, answer)

@@ -18,7 +18,7 @@ from intentry.model.folder import ReleaseStamp
 from intentry.project.learning.gate import Gate, GateError, changed_names, judge
 from intentry.project.learning.runs import Run, Runs
 from intentry.project.learning.strictness_kept import ChosenStrictness
-from intentry.project.learning.unseen_answers import Candidate
+from intentry.project.learning.unseen_answers import ServedRun
 from intentry.project.workspace import Workspace
 from intentry.store.actions import Row
 from intentry.store.releases import ReleaseTable
@@ -135,7 +135,7 @@ def release(
 
 def _plan(
     workspace: Workspace, folder: Path, number: int | None, strictness: float | str | None, intent: str | None
-) -> tuple[Gate, Candidate, Release | None]:
+) -> tuple[Gate, ServedRun, Release | None]:
     """The gate's word, the run as it would be served, and the release that the folder holds."""
     model_folder.check_target(folder, releasing=True)
     runs, stamp = Runs(workspace), _stamp_in(folder)
@@ -166,14 +166,14 @@ def _plan(
     return Gate(run=new.run.id, against=against, note=note, objections=objections), new, held
 
 
-def _as_served(workspace: Workspace, run: Run, releases: Sequence[Release]) -> Candidate:
+def _as_served(workspace: Workspace, run: Run, releases: Sequence[Release]) -> ServedRun:
     """At the strictness of its first mention in `releases` or, failing that, the one that was last chosen."""
     detector = Runs(workspace).required_detector(run.id)
     if earlier := next((release for release in releases if release.run == run.id), None):
         detector = replace(detector, strictness=earlier.strictness, intent_strictness=earlier.intent_strictness)
     elif chosen := ChosenStrictness.in_release(workspace, since=run.at):
         detector = chosen.given_to(detector, workspace.state(), run.intent_ids)
-    return Candidate(workspace, run, detector)
+    return ServedRun(workspace, run, detector)
 
 
 def _place(folder: str | PathLike[str]) -> Path:

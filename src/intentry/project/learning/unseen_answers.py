@@ -10,7 +10,7 @@ from intentry.core.arrays import Floats
 from intentry.core.progress import without_notes
 from intentry.core.records import Mark, Record
 from intentry.model.detector import Detector
-from intentry.model.evaluation.regressions import Evidence, under_names
+from intentry.model.evaluation.regressions import PairedAnswers, under_names
 from intentry.model.evaluation.report import Basis
 from intentry.model.naming import Naming
 from intentry.project.labelling.sample import also_refused, answered_records
@@ -23,7 +23,7 @@ from intentry.store.releases import ReleaseTable
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
+class ServedRun:
     """A run as it is, or would be, served. It gives every answer under today's names."""
 
     workspace: Workspace
@@ -91,17 +91,17 @@ class Candidate:
         return answers
 
 
-def evidence_between(old: Candidate, new: Candidate) -> list[Evidence]:
+def evidence_between(old: ServedRun, new: ServedRun) -> list[PairedAnswers]:
     """On the traffic sample, and on the labelled utterances that the old run was tested on.
 
     Labels that came since are no evidence: if they are wrong, they favour the run that learnt from their like. They
     are used only where the old run's own give nothing to compare.
     """
 
-    def compared(records: Sequence[Record], basis: Basis) -> Iterator[Evidence]:
+    def compared(records: Sequence[Record], basis: Basis) -> Iterator[PairedAnswers]:
         before, after = (run.unseen_answers(records, traffic=basis is Basis.TRAFFIC_SAMPLE) for run in (old, new))
         both = [record for record in records if record.id in before and record.id in after]
-        evidence = Evidence.of(
+        evidence = PairedAnswers.of(
             both,
             [before[record.id] for record in both],
             [after[record.id] for record in both],
@@ -119,8 +119,8 @@ def evidence_between(old: Candidate, new: Candidate) -> list[Evidence]:
     return [*compared(drawn, Basis.TRAFFIC_SAMPLE), *labelled]
 
 
-def at_level_of(candidate: Candidate, records: Sequence[Record]) -> list[Record]:
+def at_level_of(run: ServedRun, records: Sequence[Record]) -> list[Record]:
     """For a detector of domains, each intent gives way to the domain that it has today."""
-    domains = {it.name: it.domain for it in candidate.workspace.state().intents.values() if it.domain}
+    domains = {it.name: it.domain for it in run.workspace.state().intents.values() if it.domain}
     with without_notes():
-        return Naming(candidate.detector.info.level, domains).applied(replace(it, domain=None) for it in records)
+        return Naming(run.detector.info.level, domains).applied(replace(it, domain=None) for it in records)
