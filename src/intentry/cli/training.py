@@ -28,7 +28,14 @@ from intentry.cli.common import (
     tell,
 )
 from intentry.cli.model_options import ROWS_SHOWN, LanguageOption, LimitOption, LogOption
-from intentry.cli.report_views import percent, show_comparison, show_figures, show_findings, show_routing
+from intentry.cli.report_views import (
+    percent,
+    show_comparison,
+    show_figures,
+    show_findings,
+    show_log_shares,
+    show_routing,
+)
 from intentry.core.errors import InputError
 from intentry.core.wording import counted
 
@@ -98,6 +105,7 @@ def train(
     """
     from intentry.formats import ReadOptions
     from intentry.model.detector import fit
+    from intentry.model.evaluation.log_shares import log_shares
     from intentry.model.evaluation.validation import Validation
     from intentry.model.folder import check_target
     from intentry.model.methods import encoder_for, make_method
@@ -124,7 +132,7 @@ def train(
     threshold = None if strictness is None else parse_strictness(strictness)
     make_method(method, chosen)
     settings: dict[str, Any] = {
-        "unlabelled": read_log(unlabelled or (), read_options),
+        "unlabelled": read_log(unlabelled or (), read_options).elements(),
         "level": level,
         "encoder": encoder_for(method, encoder),
         "seed": seed,
@@ -142,15 +150,17 @@ def train(
         examples = examples_in(sources, read_options, language, **settings)
         detector = _as_strict_as(output, fit(examples, method, chosen), threshold)
         test = Validation(examples).score(detector) if hold_out else None
+        shares = log_shares(detector, examples)
     if report := test and test.report():
         detector = detector.with_scores(report.recorded(detector.strictness))
     detector.save(output, bundle_encoder=bundle_encoder)
     info = detector.info
     if as_json:
-        print_json({"model": output, "info": info, "report": report})
+        print_json({"model": output, "info": info, "report": report, "log_shares": shares})
     else:
         _say_trained(f"Wrote {output}", len(detector.intents), info.level, info.examples, info.unlabelled)
         _say_strictness(detector)
+        show_log_shares(shares, limit)
         if report:
             show_routing(report.routing)
             say(report.caption)
@@ -279,6 +289,7 @@ def _show_run(project: "Project", run: "Run", limit: int, *, brief: bool) -> Non
     if run.model:
         say(f"Run {run.id}'s answers carry the id {run.model}.")
     _say_strictness(run)
+    show_log_shares(run.log_shares, limit)
     if run.headline is None and run.report is None:
         say(_TOO_FEW)
     # The sample gives the real trade-off, but the labelled rows are many more, and show better what to fix.

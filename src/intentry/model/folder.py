@@ -43,7 +43,7 @@ _DRAFT = re.compile(r"\.[0-9a-f]{8}\.draft(\.\w+)?")
 
 
 @dataclass(frozen=True, eq=False)
-class Contents:
+class ModelContents:
     data: Mapping[str, Any]
     arrays: Mapping[str, NDArray[Any]]
     bundled_encoder: Path | None
@@ -131,7 +131,7 @@ def release_in(folder: Path) -> ReleaseStamp | None:
     raise damaged(folder, f"{MANIFEST} is cut short or altered")
 
 
-def read(path: Path) -> Contents:
+def read(path: Path) -> ModelContents:
     """A model's folder, or a zip of one."""
     if not path.exists():
         raise NotFoundError(f"There is no model at {path}. Make one with: intentry train SOURCE -o {path}")
@@ -177,13 +177,13 @@ def damaged(folder: Path, cause: str) -> StorageError:
     return StorageError(f"The model in {folder} cannot be read ({cause}). Copy, release or train it again.")
 
 
-def _contents(path: Path, read_file: Callable[[str], bytes], folder_named: Callable[[str], Path]) -> Contents:
+def _contents(path: Path, read_file: Callable[[str], bytes], folder_named: Callable[[str], Path]) -> ModelContents:
     manifest, content = _checked(path, read_file)
     try:
         arrays = load(content)
     except (SafetensorError, KeyError) as error:
         raise damaged(path, f"{manifest['arrays']} is not a model's") from error
-    return Contents(manifest, arrays, folder_named(name) if (name := manifest["bundled_encoder"]) else None)
+    return ModelContents(manifest, arrays, folder_named(name) if (name := manifest["bundled_encoder"]) else None)
 
 
 def _checked(path: Path, read_file: Callable[[str], bytes]) -> tuple[dict[str, Any], bytes]:

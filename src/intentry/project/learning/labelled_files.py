@@ -1,5 +1,6 @@
 """Labelled files as examples or as a test set, with no project."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -27,16 +28,16 @@ def is_project(source: str) -> bool:
         return file.read(len(_SQLITE_OPENING)) == _SQLITE_OPENING
 
 
-def read_log(paths: Iterable[Path], options: ReadOptions) -> list[str]:
-    """The distinct texts of unlabelled files. Of the labelled files' `options`, only the encoding is taken over, and
-    the text column where the log has one of that name."""
-    texts: dict[str, None] = {}
+def read_log(paths: Iterable[Path], options: ReadOptions) -> Counter[str]:
+    """How often each text is in the unlabelled files. Of the labelled files' `options`, only the encoding is taken
+    over, and the text column where the log has one of that name."""
+    texts = Counter[str]()
     for path in paths:
         own = ReadOptions(encoding=options.encoding)
         if options.text_column and name_key(options.text_column) in map(name_key, preview(path, own).columns):
             own = replace(own, text_column=options.text_column)
-        texts |= dict.fromkeys(stream_texts(path, own))
-    return list(texts)
+        texts.update(stream_texts(path, own))
+    return texts
 
 
 def records_to_test_on(path: Path, options: ReadOptions, *detectors: Detector) -> list[Record]:

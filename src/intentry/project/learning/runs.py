@@ -15,6 +15,7 @@ from intentry.core.files import cache_beside
 from intentry.core.records import name_key
 from intentry.model.detector import Detector
 from intentry.model.evaluation.comparison import AnswerComparison, Verdict
+from intentry.model.evaluation.log_shares import LogShares
 from intentry.model.evaluation.report import Basis, LogRow, Report, Routing
 from intentry.model.folder import files_in, parts_in
 from intentry.model.prediction import Explanation
@@ -75,6 +76,8 @@ class Run:
     """The permanent id of each intent that the reports name. Domains have none."""
     learnt: tuple[str, ...] = ()
     """What its model can answer. 0.1.0 did not record it."""
+    log_shares: LogShares | None = None
+    """How much of the unlabelled log each intent takes, if there was one."""
 
     @property
     def leading(self) -> Report | None:

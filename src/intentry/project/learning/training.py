@@ -1,7 +1,7 @@
 """Training on a project: test first, then ship a detector that has learnt from everything."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 from intentry.core.progress import step
 from intentry.core.wording import counted
 from intentry.model.detector import Detector, fit
+from intentry.model.evaluation.log_shares import log_shares
 from intentry.model.evaluation.report import Basis, Report
 from intentry.model.evaluation.scoring import ScoredTest
 from intentry.model.evaluation.testing import TestSet
@@ -42,7 +43,7 @@ def train(
     options: Mapping[str, Any] | None = None,
     level: str = "intent",
     encoder: str | None = None,
-    unlabelled: Sequence[str] = (),
+    unlabelled: Iterable[str] = (),
     strictness: float | str | None = None,
     bundle_encoder: bool = False,
     seed: int = 0,
@@ -88,6 +89,7 @@ def train(
         learnt=detector.intents,
         examples=detector.info.examples,
         unlabelled=detector.info.unlabelled,
+        log_shares=log_shares(detector, examples),
         drafted=len(drafted),
         intents=len(detector.intents),
         headline=Headline(leading.basis, leading.utterances, leading.routing, leading.caption) if leading else None,

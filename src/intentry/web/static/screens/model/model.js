@@ -13,7 +13,12 @@ import { isRunning, startJob, useJob } from "../../lib/jobs.js";
 import { useIntents } from "../../lib/project.js";
 import { link, linkHere, useQuery } from "../../lib/router.js";
 import { Confusions } from "./confusions.js";
+<<<<<<< ours
 import { Mistakes } from "./doubts.js";
+=======
+import { Mistakes, Suggestions } from "./doubts.js";
+import { LogShares } from "./log-shares.js";
+>>>>>>> theirs
 import { BASES, STRICTNESS, strictnessName } from "./parts.js";
 import { Releases, openRelease } from "./releases.js";
 import { Runs } from "./runs.js";
@@ -41,7 +46,7 @@ export function Model() {
   const tools = html`
     ${shown && html`<${Tabs} label="Findings" tabs=${tabs} />`}
     <span class="grow" />
-    ${shown && html`<${DownloadButton} path=${link("model", { run: shown.id })} label="Download model">Download<//>`}
+    ${shown && html`<${DownloadButton} path=${link("model", { run: shown.id })}>Download model<//>`}
     ${shown && html`<${Button} onClick=${() => openRelease(shown.id)}>Release<//>`}
     <${Button} disabled=${isRunning(job)} onClick=${() => openDialog(TrainDialog, { kept: runs.length ? runs[0].strictness : STRICTNESS.normal })}>Options<//>
     <${Button} kind="primary" command="train" disabled=${isRunning(job)} onClick=${() => startJob("train", {})}>
@@ -102,6 +107,7 @@ function Findings({ run, runs, Component, choosesNoTest }) {
     return html`
       <${Notice} tone="warning">There are too few examples to test on. Label more, then train again.<//>
       <${TryIt} run=${run} />
+      <${LogShares} run=${run} />
     `;
   }
   const tabs = tests.map(({ report }) => ({

@@ -4,6 +4,7 @@ import { Notice } from "../../components/states.js";
 import { ago, counted, number, percent, score, utterances } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { link, linkHere } from "../../lib/router.js";
+import { LogShares } from "./log-shares.js";
 import { Answer, Change, strictnessWords, verdictWords } from "./parts.js";
 import { TryIt } from "./try-it.js";
 
@@ -12,6 +13,7 @@ export function Scores(test) {
     <${test.report.basis === "draft" ? NoHeadline : Headline} ...${test} />
     <${TryIt} run=${test.run} />
     <${IntentScores} ...${test} />
+    <${LogShares} run=${test.run} />
   `;
 }
 
@@ -57,6 +59,10 @@ function Headline({ run, report, change }) {
         Run ${run.id}, ${ago(run.at)}, learnt from ${counted(run.examples, "example")}, with strictness${" "}
         ${strictnessWords(run)}. ${run.model && `Its answers carry the id ${run.model}.`} ${report.caption}
       </small>
+      ${
+        run.log_shares &&
+        html`<small class="muted">Of the unlabelled log, it leaves ${percent(run.log_shares.left)} as out of scope.</small>`
+      }
       ${change && html`<${Comparison} change=${change} />`}
     </div>
   `;
