@@ -82,7 +82,7 @@ class IntentInfo:
 
 
 @dataclass(frozen=True, slots=True)
-class Feedback:
+class ClientFeedback:
     """What a server's client says that the answer to an earlier request should have been."""
 
     request_id: str
@@ -120,7 +120,7 @@ class Dataset:
     """What tells it from the project's other sheets. Those written by 0.1.0 have none."""
     labeller: str | None = None
     """Who filled it in, if the user has said."""
-    feedback: list[Feedback] = field(default_factory=list)
+    feedback: list[ClientFeedback] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter, ValidationError
 
 from intentry.core.log_files import logged_day
-from intentry.core.records import MAX_UTTERANCE_LENGTH, SERVER_LOG, Dataset, Feedback, Record, Suggested
+from intentry.core.records import MAX_UTTERANCE_LENGTH, SERVER_LOG, ClientFeedback, Dataset, Record, Suggested
 from intentry.formats.bots.builder import intent_name
 from intentry.formats.files import File
 from intentry.formats.json_nodes import storable
@@ -64,7 +64,9 @@ def read(file: File, options: ReadOptions) -> Dataset:
             continue
         id_, conversation, at = storable(line.id), storable(line.conversation or "") or None, line.time.timestamp()
         if isinstance(line, _LoggedFeedback):
-            dataset.feedback.append(Feedback(id_, conversation, at, tuple(filter(None, map(_name, line.intents)))))
+            dataset.feedback.append(
+                ClientFeedback(id_, conversation, at, tuple(filter(None, map(_name, line.intents))))
+            )
             continue
         scores = {_name(intent): line.scores.get(intent) for intent in line.intents}
         dataset.records.append(

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from intentry.core.progress import note
-from intentry.core.records import SERVER_LOG, Dataset, Feedback, Record, Suggested
+from intentry.core.records import SERVER_LOG, ClientFeedback, Dataset, Record, Suggested
 from intentry.core.wording import counted
 from intentry.formats.server_log import ID_COLUMN
 from intentry.project.workspace import Workspace
@@ -36,13 +36,13 @@ def with_feedback(workspace: Workspace, datasets: Sequence[Dataset]) -> list[Dat
     ]
 
 
-def _stored(workspace: Workspace, feedback: Sequence[Feedback]) -> Iterable[Record]:
+def _stored(workspace: Workspace, feedback: Sequence[ClientFeedback]) -> Iterable[Record]:
     table, wanted = workspace.store.utterances, {said.request_id for said in feedback}
     sources = [source.id for source in workspace.state().sources.values() if source.format == SERVER_LOG]
     return table.details([id_ for id_, cell in table.cells(sources, [ID_COLUMN]) if cell in wanted]).values()
 
 
-def _latest(feedback: Sequence[Feedback], requests: Sequence[Record]) -> dict[str | None, Suggested]:
+def _latest(feedback: Sequence[ClientFeedback], requests: Sequence[Record]) -> dict[str | None, Suggested]:
     """By the request's key. A client may reuse ids, so feedback is for the last request before it with that id."""
     named: dict[tuple[str, str | None], list[Record]] = defaultdict(list)
     for request in sorted(requests, key=_time):

@@ -24,7 +24,7 @@ from intentry.web.serving.metrics import CountRequests, Metrics
 from intentry.web.serving.rasa import PARSE_ROUTE, RasaMessage, RasaParse
 from intentry.web.serving.releases import Loaded, Served
 from intentry.web.serving.request_log import RequestLog
-from intentry.web.serving.shapes import MAX_TEXTS, Answer, Feedback, Health, Id, Question, Receipt
+from intentry.web.serving.shapes import MAX_TEXTS, Answer, Correction, Health, Id, Question, Receipt
 
 MAX_BODY_SIZE = 1_000_000
 
@@ -90,7 +90,7 @@ def serving_app(
         return RasaParse.of(answer, model.intents, logged(model, answer, id_, conversation) or id_)
 
     @app.post("/feedback")
-    async def feedback(said: Feedback) -> Receipt:
+    async def feedback(said: Correction) -> Receipt:
         """Record the right intent for a request. An import of the log brings it into a project, as a suggestion."""
         if log is None:
             raise ConflictError("This server keeps no log, so it cannot keep feedback. Start it with a log's folder.")

@@ -59,7 +59,7 @@ class Answer(BaseModel):
     model: str = Field(description="The id of the model that answered.")
 
 
-class Feedback(BaseModel):
+class Correction(BaseModel):
     """Either `intent` or `intents`. It is for the latest request with that id."""
 
     model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"id": "7", "intent": "pay_bill"}]})
