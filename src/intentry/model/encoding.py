@@ -39,7 +39,9 @@ class BatchEncoder:
     encoder: SentenceEncoder | None
 
     def encode(self, texts: Sequence[str]) -> Batch:
-        processed = [self.preprocessor.process(text) for text in texts]
+        return self.with_vectors([self.preprocessor.process(text) for text in texts])
+
+    def with_vectors(self, processed: Sequence[Processed]) -> Batch:
         if self.encoder is None:
             return self._without_vectors(processed)
         return Batch(processed, self.encoder.encode([utterance.cleaned for utterance in processed]), self)

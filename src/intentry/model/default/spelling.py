@@ -9,9 +9,10 @@ from intentry.core.hashes import short_hash
 from intentry.model.encoding import Batch, BatchEncoder
 from intentry.text.encoders.loading import SentenceEncoder
 from intentry.text.encoders.ngrams import Ngrams
+from intentry.text.preprocessor import Processed
 
-# Not within an address or a code.
-_WORD = regex.compile(r"(?<![\w@/]|\w['’])[\p{Ll}\p{Lu}]{4,20}(?![\w@/]|['’]\w)")
+_WORD = regex.compile(r"\w+")
+_LENGTHS = range(4, 21)
 _MOST_REMEMBERED = 50_000
 
 
@@ -26,33 +27,39 @@ class Spelling:
         self._meant: dict[str, str] = {}
 
     def encode(self, batch_encoder: BatchEncoder, texts: Sequence[str]) -> Batch:
-        return batch_encoder.encode([self._mended(text, batch_encoder.encoder) for text in texts])
+        processed = map(batch_encoder.preprocessor.process, texts)
+        return batch_encoder.with_vectors([self._mended(utterance, batch_encoder) for utterance in processed])
 
     def corrected(self, batch: Batch) -> Batch:
         """What `encode` would have given for the batch's texts."""
-        mended = [self._mended(each.text, batch.batch_encoder.encoder) for each in batch.processed]
-        if not (rows := [row for row, each in enumerate(batch.processed) if each.text != mended[row]]):
+        mended = [self._mended(utterance, batch.batch_encoder) for utterance in batch.processed]
+        if not (rows := [row for row, utterance in enumerate(batch.processed) if utterance is not mended[row]]):
             return batch
-        again = batch.batch_encoder.encode([mended[row] for row in rows])
-        processed, vectors = list(batch.processed), batch.vectors.copy()
-        vectors[rows] = again.vectors
-        for row, utterance in zip(rows, again.processed, strict=True):
-            processed[row] = utterance
-        return Batch(processed, vectors, batch.batch_encoder)
+        vectors = batch.vectors.copy()
+        vectors[rows] = batch.batch_encoder.with_vectors([mended[row] for row in rows]).vectors
+        return Batch(mended, vectors, batch.batch_encoder)
 
-    def _mended(self, text: str, encoder: SentenceEncoder | None) -> str:
-        def mend(found: regex.Match[str]) -> str:
-            word = found[0].lower()
-            if (meant := self._meant.get(word)) is None:
-                if len(self._meant) > _MOST_REMEMBERED:
-                    self._meant.clear()
-                self._meant[word] = meant = self._likeliest(word, encoder)
-            return found[0] if meant == word else meant
+    def _mended(self, utterance: Processed, batch_encoder: BatchEncoder) -> Processed:
+        """It goes by tokens, so that what a rule or an entity accounts for, such as "cant", is no slip."""
+        if (encoder := batch_encoder.encoder) is None:  # nothing would tell a slip from a word that is merely new
+            return utterance
+        slips = {word: meant for word in utterance.tokens if (meant := self._remembered(word, encoder)) != word}
+        if not slips:
+            return utterance
+        text = _WORD.sub(lambda word: slips.get(word[0].lower(), word[0]), utterance.text)
+        return batch_encoder.preprocessor.process(text, utterance.language)
 
-        return _WORD.sub(mend, text)
+    def _remembered(self, word: str, encoder: SentenceEncoder) -> str:
+        if len(word) not in _LENGTHS or not word.isalpha():
+            return word
+        if (meant := self._meant.get(word)) is None:
+            if len(self._meant) > _MOST_REMEMBERED:
+                self._meant.clear()
+            self._meant[word] = meant = self._likeliest(word, encoder)
+        return meant
 
-    def _likeliest(self, word: str, encoder: SentenceEncoder | None) -> str:
-        if short_hash(word) in self._rarity or (encoder and encoder.knows(word)):
+    def _likeliest(self, word: str, encoder: SentenceEncoder) -> str:
+        if short_hash(word) in self._rarity or encoder.knows(word):
             return word
         known = [(rarity, other) for other in _one_slip_from(word) if (rarity := self._rarity.get(short_hash(other)))]
         return min(known)[1] if known else word
