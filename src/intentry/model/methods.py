@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from inspect import signature
 from pkgutil import resolve_name
-from typing import Any, NamedTuple, Protocol, Self, runtime_checkable
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +32,10 @@ class Saved:
 
 
 class Scorer(Protocol):
-    """It never changes once made, so that threads can share it."""
+    """It never changes once made, so that threads can share it.
+
+    One that knows where each intent is, and how intents compete, also has `read(batch, allowed) -> Reading`.
+    """
 
     def probabilities(self, batch: Batch) -> Floats:
         """A row per utterance, whatever else is in the batch, and a column per intent. From 0.5 up means yes."""
@@ -54,13 +57,6 @@ class Reading(NamedTuple):
     def of_wholes(cls, probabilities: Floats, batch: Batch) -> Self:
         spans = [(len(each.text) - len(each.text.lstrip()), len(each.text.rstrip())) for each in batch.processed]
         return cls(probabilities, np.broadcast_to(np.array(spans)[:, None], (*probabilities.shape, 2)))
-
-
-@runtime_checkable
-class _ReadsParts(Protocol):
-    """A scorer that knows where in an utterance each intent is, and how intents compete."""
-
-    def read(self, batch: Batch, allowed: Bools | None) -> Reading: ...
 
 
 class TrainingMethod(Protocol):
@@ -149,7 +145,7 @@ def encoder_for(method: str, encoder: str | None) -> str | None:
 
 def shown_reading(scorer: Scorer, batch: Batch, allowed: Bools | None = None) -> Reading:
     """Rounded as answers show it. A text with no words scores 0 throughout, as does an intent that is not allowed."""
-    if isinstance(scorer, _ReadsParts):
+    if hasattr(scorer, "read"):
         reading = scorer.read(batch, allowed)
     else:
         reading = Reading.of_wholes(scorer.probabilities(batch), batch)

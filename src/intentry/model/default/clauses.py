@@ -6,7 +6,8 @@ intents are, since one request told in two sentences has halves of kindred inten
 regressions, rounded.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +38,7 @@ def sound_cuts(parts: Sequence[Part], judge: Judge) -> list[Cut]:
     """The best cut of each part that is two requests."""
     whole, kinship = judge.weigh(parts), judge.model.kinship
     cuts = [cut for row in _suspects(parts, whole, kinship) for cut in _cuts(row, parts[row])]
-    if not (cuts := cuts and _promising(cuts, whole, judge)):
+    if not (cuts := cuts and _with_a_second_request(_promising(cuts, whole, judge), whole, judge)):
         return []
     rows, marked = _columns(cuts)
     of_halves = judge.weigh(halves(cuts))
@@ -45,7 +46,7 @@ def sound_cuts(parts: Sequence[Part], judge: Judge) -> list[Cut]:
     weaker = of_halves.confidence.reshape(-1, 2).min(axis=1)
     best_of_whole = whole.rank.argmax(axis=1)[rows]
     agrees = (left == best_of_whole) | (right == best_of_whole)
-    evidence = weaker - 0.5 * whole.confidence[rows] - 1.6 * kinship[left, right] + 0.8 * agrees + 0.25 * marked
+    evidence = _evidence(weaker, whole.confidence[rows], kinship[left, right], agrees, marked)
     sound = (left != right) & (weaker > 0) & (evidence > judge.model.calibration.cut_threshold)
     # Of three requests, a cut through the middle one has the clearest halves, and loses it.
     return list({cuts[number].row: cuts[number] for number in _rising(evidence + marked, sound)}.values())
@@ -66,15 +67,37 @@ def _suspects(parts: Sequence[Part], whole: Scores, kinship: Floats) -> list[int
     return list(map(int, rows[suspicion > 0.9]))
 
 
-def _promising(cuts: Sequence[Cut], whole: Scores, judge: Judge) -> list[Cut]:
-    """Each part's best marked cut and best unmarked one, if they are worth encoding."""
-    margins = judge.glance(halves(cuts))
+def _promising(cuts: Sequence[Cut], whole: Scores, judge: Judge) -> dict[Cut, Part]:
+    """Each part's best marked cut and best unmarked one, if they are worth encoding, each with its less likely half."""
+    sides = halves(cuts)
+    margins = judge.glance(sides)
     rows, marked = _columns(cuts)
-    left, right = margins.argmax(axis=1).reshape(-1, 2).T
-    weaker = margins.max(axis=1).reshape(-1, 2).min(axis=1)
-    promise = weaker - 0.2 * whole.confidence[rows] - 0.7 * judge.model.kinship[left, right] + 0.5 * marked
-    best = {(rows[number], marked[number]): number for number in _rising(weaker, (left != right) & (promise > -0.9))}
-    return [cuts[number] for number in sorted(best.values())]
+    intents, weaker = margins.argmax(axis=1).reshape(-1, 2), margins.max(axis=1).reshape(-1, 2).min(axis=1)
+    kin, ranks = judge.model.kinship[*intents.T], whole.rank[rows[:, None], intents]
+    by_words = weaker - 0.2 * whole.confidence[rows] - 0.7 * kin + 0.5 * marked
+    worthy = (intents[:, 0] != intents[:, 1]) & (by_words > -0.9)
+    best = {(rows[number], marked[number]): number for number in _rising(weaker, worthy)}
+    words = np.array([len(half.text.split()) for half in sides]).reshape(-1, 2).sum(axis=1)
+    by_rank = weaker + 1.2 * ranks.min(axis=1) - 0.45 * whole.rank.max(axis=1)[rows] - 7.8 * kin + 2.5 * marked
+    promising = by_rank + 2.5 * np.log(words) > 3.2
+    return {cuts[at]: sides[2 * at + ranks[at].argmin()] for at in sorted(best.values()) if promising[at]}
+
+
+def _with_a_second_request(doubtful: Mapping[Cut, Part], whole: Scores, judge: Judge) -> list[Cut]:
+    """Most cuts fail on their less likely half, and then the other need not be encoded."""
+    if not (cuts := list(doubtful)):
+        return []
+    rows, marked = _columns(cuts)
+    half = judge.weigh(list(doubtful.values()))
+    intent, best_of_whole = half.rank.argmax(axis=1), whole.rank.argmax(axis=1)[rows]
+    kin = np.where(intent == best_of_whole, 0, judge.model.kinship[intent, best_of_whole])
+    at_best = _evidence(half.confidence, whole.confidence[rows], kin, np.ones_like(marked), marked)
+    return list(compress(cuts, (half.confidence > 0) & (at_best > judge.model.calibration.cut_threshold - 0.1)))
+
+
+def _evidence(weaker: Floats, whole: Floats, kin: Floats, agrees: Bools, marked: Bools) -> Floats:
+    """From the confidence of the weaker half and of the whole, and whether a half `agrees` with the whole's intent."""
+    return np.asarray(weaker - 0.5 * whole - 1.6 * kin + 0.8 * agrees + 0.25 * marked + 0.15, np.float32)
 
 
 def _cuts(row: int, part: Part) -> Iterator[Cut]:

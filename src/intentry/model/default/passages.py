@@ -15,7 +15,7 @@ _COMMA = regex.compile(r"(?<=[,;:]\s|[，；、])")
 _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]{1,2}|\p{Thai}{1,5}|\w+(?:['’]\w+)*")
 
 # In words.
-_STORY = 45
+_STORY = 60
 _STORY_IF_UNCLEAR = 20
 _LONGEST_REQUEST = 80
 _LONGEST_PIECE = 24
@@ -25,7 +25,7 @@ _MOST_PASSAGES = 4
 _MOST_GROWTH = 3
 
 # In units of confidence.
-_UNCLEAR = 0.3
+_UNCLEAR = 0.2, 1.2  # at `_STORY_IF_UNCLEAR` words and at `_STORY`
 _NEAR_AN_INTENT = -0.5
 _FOR_ASKING_WORDS = 0.4
 _FOR_LEANING = 3.0
@@ -41,8 +41,9 @@ def passages(parts: Sequence[Part], judge: Judge) -> list[list[Part]]:
 
 
 def _is_story(part: Part, judge: Judge) -> bool:
-    length = _length(part)
-    return length > _STORY or (length > _STORY_IF_UNCLEAR and judge.weigh([part]).confidence[0] < _UNCLEAR)
+    if not _STORY_IF_UNCLEAR < (length := _length(part)) <= _STORY:
+        return length > _STORY
+    return bool(judge.weigh([part]).confidence[0] < np.interp(length, [_STORY_IF_UNCLEAR, _STORY], _UNCLEAR))
 
 
 def _requests_in(story: Part, judge: Judge) -> list[Part]:

@@ -8,7 +8,8 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from numpy.typing import NDArray
+from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
 from intentry.core.arrays import Floats
 
@@ -30,7 +31,20 @@ def bert_graph(
     """
     graph = _Graph()
     states = _Bert(graph, weights, config, int8, outliers or {}).states("input_ids")
-    return graph.serialised("input_ids", states, config["hidden_size"])
+    return graph.serialised(
+        helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["texts", "tokens"]),
+        helper.make_tensor_value_info(states, TensorProto.FLOAT, ["texts", "tokens", config["hidden_size"]]),
+    )
+
+
+def product_graph(columns: NDArray[np.uint8], zero: np.uint8) -> bytes:
+    """From "rows" of bytes to their products with `columns`. In both, the byte `zero` stands for 0."""
+    graph = _Graph()
+    products = graph("Cast", graph("MatMulInteger", "rows", columns, zero, zero), to=TensorProto.FLOAT)
+    return graph.serialised(
+        helper.make_tensor_value_info("rows", TensorProto.UINT8, ["rows", columns.shape[0]]),
+        helper.make_tensor_value_info(products, TensorProto.FLOAT, ["rows", columns.shape[1]]),
+    )
 
 
 class _Graph:
@@ -46,12 +60,10 @@ class _Graph:
     def split(self, value: str, parts: int, axis: int) -> list[str]:
         return self._add("Split", (value,), parts, {"axis": axis, "num_outputs": parts})
 
-    def serialised(self, ids: str, states: str, width: int) -> bytes:
+    def serialised(self, given: ValueInfoProto, result: ValueInfoProto) -> bytes:
         # The versions are stated, since onnx would write its newest, which ONNX Runtime may not know yet.
         opsets = [helper.make_opsetid("", 18), helper.make_opsetid(_RUNTIME, 1)]
-        inputs = [helper.make_tensor_value_info(ids, TensorProto.INT64, ["texts", "tokens"])]
-        outputs = [helper.make_tensor_value_info(states, TensorProto.FLOAT, ["texts", "tokens", width])]
-        graph = helper.make_graph(self._nodes, "bert", inputs, outputs, self._constants)
+        graph = helper.make_graph(self._nodes, "bert", [given], [result], self._constants)
         return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString())
 
     def _add(self, operator: str, inputs: tuple[Any, ...], count: int, attributes: dict[str, Any]) -> list[str]:

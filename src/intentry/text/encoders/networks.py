@@ -34,14 +34,9 @@ class Network(Protocol):
 
 class OnnxNetwork:
     def __init__(self, graph: Path | bytes, vocabulary: Path, pooling: str, truncate_at: int | None) -> None:
-        import onnxruntime
         from tokenizers import Tokenizer
 
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = _threads()
-        # Spinning workers starve the web server and other encoders on a small machine.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        self._session = onnx_session(graph)
         self._inputs = [tensor.name for tensor in self._session.get_inputs()]
         self._width: int = self._session.get_outputs()[0].shape[-1]
         self._tokenizer = Tokenizer.from_file(str(vocabulary))
@@ -82,6 +77,16 @@ class TorchNetwork:
         texts = [window.text for window in windows]
         vectors = self._model.encode(texts or [""], batch_size=1, show_progress_bar=False)
         return np.asarray(vectors, np.float32)[: len(texts)]
+
+
+def onnx_session(graph: Path | bytes) -> Any:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = _threads()
+    # Spinning workers starve the web server and other encoders on a small machine.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
 def sentence_transformers(name: str) -> Any:
