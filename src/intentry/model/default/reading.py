@@ -87,10 +87,12 @@ class PartReader:
         )
 
     def _spans(self, parts: Sequence[Part], best: Ints) -> Ints:
-        """Less loose punctuation. Of a part with a gap in it, the side whose words speak most for its best intent."""
+        """Less loose punctuation and a joining word. Of a part with a gap, the side that speaks most for its intent."""
         spans = []
         for part, intent in zip(parts, best, strict=True):
             sides = [part.between(*found.span()) for found in part.find(_STRETCH)] or [part]
             side = sides[self.judge.glance(sides)[:, intent].argmax() if len(sides) > 1 else 0]
-            spans.append((side.start, side.end))
+            joining = part.wording.joining.match(part.utterance, side.start, side.end)
+            rest = joining and _STRETCH.search(part.utterance, joining.end(), side.end)
+            spans.append(rest.span() if rest else (side.start, side.end))
         return np.array(spans, np.int32)

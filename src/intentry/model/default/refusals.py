@@ -14,7 +14,11 @@ from intentry.model.default.wording import Pattern
 
 _PUNCTUATION = regex.compile(r"[?!;()…—–。？！，；]|[,:](?!\d)|\.(?![\p{Ll}\d])|\s-+\s|\n(?!\p{Ll})")
 _WORD = regex.compile(r"\w+(?:['’]\w+)*")
-_NO_WORD = regex.compile(r"\W*")
+# In characters. Only speech has clauses that nothing ends before this.
+_LONGEST_CLAUSE = 100
+_LONGEST_WORD = 20
+
+# In units of confidence.
 _FAR_FROM_ANY_INTENT = -0.5
 _OWED_TO_NO = 0.4
 _AS_CLEAR = 0.5
@@ -36,14 +40,15 @@ def refusals_in(part: Part) -> list[Refusal]:
         return []
     # Padding goes with the commas around it, so that "I don't, uh, really want to" is "I don't want to".
     plain = _blanked(part, wording.padding, around=", ")
-    found: list[Refusal] = []
+    found, taken = list[Refusal](), bytearray(part.end)
     kinds = [(wording.firm, True, False), (wording.firm_after, True, True)]
     for pattern, firm, follows in (*kinds, (wording.soft, False, False), (wording.soft_after, False, True)):
         for cue in plain.find(pattern):
-            if not any(other.clause.overlaps(part.between(*cue.span())) for other in found):
+            if not any(taken[cue.start() : cue.end()]):
                 start = _clause_start(plain, cue.start()) if follows else _lead_start(plain, cue.start())
                 end = _clause_end(plain, cue.end(), is_open=not follows)
                 found.append(Refusal(part.between(start, end), cue.span(), firm))
+                taken[start:end] = b"\1" * (end - start)
     return sorted(found, key=lambda refusal: refusal.cue)
 
 
@@ -85,7 +90,7 @@ def _narrowed(refusals: Sequence[Refusal], judge: Judge) -> list[Refusal]:
 
 
 def _lead_start(part: Part, cue: int) -> int:
-    for word in reversed(list(part.between(max(part.start, cue - 40), cue).find(_WORD))):
+    for word in reversed(list(part.between(_word_start(part, cue - 2 * _LONGEST_WORD), cue).find(_WORD))):
         if part.utterance[word.end() : cue].strip() or not part.wording.leading.fullmatch(word[0]):
             break
         cue = word.start()
@@ -94,23 +99,31 @@ def _lead_start(part: Part, cue: int) -> int:
 
 def _clause_start(part: Part, cue: int) -> int:
     """Of the last clause before the cue that names something: "cancel it, no, that is not what I want"."""
-    before = part.between(part.start, _lead_start(part, cue))
+    lead = _lead_start(part, cue)
+    before = part.between(_word_start(part, lead - _LONGEST_CLAUSE), lead)
     if not (words := [word for word in before.find(_WORD) if not part.wording.leading.fullmatch(word[0])]):
         return before.end
     marks = before.between(before.start, words[-1].start()).find(_PUNCTUATION)
-    return max((mark.end() for mark in marks), default=part.start)
+    return max([before.start, *(mark.end() for mark in marks)])
 
 
 def _clause_end(part: Part, cue: int, *, is_open: bool) -> int:
     """If the cue `is_open`, what it turns down is still to come, perhaps after a pause."""
-    rest = part.between(cue, part.end)
-    ends = [opening.start() for opening in rest.find(part.wording.opening)][:1]
-    for mark in rest.find(_PUNCTUATION):
-        following = _WORD.search(part.utterance, mark.end(), part.end)
+    rest = part.between(cue, _word_start(part, cue + _LONGEST_CLAUSE))
+    end = next((opening.start() for opening in rest.find(part.wording.opening)), rest.end)
+    for mark in rest.between(cue, end).find(_PUNCTUATION):
+        following = next(part.between(mark.end(), part.end).find(_WORD), None)
         pauses = is_open and mark[0] == "," and not part.utterance[cue : mark.start()].strip()
         if not pauses and not (following and part.wording.continuing.fullmatch(following[0])):
-            return min([mark.end(), *ends])
-    return min([part.end, *ends])
+            return mark.end()
+    return end
+
+
+def _word_start(part: Part, near: int) -> int:
+    """The nearest one before that place, within the part."""
+    if not part.start < near < part.end:
+        return part.start if near <= part.start else part.end
+    return part.utterance.rfind(" ", max(part.start, near - _LONGEST_WORD), near) + 1 or near
 
 
 def _blanked(part: Part, pattern: Pattern, around: str = "") -> Part:

@@ -1,4 +1,4 @@
-"""Exact dot products of vectors of bytes. NumPy has none but in floats, which for a few queries take six times as long."""
+"""Exact dot products of vectors of bytes. For a few queries, NumPy's floats take six times as long."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -25,11 +25,19 @@ export function TryIt({ run }) {
   `;
 }
 
-function Explanation({ run, prediction: { text, intents, scores, entities }, evidence }) {
+function Explanation({ run, prediction: { text, intents, scores, entities, spans, ambiguous }, evidence }) {
   const words = intents.length ? Object.values(evidence).flat() : [];
   const strongest = Math.max(0, ...words.map(({ weight }) => weight));
   const telling = words.filter(({ weight }) => weight > TELLING * strongest);
   const underlined = ({ piece, span }) => (span ? html`<strong class="telling">${piece}</strong>` : piece);
+  const length = [...text].length;
+  const parts = Object.entries(spans).filter(([, { start, end }]) => start > 0 || end < length);
+  const source = ([name, span]) => html`
+    <p class="row">
+      <${IntentDot} id=${run.intent_ids[name]} />
+      <span><bdi class="muted">${name}</bdi> <q dir="auto">${span.text}</q></span>
+    </p>
+  `;
   const ranked = Object.entries(scores).sort(([, one], [, other]) => other - one);
   const bar = ([name, probability]) => html`
     <li>
@@ -43,6 +51,8 @@ function Explanation({ run, prediction: { text, intents, scores, entities }, evi
       <div class="stack">
         <${Answer} run=${run} names=${intents} />
         <p class="utterance" dir="auto">${cut(text, telling).map(underlined)}</p>
+        ${parts.map(source)}
+        ${ambiguous.length > 0 && html`<p class="muted">Ambiguous: it could mean ${ambiguous.join(" or ")}.</p>`}
         <${Entities} entities=${entities} />
       </div>
       <ul class="bars">
