@@ -1,62 +1,92 @@
-"""How often the default detector routes rightly when traffic holds intents that it was never taught."""
+"""What a log does to routing, where traffic is unlike the examples or holds intents that they lack."""
 
 import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from benchmarks.detector import Answers, labelled, train, verdict
-from benchmarks.harness import publish, records, table
+from benchmarks.detector import Answers, labelled, train
+from benchmarks.harness import SHARED, publish, records, table
 from intentry import Record
+from intentry.formats import ReadOptions, read
+
+BOT_NAMES = {"checkbalance": "check_balance", "transfermoney": "transfer_money"}
+NO_REQUESTS = {
+    "contentonly",
+    "thankyou",
+    "confirmation",
+    "openinggreeting",
+    "closinggreeting",
+    "rejection",
+    "outofdomain",
+}
 
 
-def sampled(name: str, per_intent: int) -> list[Record]:
+class Case(NamedTuple):
+    name: str
+    examples: Sequence[Record]
+    log: Sequence[Record]
+    test: Sequence[Record]
+
+
+def first_of_each(examples: Sequence[Record], count: int) -> list[Record]:
     by_intent = defaultdict(list)
-    for record in labelled(name):
+    for record in examples:
         by_intent[record.intents].append(record)
-    draw = random.Random(1)
-    return [record for group in by_intent.values() for record in draw.sample(group, per_intent)]
+    return [record for group in by_intent.values() for record in group[:count]]
 
 
-def half(examples: Sequence[Record]) -> list[Record]:
-    known = set(sorted({record.intents for record in examples})[::2])
+def shuffled(examples: Sequence[Record]) -> list[Record]:
+    return random.Random(1).sample(examples, len(examples))
+
+
+def every(step: int, examples: Sequence[Record]) -> list[Record]:
+    known = set(sorted({record.intents for record in examples})[::step])
     return [record for record in examples if record.intents in known]
 
 
-def main() -> None:
-    banking, clinc, typical = sampled("banking77", 30), sampled("clinc150", 20), labelled("banking77-typical")
-    body = []
-    for name, source, examples, target in [
-        ("banking77, 30 random rows an intent, half", "banking77", half(banking), 0.85),
-        ("banking77, 30 random rows an intent, all", "banking77", banking, 0.89),
-        ("clinc150, 20 random rows an intent, half", "clinc150", half(clinc), 0.86),
-        ("clinc150, 20 random rows an intent, all", "clinc150", clinc, None),
-        ("banking77-typical, half", "banking77", half(typical), 0.8),
-        ("banking77-typical, all", "banking77", typical, 0.72),
-    ]:
-        without, with_log = (
-            Answers.of(train(examples, log), records(source, "test")).figures()["routed rightly"]
-            for log in ((), records(source, "train"))
-        )
-        body.append([name, without, with_log, verdict(with_log, target)])
-
-    traffic = records("hint3-sofmattress", "test")
-    without, with_log = (
-        Answers.of(train(labelled("hint3-sofmattress"), log), traffic[0::2]).figures() for log in ((), traffic[1::2])
+def finance_requests(split: str) -> list[Record]:
+    """Under the bot's names, where it has the intent."""
+    finance = (
+        it for it in records("multidogo", split) if it.domain == "finance" and NO_REQUESTS.isdisjoint(it.intents)
     )
-    for name, what, target in [("", "routed rightly", 0.72), (", those in scope", "in-scope accuracy", 0.65)]:
-        lower = min(without[what], with_log[what])
-        body.append([f"hint3-sofmattress{name}", without[what], with_log[what], verdict(lower, target)])
+    return [Record(it.text, tuple(BOT_NAMES.get(name, name) for name in it.intents)) for it in finance]
 
+
+def cases() -> Iterator[Case]:
+    shortest = first_of_each(sorted(records("dstc11-insurance", "test"), key=lambda record: len(record.text)), 8)
+    calls = records("dstc11-insurance", "train")
+    for name, step in [("all", 1), ("half", 2), ("a quarter", 4)]:
+        yield Case(f"dstc11-insurance, {name}", every(step, shortest), calls[1::2], calls[0::2])
+    chat = records("hint3-sofmattress", "test")
+    yield Case("hint3-sofmattress", labelled("hint3-sofmattress"), chat[1::2], chat[0::2])
+    [bot] = read(SHARED / "formats" / "rasa" / "financial_demo_nlu.yml", ReadOptions())
+    yield Case("Rasa's financial demo, on multidogo", bot.records, finance_requests("valid"), finance_requests("test"))
+    typical, banking = labelled("banking77-typical"), [records("banking77", split) for split in ("train", "test")]
+    yield Case("banking77-typical, all", typical, *banking)
+    yield Case("banking77-typical, half", every(2, typical), *banking)
+    drawn = first_of_each(shuffled(banking[0]), 30)
+    yield Case("banking77, 30 random rows an intent, half", every(2, drawn), *banking)
+
+
+def routing(case: Case, log: Sequence[Record]) -> str:
+    figures = Answers.of(train(case.examples, log), case.test).figures()
+    return f"{figures['routed rightly']:.3f} / {figures['in-scope accuracy']:.3f}"
+
+
+def main() -> None:
     publish(
         __file__,
-        "Out of scope",
-        "The share of test utterances routed rightly: accepted with the right best intent, or rejected if their "
-        "intent is unknown. *Half* labels every second intent in sorted order. The log is the rest of train. For "
-        "hint3-sofmattress, whose test split is live traffic, the odd rows (counted from 1) are scored and the even "
-        "ones are the log; its targets hold with the log and without. The constants were chosen on held-out parts of "
-        "the train splits, on valid splits, and on the even rows of hint3-sofmattress with their labels.",
-        table(["Labelled", "Without the log", "With the log", "Target"], body),
-        uses_adapter=True,
+        "Training with a log",
+        "The share routed rightly (accepted with a true best intent, or rejected if its intent is unknown), of all "
+        "utterances / of those in scope. *Half* and *a quarter* have examples for every second or fourth intent. For "
+        "dstc11-insurance, the examples are each intent's 8 shortest test utterances, and the spoken train split gives "
+        "the log and the scored rows by turns. So does the live chat of hint3-sofmattress. Rasa's bot has multidogo's "
+        "valid finance requests as its log, and is scored on those of test. The log of banking77 is the rest of train.",
+        table(
+            ["Examples", "Without the log", "With the log"],
+            ([case.name, routing(case, ()), routing(case, case.log)] for case in cases()),
+        ),
     )
 
 

@@ -25,7 +25,7 @@ _REACH_AT_EDGE = 0.63
 _FULL_REACH = 1.3
 _FADING = 0.05  # the cosines over which the log's say fades, past its outermost rows
 
-_HALF_CLEAR = 2.5  # words
+_HALF_CLEAR = 3  # words
 _LIKE_AN_EXAMPLE = (
     0.85,
     1.0,

@@ -114,14 +114,17 @@ class _Fitted:
 
     def calibration(self) -> Calibration:
         has_encoder = self.verifiers.features.dense.shape[1] > 0
+        likeness_weight = 1 if has_encoder else 0.5
+        # A tuned encoder draws related requests together, those for unknown intents too.
+        scope_threshold = 1.65 if self.is_tuned else 1.45 if has_encoder else 0.05
         return Calibration(
-            # A tuned encoder draws related requests together, those for unknown intents too.
-            scope_threshold=1.65 if self.is_tuned else 1.45 if has_encoder else 0.05,
-            likeness_weight=1 if has_encoder else 0.5,
+            # Where intents combine, a new combination is like no one example.
+            scope_threshold=scope_threshold - 0.3 * likeness_weight * self.overlap.degree,
+            likeness_weight=likeness_weight,
             # Intents that the labels leave unsaid hold their verifiers down, so less is asked of those.
-            further_threshold=0.4 - self.overlap.degree * (0.9 - 0.3 * self.overlap.stated),
+            further_threshold=0.4 - self.overlap.degree * (0.85 - 0.3 * self.overlap.stated),
             # Verifiers that have seen several intents in one utterance seldom need it cut for them.
-            cut_threshold=(0.75 if has_encoder else 1.25) + self.overlap.degree * self.overlap.stated,
+            cut_threshold=(0.75 if has_encoder else 1.25) + self.overlap.degree * (1 + self.overlap.stated) / 2,
             unknown_intents=0,
             unrelated_cosine=self.unrelated_cosine,
             usual_reach=1,
