@@ -52,7 +52,10 @@ def main() -> None:
         f"own model on the train split. The figures are medians of {ROUNDS} runs.",
         table(
             ["Asked", "0.1.0", "Now", "Times as fast"],
-            [[way, f"{old:.2f}", f"{new:.2f}", f"{old / new:.1f}"] for way, old, new in zip(ways, then, now, strict=True)],
+            [
+                [way, f"{old:.2f}", f"{new:.2f}", f"{old / new:.1f}"]
+                for way, old, new in zip(ways, then, now, strict=True)
+            ],
         ),
     )
 

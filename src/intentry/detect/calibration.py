@@ -21,15 +21,12 @@ _COUNTEREXAMPLE = 4.0
 # far they reach at a usual request.
 SPREAD_RANK = 2.0
 _REACH_CONFIDENCE = 6.0
-_REACH_AT_EDGE = 0.63
-_FULL_REACH = 1.3
+_REACH_AT_EDGE = 0.67
+MOST_SUPPORT = 0.65
 _FADING = 0.05  # the cosines over which the log's say fades, past its outermost rows
 
 _HALF_CLEAR = 3  # words
-_LIKE_AN_EXAMPLE = (
-    0.85,
-    1.0,
-)  # the cosines over which a short text comes to be as clear as the example that it repeats
+_LIKE_AN_EXAMPLE = (0.85, 1.0)  # over these cosines, a short text becomes as clear as the example that it repeats
 _FURTHER_VAGUENESS = 1.5
 
 # Log-odds per unit of score.
@@ -64,7 +61,6 @@ class Calibration:
     """From 0 to 1: how plainly the log holds intents that have no label, and so how far spreading is heeded."""
     unrelated_cosine: float
     """What this encoder gives to texts with nothing in common. Cosines are stretched to make that zero."""
-
     usual_reach: float | None = None
     """The labels' `reach` at a request of the log. A model of format 1 has none, and keeps that format's rules."""
     least_nearness: float = 0
@@ -79,7 +75,8 @@ class Calibration:
         example, counterexample, centre = map(self.stretched, (likeness.example, likeness.counterexample, centre))
         margins = margins - _COUNTEREXAMPLE * (counterexample - example.clip(min=0)).clip(min=0)
         fit = margins + self.likeness_weight * (_EXAMPLE * example + _CENTRE * centre)
-        rank = self.rank(fit, likeness.spread)
+        # Where intents overlap, neighbours share the commonest ones, whatever else they ask.
+        rank = fit + self.likeness_weight * SPREAD_RANK * (1 - 0.7 * self.overlap) * likeness.spread
         best = np.arange(len(rank)), rank.argmax(axis=1)
         confidence = fit[best] + self._support(likeness, rank) - self.scope_threshold
         further = margins + example - example.max(axis=1, keepdims=True) - self.further_threshold
@@ -90,20 +87,16 @@ class Calibration:
             further -= _FURTHER_VAGUENESS * (1 - self.overlap) * (1 - clarity[:, None])
         return Scores(rank, further, confidence, clarity)
 
-    def rank(self, fit: Floats, spread: Floats) -> Floats:
-        # Where intents overlap, neighbours share the commonest ones, whatever else they ask.
-        return fit + self.likeness_weight * SPREAD_RANK * (1 - 0.7 * self.overlap) * spread
-
     def _support(self, likeness: Likeness, rank: Floats) -> Floats:
         """What the log adds to each utterance's confidence."""
         if self.usual_reach is None:
             spread = likeness.spread[np.arange(len(rank)), rank.argmax(axis=1)]
             return np.asarray(self.likeness_weight * self.unknown_intents * 5.0 * (spread - 0.47))
-        reached = (reach(likeness.spread, rank) / self.usual_reach).clip(max=_FULL_REACH)
-        support = self.leniency + self.unknown_intents * _REACH_CONFIDENCE * (reached - _REACH_AT_EDGE)
+        reached = reach(likeness.spread, rank) / self.usual_reach
+        support = self.unknown_intents * (_REACH_CONFIDENCE * (reached - _REACH_AT_EDGE)).clip(max=MOST_SUPPORT)
         say = ((likeness.nearness - self.least_nearness) / _FADING).clip(0, 1)
         # Words alone are a poor guide to both likeness and neighbours.
-        return np.asarray(self.likeness_weight**2 * say * support, np.float32)
+        return np.asarray(self.likeness_weight**2 * say * (support + self.leniency), np.float32)
 
     def log_odds(self, scores: Scores) -> Floats:
         return _SCOPE_SLOPE * (scores.rank - self.scope_threshold)
@@ -130,9 +123,8 @@ def probabilities(scores: Scores) -> Floats:
     highest = given_scope.max(axis=1)
     # Doubt between known intents is no reason to reject, so it stops at one half, unless too little was said to choose.
     worth_routing = highest >= (1 - scores.clarity) / 2
-    top = np.minimum(
-        _sigmoid(_SCOPE_SLOPE * scores.confidence), np.maximum(highest, worth_routing * (0.5 + highest / 10))
-    )
+    lifted = np.maximum(highest, worth_routing * (0.5 + highest / 10))
+    top = np.minimum(_sigmoid(_SCOPE_SLOPE * scores.confidence), lifted)
     found = given_scope * (0.999 * np.minimum(top / highest, 1))[:, None]
     found[best] = top
     return np.asarray(found, np.float32)

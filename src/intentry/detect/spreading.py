@@ -14,6 +14,7 @@ LOG_PER_EXAMPLE = 30
 """The most rows of log to use for each labelled one. Beyond that the labels thin out before they arrive."""
 
 _SEEDS_SAY = 0.4
+_LEAST_SEED = 0.3  # an unknown intent that is close to a known one is often just accepted
 _SEED_RANGE = 0.9  # below the confidence of an intent's best few rows
 _BEST_FEW = 3
 _FEWEST_STEPS = 3
@@ -101,7 +102,7 @@ def _averaging(neighbours: Ints) -> sparse.csr_array:
 def _seeds(confidence: Floats, averaging: sparse.csr_array) -> Bools:
     """For each intent, the clearest of the rows that it wins once they have heard their neighbours in the log."""
     heard = confidence + (averaging @ confidence - averaging.sum(axis=1)[:, None] * confidence) / 2
-    won = (heard > 0) & (np.arange(heard.shape[1]) == heard.argmax(axis=1, keepdims=True))
+    won = (heard > _LEAST_SEED) & (np.arange(heard.shape[1]) == heard.argmax(axis=1, keepdims=True))
     peak = np.sort(heard * won, axis=0)[-_BEST_FEW:].mean(axis=0)
     return np.asarray(won & (heard > peak - _SEED_RANGE))
 

@@ -10,7 +10,7 @@ from intentry.core.arrays import Bools, Floats, Ints
 from intentry.core.partitions import partitions
 from intentry.core.progress import note
 from intentry.core.wording import counted
-from intentry.detect.calibration import Calibration, probabilities
+from intentry.detect.calibration import MOST_SUPPORT, Calibration, probabilities
 from intentry.detect.dual_svm import Features
 from intentry.detect.exemplars import Exemplars, quantised
 from intentry.detect.folds import FOLDS, stratified_folds
@@ -31,7 +31,6 @@ _FEW_EXAMPLES = 5
 _ROWS_AT_ONCE = 1024
 _MOST_LOG_CELLS = 10_000_000  # rows times intents, which bounds the memory
 _UNKNOWN_SHARE = (0.1, 0.2)  # of the log: what is merely oddly put, and what shows intents that nobody has named
-_LENIENCY = 0.65
 
 # Model-written sentences that share no topic, by which an encoder's cosines are put on the default one's scale.
 _UNRELATED = (
@@ -221,7 +220,7 @@ def _with_log(scorer: DefaultScorer, log: Batch, labels: Labels) -> DefaultScore
             usual_reach=spread.usual_reach,
             least_nearness=spread.least_nearness,
             # A log that is smaller than the examples shows less of what traffic is like, as do words alone.
-            leniency=_LENIENCY * (1 - unknown_intents) * min(len(log) / len(labels), 1) * bool(log.vectors.size),
+            leniency=MOST_SUPPORT * (1 - unknown_intents) * min(len(log) / len(labels), 1) * bool(log.vectors.size),
         ),
     )
 
