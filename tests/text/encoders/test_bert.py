@@ -10,7 +10,7 @@ from tests.text.encoders.tiny_bert import CONFIG, INNER, WIDTH, WORDS, random_we
 
 def states(weights, ids, int8, outliers=None):
     return onnxruntime.InferenceSession(bert_graph(weights, CONFIG, int8=int8, outliers=outliers)).run(
-        None, {"input_ids": ids}
+        None, {"input_ids": ids, "attention_mask": np.ones_like(ids)}
     )[0]
 
 
@@ -20,6 +20,17 @@ def test_the_graph_computes_what_a_bert_does(seed, int8, tolerance):
     weights, ids = random_weights(seed), np.random.default_rng(seed).integers(len(WORDS), size=(3, 2 + 9 * seed))
     expected = np.stack([states_by_hand(weights, row) for row in ids])
     assert np.linalg.norm(states(weights, ids, int8) - expected) / np.linalg.norm(expected) < tolerance
+
+
+@pytest.mark.parametrize("int8", [False, True])
+def test_padding_and_neighbours_change_no_bit(int8):
+    session = onnxruntime.InferenceSession(bert_graph(random_weights(), CONFIG, int8=int8))
+    lengths, ids = [2, 5, 5, 9, 20], np.random.default_rng(0).integers(len(WORDS), size=(5, 20))
+    mask = (np.arange(20) < np.array(lengths)[:, None]).astype(np.int64)
+    [together] = session.run(None, {"input_ids": ids, "attention_mask": mask})
+    for row, length in enumerate(lengths):
+        own = np.s_[row : row + 1, :length]
+        assert (together[own] == session.run(None, {"input_ids": ids[own], "attention_mask": mask[own]})[0]).all()
 
 
 def test_naming_an_outlier_keeps_it_from_coarsening_the_other_dimensions():

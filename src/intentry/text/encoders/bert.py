@@ -4,8 +4,9 @@ ONNX Runtime's own quantiser scales a whole batch at once, which makes a text's 
 each token has its own scale, so it depends on nothing else, and no sample of texts is needed to find the scales.
 """
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from itertools import count
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
 from intentry.core.arrays import Floats
 
+_INPUTS = ("input_ids", "attention_mask")
 _RUNTIME = "com.microsoft"
 _RUNTIME_OPERATORS = {"BiasGelu", "FusedMatMul", "MatMulIntegerToFloat"}
 
@@ -25,14 +27,14 @@ _SWAP = [0, 2, 1, 3]  # tokens with heads
 def bert_graph(
     weights: Mapping[str, Floats], config: Mapping[str, Any], *, int8: bool, outliers: Mapping[int, int] | None = None
 ) -> bytes:
-    """`weights` and `config` have Hugging Face's names. All texts of a batch must have the same length.
+    """`weights` and `config` have Hugging Face's names. A batch may be padded, if texts of one length are adjacent.
 
     `outliers` are hidden dimensions so large that they would set each token's scale, and what to divide each by.
     """
     graph = _Graph()
-    states = _Bert(graph, weights, config, int8, outliers or {}).states("input_ids")
+    states = _Bert(graph, weights, config, int8, outliers or {}).states(*_INPUTS)
     return graph.serialised(
-        helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["texts", "tokens"]),
+        [helper.make_tensor_value_info(name, TensorProto.INT64, ["texts", "tokens"]) for name in _INPUTS],
         helper.make_tensor_value_info(states, TensorProto.FLOAT, ["texts", "tokens", config["hidden_size"]]),
     )
 
@@ -42,7 +44,7 @@ def product_graph(columns: NDArray[np.uint8], zero: np.uint8) -> bytes:
     graph = _Graph()
     products = graph("Cast", graph("MatMulInteger", "rows", columns, zero, zero), to=TensorProto.FLOAT)
     return graph.serialised(
-        helper.make_tensor_value_info("rows", TensorProto.UINT8, ["rows", columns.shape[0]]),
+        [helper.make_tensor_value_info("rows", TensorProto.UINT8, ["rows", columns.shape[0]])],
         helper.make_tensor_value_info(products, TensorProto.FLOAT, ["rows", columns.shape[1]]),
     )
 
@@ -53,6 +55,7 @@ class _Graph:
     def __init__(self) -> None:
         self._nodes: list[NodeProto] = []
         self._constants: list[TensorProto] = []
+        self._numbers: Iterator[int] = count()
 
     def __call__(self, operator: str, *inputs: Any, **attributes: Any) -> str:
         return self._add(operator, inputs, 1, attributes)[0]
@@ -60,27 +63,57 @@ class _Graph:
     def split(self, value: str, parts: int, axis: int) -> list[str]:
         return self._add("Split", (value,), parts, {"axis": axis, "num_outputs": parts})
 
-    def serialised(self, given: ValueInfoProto, result: ValueInfoProto) -> bytes:
+    def stacked(self, times: str, width: int, rows_of: Callable[[str], str]) -> str:
+        """The rows that `rows_of` makes from each number below `times`, in one matrix."""
+        outer, self._nodes, self._constants = (self._nodes, self._constants), [], []
+        number, go_on, so_far = (f"loop_{next(self._numbers)}" for _ in range(3))
+        still, more = self("Identity", go_on), self("Concat", so_far, rows_of(number), axis=0)
+        value, flag, matrix = helper.make_tensor_value_info, TensorProto.BOOL, (TensorProto.FLOAT, [None, width])
+        inputs = [value(number, TensorProto.INT64, []), value(go_on, flag, []), value(so_far, *matrix)]
+        outputs = [value(still, flag, []), value(more, *matrix)]
+        body = helper.make_graph(self._nodes, number, inputs, outputs, self._constants)
+        self._nodes, self._constants = outer
+        return self("Loop", times, True, np.zeros((0, width), np.float32), body=body)
+
+    def distinct(self, values: str) -> tuple[str, str]:
+        """In the order in which they come, and how often each does."""
+        found, _, _, counts = self._add("Unique", (values,), 4, {"sorted": 0})
+        return found, counts
+
+    def serialised(self, given: list[ValueInfoProto], result: ValueInfoProto) -> bytes:
         # The versions are stated, since onnx would write its newest, which ONNX Runtime may not know yet.
         opsets = [helper.make_opsetid("", 18), helper.make_opsetid(_RUNTIME, 1)]
-        graph = helper.make_graph(self._nodes, "bert", [given], [result], self._constants)
+        graph = helper.make_graph(self._nodes, "bert", given, [result], self._constants)
         return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString())
 
-    def _add(self, operator: str, inputs: tuple[Any, ...], count: int, attributes: dict[str, Any]) -> list[str]:
+    def _add(self, operator: str, inputs: tuple[Any, ...], results: int, attributes: dict[str, Any]) -> list[str]:
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        outputs = [f"{operator}_{len(self._nodes)}_{number}" for number in range(count)]
+        outputs = [f"{operator}_{next(self._numbers)}" for _ in range(results)]
         domain = _RUNTIME if operator in _RUNTIME_OPERATORS else ""
         self._nodes.append(helper.make_node(operator, names, outputs, domain=domain, **attributes))
         return outputs
 
     def _constant(self, value: Any) -> str:
-        name = f"constant_{len(self._constants)}"
+        name = f"constant_{next(self._numbers)}"
         self._constants.append(numpy_helper.from_array(np.asarray(value), name))
         return name
 
 
+class _Groups(NamedTuple):
+    """The runs of texts that have one length."""
+
+    total: str
+    starts: str
+    ends: str
+    shapes: str
+    """For each: texts, tokens, the heads of queries, keys and values, and a head's width."""
+
+
 class _Bert:
-    """Between layers, a batch is one matrix with a row for each token.
+    """Between layers, a batch is one matrix with a row for each token, and none for padding.
+
+    So texts of several lengths share each pass over the weights. Attention takes one length at a time, and no mask
+    enters a sum: a text's vector is the same to the last bit, whatever is beside it.
 
     ONNX Runtime's fused attention and skip normalisation measured slower on short texts than these plain operators.
     """
@@ -98,14 +131,24 @@ class _Bert:
         self._divisors = np.array([outliers.get(dimension, 1) for dimension in range(self._width)], np.float32)
         self._zeros: dict[int, str] = {}
 
-    def states(self, ids: str) -> str:
-        node, shape = self._node, self._node("Shape", ids)
-        by_head = node("Concat", shape, [3 * self._heads, self._width // self._heads], axis=0)
-        rows = self._normalised(self._as_rows(self._embedded(ids)), "embeddings")
+    def states(self, ids: str, mask: str) -> str:
+        node, groups = self._node, self._groups(mask)
+        is_token = node("Reshape", mask, [-1])
+        rows = node("Gather", self._as_rows(self._embedded(ids)), node("Squeeze", node("NonZero", is_token), [0]))
+        rows = self._normalised(rows, "embeddings")
         for number in range(self._config["num_hidden_layers"]):
             layer = f"encoder.layer.{number}"
-            rows = self._feed_forward(self._attention(rows, by_head, f"{layer}.attention"), layer)
-        return node("Reshape", rows, node("Concat", shape, [self._width], axis=0))
+            rows = self._feed_forward(self._attention(rows, groups, f"{layer}.attention"), layer)
+        return node("Gather", rows, node("Reshape", node("Sub", node("CumSum", is_token, 0), 1), node("Shape", ids)))
+
+    def _groups(self, mask: str) -> _Groups:
+        node = self._node
+        lengths, texts = node.distinct(node("ReduceSum", mask, [1], keepdims=0))
+        lengths = node("Unsqueeze", lengths, [1])
+        sizes = node("Mul", node("Unsqueeze", texts, [1]), lengths)
+        ends = node("CumSum", sizes, 0)
+        shapes = node("Add", node("Mul", lengths, [0, 1, 0, 0]), [-1, 0, 3 * self._heads, self._width // self._heads])
+        return _Groups(node("Size", sizes), node("Sub", ends, sizes), ends, shapes)
 
     def _embedded(self, ids: str) -> str:
         node = self._node
@@ -121,18 +164,22 @@ class _Bert:
             found = node("Gather", words, ids)
         return node("Add", found, node("Slice", places + kinds[0], [0], node("Shape", ids, start=1)))
 
-    def _attention(self, rows: str, by_head: str, name: str) -> str:
+    def _attention(self, rows: str, groups: _Groups, name: str) -> str:
         node = self._node
         weight, bias = (
             np.concatenate([self._weights[f"{name}.self.{part}.{kind}"] for part in ("query", "key", "value")])
             for kind in ("weight", "bias")
         )
-        heads = node(
-            "Transpose", node("Reshape", node("Add", self._hidden_product(rows, weight), bias), by_head), perm=_SWAP
-        )
-        queries, keys, values = node.split(heads, 3, axis=1)
-        scores = node("FusedMatMul", queries, keys, transB=1, alpha=(self._width // self._heads) ** -0.5)
-        mixed = self._as_rows(node("Transpose", node("MatMul", node("Softmax", scores), values), perm=_SWAP))
+        projected = node("Add", self._hidden_product(rows, weight), bias)
+
+        def attended(group: str) -> str:
+            start, end, shape = (node("Gather", each, group) for each in (groups.starts, groups.ends, groups.shapes))
+            heads = node("Transpose", node("Reshape", node("Slice", projected, start, end), shape), perm=_SWAP)
+            queries, keys, values = node.split(heads, 3, axis=1)
+            scores = node("FusedMatMul", queries, keys, transB=1, alpha=(self._width // self._heads) ** -0.5)
+            return self._as_rows(node("Transpose", node("MatMul", node("Softmax", scores), values), perm=_SWAP))
+
+        mixed = node.stacked(groups.total, self._width, attended)
         return self._output(self._product(mixed, self._weights[f"{name}.output.dense.weight"]), rows, name)
 
     def _feed_forward(self, rows: str, name: str) -> str:

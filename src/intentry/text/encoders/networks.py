@@ -1,8 +1,7 @@
 """What turns a window of text into a vector: ONNX Runtime or, for models that it cannot run, sentence-transformers."""
 
 import os
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Protocol
@@ -11,7 +10,6 @@ import numpy as np
 
 from intentry.core.arrays import Floats
 from intentry.core.extras import import_extra
-from intentry.core.partitions import partitions
 from intentry.text.encoders.windows import Window
 
 POOLINGS: dict[str, Callable[[Floats], Floats]] = {
@@ -33,7 +31,9 @@ class Network(Protocol):
 
 
 class OnnxNetwork:
-    def __init__(self, graph: Path | bytes, vocabulary: Path, pooling: str, truncate_at: int | None) -> None:
+    def __init__(
+        self, graph: Path | bytes, vocabulary: Path, pooling: str, truncate_at: int | None, *, skips_padding: bool
+    ) -> None:
         from tokenizers import Tokenizer
 
         self._session = onnx_session(graph)
@@ -44,23 +44,36 @@ class OnnxNetwork:
         self._tokenizer.no_truncation()
         if truncate_at:
             self._tokenizer.enable_truncation(truncate_at)
-        self._pool = POOLINGS[pooling]
+        self._pool, self._skips_padding = POOLINGS[pooling], skips_padding
 
     def tokenize(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text).ids)
 
     def embed(self, windows: Sequence[Window]) -> Floats:
-        # Batches of equal length need no padding, which is faster and leaves each row independent of the others.
-        by_length = defaultdict(list)
-        for row, window in enumerate(windows):
-            by_length[len(window.tokens)].append(row)
         vectors = np.empty((len(windows), self._width), np.float32)
-        for length, rows in by_length.items():
-            for batch in partitions(rows, max(1, _TOKENS_PER_BATCH // length)):
-                ids = np.array([windows[row].tokens for row in batch], np.int64)
-                feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-                vectors[batch] = self._pool(self._session.run(None, {name: feed[name] for name in self._inputs})[0])
+        lengths = [len(window.tokens) for window in windows]
+        for batch in self._batches(lengths):
+            mask = np.arange(lengths[batch[-1]]) < np.array([[lengths[row]] for row in batch])
+            ids = np.zeros(mask.shape, np.int64)
+            ids[mask] = [token for row in batch for token in windows[row].tokens]
+            feed = {"input_ids": ids, "attention_mask": mask.astype(np.int64), "token_type_ids": np.zeros_like(ids)}
+            states = self._session.run(None, {name: feed[name] for name in self._inputs})[0]
+            for at, row in enumerate(batch):
+                vectors[row] = self._pool(states[at : at + 1, : lengths[row]])
         return vectors
+
+    def _batches(self, lengths: Sequence[int]) -> Iterator[list[int]]:
+        """Positions, shortest first. Other people's graphs get no padding, which would shift a row's last digits."""
+        batch, tokens = list[int](), 0
+        for row in sorted(range(len(lengths)), key=lengths.__getitem__):
+            is_full = tokens + lengths[row] > _TOKENS_PER_BATCH
+            if batch and (is_full or not (self._skips_padding or lengths[row] == lengths[batch[0]])):
+                yield batch
+                batch, tokens = [], 0
+            batch.append(row)
+            tokens += lengths[row]
+        if batch:
+            yield batch
 
 
 class TorchNetwork:

@@ -16,6 +16,7 @@ from intentry.text.encoders.networks import Network, OnnxNetwork, TorchNetwork
 # Stored models hold checksums that include this. Whoever changes the vectors that `bert.py` or `windows.py` give must
 # add a version, and keep this one's behaviour, as `first_release` keeps the one before.
 _VERSION = 2
+_GRAPH = 2  # raised when `bert.py` reaches the same vectors by another graph, so that a kept one is built again
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def network(recipe: Recipe) -> Network:
 
 
 def _bert(recipe: Recipe) -> Network:
-    kept = cache_folder() / "encoders" / f"{recipe.checksum[:16]}.onnx"
+    kept = cache_folder() / "encoders" / f"{recipe.checksum[:16]}-{_GRAPH}.onnx"
     with suppress(Exception):  # it is missing or damaged, and so is built again
         return _on_onnx(recipe, kept)
 
@@ -75,4 +76,6 @@ def _bert(recipe: Recipe) -> Network:
 def _on_onnx(recipe: Recipe, graph: Path | bytes) -> Network:
     plan = recipe.plan
     truncate_at = plan.most_tokens if recipe.first_release else None
-    return OnnxNetwork(graph, recipe.folder.path / TOKENIZER, plan.pooling, truncate_at)
+    return OnnxNetwork(
+        graph, recipe.folder.path / TOKENIZER, plan.pooling, truncate_at, skips_padding=plan.runtime != Runtime.ONNX
+    )
