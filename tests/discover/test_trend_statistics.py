@@ -127,7 +127,7 @@ def test_a_stray_date_does_not_choose_the_period():
 
 
 @pytest.mark.parametrize(
-    ("earlier", "recent", "is_new"), [(0, 22, True), (0, 300, True), (60, 90, False), (0, 0, False)]
+    ("earlier", "recent", "is_new"), [(0, 22, True), (0, 300, True), (60, 90, False), (14, 80, False), (0, 0, False)]
 )
 def test_a_group_is_new_only_if_it_was_absent_and_not_if_it_only_grew(earlier, recent, is_new):
     random = np.random.default_rng(0)

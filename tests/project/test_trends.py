@@ -166,6 +166,8 @@ def test_a_new_group_becomes_an_intent_in_one_change_that_undoes(project):
         project.trends.adopt(new.id)
     project.history.undo(outcome.event)
     assert project.trends.by() == before
+    project.labels.add(project.trends.new_utterances(new.id).selection, "refund")
+    assert project.trends.new() == []
 
 
 def test_a_part_finished_month_is_marked(project):

@@ -31,7 +31,7 @@ class Tally(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Contrast:
+class Deviation:
     """One reason's share in some groups, against its share in others."""
 
     reason: int
@@ -57,7 +57,7 @@ class Contrast:
         return -1 if self.kind == "fell" else 1
 
 
-def changes_over_time(tally: Tally, partial: Bools, segments: Sequence[Tally] = ()) -> list[Contrast]:
+def changes_over_time(tally: Tally, partial: Bools, segments: Sequence[Tally] = ()) -> list[Deviation]:
     """The groups are in order. No fall rests on a `partial` one, which may be the first or the last."""
     found = _unexplained(_scan(tally, partial, 1), tally)
     changes, moved = [_placed(it, tally, segments) for it in found], {it.reason for it in found}
@@ -74,7 +74,7 @@ def changes_over_time(tally: Tally, partial: Bools, segments: Sequence[Tally] = 
     return changes
 
 
-def differences(tally: Tally) -> list[Contrast]:
+def differences(tally: Tally) -> list[Deviation]:
     """The groups have no order. For each reason, the group in which it is most clearly commoner than elsewhere."""
     groups, reasons = len(tally.totals), _common(tally)
     if groups < 2 or not len(reasons):
@@ -98,7 +98,7 @@ def standard_errors(before: Doubles, of_before: Doubles, after: Doubles, of_afte
     return np.asarray(np.sign(surplus) * np.sqrt(2 * np.maximum(half, 0)))
 
 
-def _scan(tally: Tally, partial: Bools, budget: float) -> list[Contrast]:
+def _scan(tally: Tally, partial: Bools, budget: float) -> list[Deviation]:
     """Each reason's clearest change, and then the clearest since that one, and so on."""
     groups, reasons = len(partial), _common(tally)
     if groups < 2 or not len(reasons):
@@ -123,7 +123,7 @@ def _scan(tally: Tally, partial: Bools, budget: float) -> list[Contrast]:
 
 def _best(
     tally: Tally, reasons: Ints, kind: Kind, span: range, runs: tuple[Ints, Ints], needed: Doubles
-) -> Iterator[Contrast]:
+) -> Iterator[Deviation]:
     """For each of these reasons, the run of groups that stands out most, if it does so by as much as is needed."""
     starts, stops = runs
     if len(starts):
@@ -131,7 +131,7 @@ def _best(
         strengths = _strengths(some, span, starts, stops, -1 if kind == "fell" else 1)
         for column in np.flatnonzero(strengths.max(axis=0) > needed[reasons]).tolist():
             reason, at = int(reasons[column]), strengths[:, column].argmax()
-            yield Contrast(reason, kind, range(starts[at], stops[at]), span, strengths[at, column], needed[reason])
+            yield Deviation(reason, kind, range(starts[at], stops[at]), span, strengths[at, column], needed[reason])
 
 
 def _steps(span: range) -> tuple[Ints, Ints]:
@@ -180,9 +180,9 @@ def _scatter(tally: Tally) -> Doubles:
     return np.asarray(np.sqrt(ratio.clip(min=1)))
 
 
-def _unexplained(changes: Sequence[Contrast], tally: Tally) -> list[Contrast]:
+def _unexplained(changes: Sequence[Deviation], tally: Tally) -> list[Deviation]:
     """When one reason surges, every other's share shrinks. Those are kept only if they moved among the rest too."""
-    kept: list[Contrast] = []
+    kept: list[Deviation] = []
     for change in sorted(changes, key=lambda it: (-round(it.strength, 6), -it.sign)):
         counts, totals = change.sides(tally.counts), change.sides(tally.totals)
         moved = counts[1] / totals[1] - counts[0] / totals[0]
@@ -194,7 +194,7 @@ def _unexplained(changes: Sequence[Contrast], tally: Tally) -> list[Contrast]:
     return kept
 
 
-def _placed(change: Contrast, tally: Tally, segments: Sequence[Tally]) -> Contrast:
+def _placed(change: Deviation, tally: Tally, segments: Sequence[Tally]) -> Deviation:
     """With the segment that it is confined to, if there is one."""
     apart = [_sets_apart(change, tally, segment) for segment in segments]
     if apart and max(apart) > -ndtri(_FALSE_SEGMENT / len(segments)):
@@ -202,7 +202,7 @@ def _placed(change: Contrast, tally: Tally, segments: Sequence[Tally]) -> Contra
     return change
 
 
-def _sets_apart(change: Contrast, tally: Tally, segment: Tally) -> float:
+def _sets_apart(change: Deviation, tally: Tally, segment: Tally) -> float:
     """By how many standard errors it is larger in the segment than elsewhere, or 0 unless it is clear only there.
 
     Ratios are compared, so a reason that only one queue ever takes is not said to have changed in that queue.

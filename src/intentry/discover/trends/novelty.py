@@ -18,11 +18,13 @@ from intentry.discover.geometry import sample
 _MOST_SEEDS, _NEIGHBOURS = 2000, 12
 _TRIES = 30  # that come to nothing, for each window
 _ROUNDS = 4
-_GROWTH_SOUGHT, _LEAST_GROWTH = 12, 5  # times the earlier share
+_GROWTH_SOUGHT = 12  # times the earlier share
 _AWAY = 0.5  # the weight of the earlier neighbours, against the group's own members
 _LEAST_LIKENESS = 0.5  # of a typical member's
 _FEWEST = 5  # conversations
+_STRAYS, _STRAYS_EACH = 3, 0.06  # earlier conversations, or fewer in a short log; with more, it has only risen
 _FALSE_ALARMS = 0.012  # divided among the conversations, each of which could be a group's centre
+_FOR_OTHER_WINDOWS = 0.2  # of that
 _NEARBY = 300  # points
 
 
@@ -36,7 +38,8 @@ class Novelty:
 
 
 def find_novelties(points: Floats, point_of: Ints, unit_of: Ints, windows: Sequence[Bools]) -> list[Novelty]:
-    """Each request has a unit row of `points` and a conversation. Each window is one choice of the recent requests."""
+    """Each request has a unit row of `points` and a conversation. Each window is one choice of the recent requests,
+    and the first is the likeliest."""
     if not any(it.any() and not it.all() for it in windows):
         return []
     recent = np.unique(point_of[np.logical_or.reduce(windows)])
@@ -76,7 +79,7 @@ class _Search:
             if tried[start].mean() < 0.5:
                 novelty = self._grown(start)
                 tried[start] = tried[self._point_of[novelty.requests]] = True
-                if novelty.chance * self._units < _FALSE_ALARMS:
+                if novelty.chance * self._units < _FALSE_ALARMS * (_FOR_OTHER_WINDOWS if self._window else 1):
                     found.append(novelty)
                 else:
                     failures += 1
@@ -125,7 +128,8 @@ class _Search:
         are as recent as the group is, so those set the odds where they are the higher."""
         count, beyond = int(recent[:size].sum()), recent[size : 4 * size]
         usual = self._usual
-        if count < _FEWEST or count / usual < _LEAST_GROWTH * (size - count) / (1 - usual):
+        strays = (_STRAYS + _STRAYS_EACH * count) * min((1 - usual) / usual / 2, 1)
+        if count < _FEWEST or size - count > strays:
             return 1.0
         local = (beyond.sum() + _NEIGHBOURS * usual) / (len(beyond) + _NEIGHBOURS)
         return float(bdtrc(count - 1, size, max(usual, local)))

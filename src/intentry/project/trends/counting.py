@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from intentry.core.arrays import Bools, Doubles, Ints
-from intentry.discover.trends.changes import Contrast, Tally, changes_over_time, differences
+from intentry.discover.trends.changes import Deviation, Tally, changes_over_time, differences
 from intentry.project.trends.reasons import Pairs, Reasons
 from intentry.project.trends.traffic import NO_GROUP, Division, Traffic
 from intentry.report.trends import Measure, Segment, Share
@@ -39,7 +39,7 @@ class GroupCounts:
             for value, tally in zip(division.names, self._tallies(division.group_of, len(division.names)), strict=True)
         }
 
-    def changes(self) -> list[tuple[Contrast, Segment | None, tuple[float, float]]]:
+    def changes(self) -> list[tuple[Deviation, Segment | None, tuple[float, float]]]:
         """Each with its two shares. Those that move the most traffic come first."""
         segments = self._segments() if self.division.ordered else {}
         partial = np.isin(range(len(self.division.names)), self.division.partial)
@@ -65,7 +65,7 @@ class GroupCounts:
             map(_measure, counts.tolist(), totals.tolist())
         )
 
-    def _evenly_answered(self, change: Contrast) -> bool:
+    def _evenly_answered(self, change: Deviation) -> bool:
         """A month that only inherited its labels has them for its repeated wordings, which are no fair sample."""
         answered = change.sides(self.tally.totals) / change.sides(self.per_group(self.grouped))
         return bool(answered.min() >= _EVEN * answered.max())

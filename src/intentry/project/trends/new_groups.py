@@ -1,6 +1,7 @@
-"""What is new in a project's traffic. The search reads no label, and its result is kept, by id."""
+"""What is new in a project's traffic. The search itself reads no label, so its result is kept, by id."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ from intentry.project.workspace import Workspace
 _RESULT = "new groups"
 _KEPT = 8  # one for each filter
 _LEAST_EARLIER = 0.25  # of the traffic
+_KNOWN = 10  # earlier conversations with an intent
 _EXAMPLES = 4
 
 _Groups = list[tuple[int, list[int]]]
@@ -42,6 +44,8 @@ class Arrival:
     count: int
     out_of: int
     earlier: int
+    intent: int | None
+    """The one that people have given most of it."""
 
     def examples(self, corpus: Corpus) -> list[str]:
         first = np.sort(np.unique(corpus.family_of[self.rows], return_index=True)[1])
@@ -70,7 +74,10 @@ class ArrivalSearch:
         times = traffic.times[traffic.dated]
         times = times[times <= np.quantile(times, 0.998, method="higher")]  # a mistyped year is not the present
         period = suitable_period(times)
-        days = np.array(periods_of(times, period).starts[-2:], "datetime64[D]").astype(int).tolist()
+        periods = periods_of(times, period)
+        days, sizes = np.array(periods.starts[-2:], "datetime64[D]").astype(int).tolist(), np.bincount(periods.of_times)
+        if 2 * sizes[-1] >= sizes[-2:].max():  # unless it has barely begun, the last period comes first
+            days.reverse()
         if period == Period.MONTH:
             days.append(times.max() // DAY - 6)
         days = [day for day in days if np.mean(times < day * DAY) >= _LEAST_EARLIER] or [max(days)]
@@ -92,7 +99,8 @@ class ArrivalSearch:
             rows = corpus.rows_present(np.array(ids, np.int64))
             rows = rows[traffic.requests[rows]]
             is_recent = self._windows[window][traffic.unit_of[rows]]
-            if 2 * is_recent.sum() > len(ids):  # otherwise people have since ignored it
+            ignored = 2 * is_recent.sum() <= len(ids)
+            if not ignored and not self._was_known(self._intent_of(rows[is_recent]), self._windows[window]):
                 groups.append((self._windows[window], rows[is_recent], rows[~is_recent]))
         groups.sort(key=lambda it: -len(it[1]))
         families = (np.unique(corpus.family_of[rows]) for _, rows, _ in groups)
@@ -105,7 +113,20 @@ class ArrivalSearch:
         if self._dated:
             start = traffic.times[units].min() // DAY * DAY
             since, recent = datetime.fromtimestamp(start, UTC).date(), traffic.times >= start
-        return Arrival(name, rows, since, len(units), int(recent.sum()), len(np.unique(traffic.unit_of[earlier])))
+        strays = len(np.unique(traffic.unit_of[earlier]))
+        return Arrival(name, rows, since, len(units), int(recent.sum()), strays, self._intent_of(rows))
+
+    def _intent_of(self, rows: Ints) -> int | None:
+        labels = map(self._workspace.state().labels.of, self._corpus.ids[rows].tolist())
+        commonest = Counter(intent for label in labels for intent in label.by_people.intents).most_common(1)
+        return next((intent for intent, count in commonest if 2 * count > len(rows)), None)
+
+    def _was_known(self, intent: int | None, recent: Bools) -> bool:
+        """Only people can say that a group belongs to an old intent. A detector says so of most new ones."""
+        if intent is None:
+            return False
+        having = self._traffic.having(self._corpus.mask(self._workspace.state().labels.having(intent)))
+        return bool((having & ~recent).sum() >= _KNOWN)
 
     def _kept(self) -> _Groups | None:
         if not any(it.any() and not it.all() for it in self._recent):

@@ -133,7 +133,7 @@ class Trends:
         """Make an intent of the new group with this id and label its requests, as one change that undoes."""
         traffic, arrival = self._arrival(group, where)
         if name is None:
-            if intent := self._labelled_as(traffic, arrival):
+            if intent := self._labelled_as(arrival):
                 raise ConflictError(f"Most of this group is already labelled {intent}. Name the new intent to go on.")
             names = (arrival.name if number == 1 else f"{arrival.name}-{number}" for number in count(1))
             name = next(it for it in names if not self._workspace.state().find_intent(it))
@@ -174,7 +174,7 @@ class Trends:
         for arrival in arrivals:
             has = Counter(names[at] for at in reasons.pairs.reasons[np.isin(reasons.pairs.rows, arrival.rows)].tolist())
             name = hide.name(arrival.name, [corpus.texts[row] for row in arrival.rows])
-            counted_as, intent = dict(has.most_common()), self._labelled_as(traffic, arrival)
+            counted_as, intent = dict(has.most_common()), self._labelled_as(arrival)
             groups.append(
                 NewGroup(
                     id=int(corpus.ids[arrival.rows[0]]),
@@ -199,11 +199,8 @@ class Trends:
                 return traffic, arrival
         raise NotFoundError(f"There is no new group {group}. The log or the filter may have changed; see the trends.")
 
-    def _labelled_as(self, traffic: Traffic, arrival: Arrival) -> str | None:
-        state = self._workspace.state()
-        labels = map(state.labels.of, traffic.corpus.ids[arrival.rows].tolist())
-        commonest = Counter(intent for label in labels for intent in label.by_people.intents).most_common(1)
-        return next((state.intents[intent].name for intent, has in commonest if 2 * has > len(arrival.rows)), None)
+    def _labelled_as(self, arrival: Arrival) -> str | None:
+        return self._workspace.state().intent(arrival.intent).name if arrival.intent else None
 
 
 def _groups(counts: GroupCounts, division: Division, shown: dict[str, int]) -> list[Group]:

@@ -2,7 +2,7 @@
 
 from intentry.core.shares import ShareBasis
 from intentry.core.wording import counted
-from intentry.discover.trends.changes import Contrast
+from intentry.discover.trends.changes import Deviation
 from intentry.discover.trends.periods import Period
 from intentry.project.trends.new_groups import Arrival
 from intentry.project.trends.traffic import Division
@@ -11,7 +11,7 @@ from intentry.report.wording import long_date, percent
 
 
 def change_sentence(
-    name: str, change: Contrast, shares: tuple[float, float], division: Division, segment: Segment | None, unit: str
+    name: str, change: Deviation, shares: tuple[float, float], division: Division, segment: Segment | None, unit: str
 ) -> str:
     before, after = map(percent, shares)
     first, last = (_group(division, change.inside[at]) for at in (0, -1))
