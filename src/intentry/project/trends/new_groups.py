@@ -80,8 +80,11 @@ class ArrivalSearch:
             days.reverse()
         if period == Period.MONTH:
             days.append(times.max() // DAY - 6)
-        days = [day for day in days if np.mean(times < day * DAY) >= _LEAST_EARLIER] or [max(days)]
-        return cls(workspace, traffic, traffic.dated, [traffic.times >= day * DAY for day in days], dated=True)
+        settled = [day for day in days if np.mean(times < day * DAY) >= _LEAST_EARLIER]
+        if not settled and not traffic.dated.all():  # a server's first day, after files that had no times
+            return cls(workspace, traffic, np.ones_like(traffic.dated), [traffic.dated], dated=True)
+        windows = [traffic.times >= day * DAY for day in settled or [max(days)]]
+        return cls(workspace, traffic, traffic.dated, windows, dated=True)
 
     @classmethod
     def of_last(cls, workspace: Workspace, traffic: Traffic, division: Division) -> Self:
