@@ -123,7 +123,7 @@ def test_a_numeric_column_counts_once_for_each_conversation_and_an_id_not_at_all
     assert [(it.name, it.total) for it in trend.groups] == [("north", 200), ("south", 200)]
     bands = project.trends.by("handle time", new=False).groups
     assert bands[0].name.startswith("under") and sum(it.total for it in bands) == 600
-    assert project.trends.choices().by == ["month", "week", "day", "source", "handle time", "queue"]
+    assert project.trends.choices().by == ["month", "week", "day", "source", "queue", "handle time"]
 
 
 @pytest.mark.parametrize("by", ["month", "queue", "source"])

@@ -55,14 +55,22 @@ def report(
     output: Annotated[
         Path, typer.Option("--output", "-o", help="Ends in .html for a summary, or in .xlsx for a workbook.")
     ] = Path("summary.html"),
+    by: Annotated[
+        str | None,
+        typer.Option(metavar="GROUPING", help="For the summary's trend: day, week, month, source or a column."),
+    ] = None,
     mask: MaskOption = True,
 ) -> None:
-    """Write summary statistics with charts, or a workbook of intents, utterances, clusters and the last test."""
+    """Write a summary of trends with charts, or a workbook of intents, utterances, clusters and the last test."""
     if output.suffix.lower() not in (".html", ".xlsx"):
         raise InputError(f"A report cannot be written as {output.name}. End the name in .html or .xlsx.")
+    if by and output.suffix.lower() == ".xlsx":
+        raise typer.BadParameter("--by goes with a summary, whose name ends in .html.")
     with open_project(location) as project:
-        write = project.reports.workbook if output.suffix.lower() == ".xlsx" else project.reports.summary
-        write(output, mask=mask)
+        if output.suffix.lower() == ".xlsx":
+            project.reports.workbook(output, mask=mask)
+        else:
+            project.reports.summary(output, by=by, mask=mask)
     say(f"Wrote {output}.")
     suggest("open", project.location)
 

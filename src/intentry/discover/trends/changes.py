@@ -128,7 +128,7 @@ def _best(
     starts, stops = runs
     if len(starts):
         some = Tally(tally.counts[:, reasons], tally.alike[:, reasons], tally.totals)
-        strengths = _strengths(some, span, starts, stops, -1 if kind == "fell" else 1)
+        strengths = _strengths(some, span, starts, stops, -1 if kind == "fell" else 1, needed[reasons])
         for column in np.flatnonzero(strengths.max(axis=0) > needed[reasons]).tolist():
             reason, at = int(reasons[column]), strengths[:, column].argmax()
             yield Deviation(reason, kind, range(starts[at], stops[at]), span, strengths[at, column], needed[reason])
@@ -145,27 +145,25 @@ def _peaks(span: range) -> tuple[Ints, Ints]:
     return np.concatenate(starts), np.concatenate([it + n for it, n in zip(starts, _PEAK_LENGTHS, strict=True)])
 
 
-def _strengths(tally: Tally, span: range, starts: Ints, stops: Ints, sign: int) -> Doubles:
+def _strengths(tally: Tally, span: range, starts: Ints, stops: Ints, sign: int, needed: Doubles) -> Doubles:
     """For each run of groups and each reason, how clearly its share is above (or below) that of the rest of `span`."""
+    counts, alike, totals = (np.insert(values.cumsum(axis=0), 0, 0, axis=0) for values in tally)
+    inside, total = totals[stops] - totals[starts], max(totals[span.stop] - totals[span.start], 1)
+    pooled = (counts[span.stop] - counts[span.start]) / total
+    # The plain z test is quick, and the better test never gives more than root two times as much.
+    surplus = sign * (counts[stops] - counts[starts] - np.outer(inside, pooled))
+    spread = np.sqrt(inside * (1 - inside / total)), np.sqrt((pooled * (1 - pooled)).clip(min=0))
+    runs, reasons = np.nonzero(surplus > np.outer(spread[0], spread[1] * needed / np.sqrt(2)))
 
-    def sides(values: Doubles) -> tuple[Doubles, Doubles]:
-        running = np.vstack([np.zeros(values.shape[1]), values.cumsum(axis=0)])
-        inside = running[stops] - running[starts]
-        return running[span.stop] - running[span.start] - inside, inside
+    def sides(running: Doubles) -> tuple[Doubles, Doubles, Doubles, Doubles]:
+        after = running[stops[runs], reasons] - running[starts[runs], reasons]
+        return (running[span.stop] - running[span.start])[reasons] - after, total - inside[runs], after, inside[runs]
 
-    (before, after), (of_before, of_after) = sides(tally.counts), sides(tally.totals[:, None])
+    before, of_before, after, of_after = sides(counts)
     odds = after * (of_before - before), before * (of_after - after)
-    surplus = after * of_before - before * of_after
-    # The plain z test is quick, and what it finds unremarkable the better test would too.
-    spread = of_before * of_after * (before + after) * (1 - (before + after) / np.maximum(of_before + of_after, 1))
-    runs, reasons = np.nonzero((odds[sign < 0] > _LEAST_ODDS_RATIO * odds[sign > 0]) & (surplus**2 > 4 * spread))
-    strengths = np.zeros(before.shape)
-    strengths[runs, reasons] = np.minimum(
-        *(
-            sign * standard_errors(outside[runs, reasons], of_before[runs, 0], inside[runs, reasons], of_after[runs, 0])
-            for outside, inside in ((before, after), sides(tally.alike))
-        )
-    )
+    clear = np.minimum(sign * standard_errors(*sides(counts)), sign * standard_errors(*sides(alike)))
+    strengths = np.zeros(surplus.shape)
+    strengths[runs, reasons] = clear * (odds[sign < 0] > _LEAST_ODDS_RATIO * odds[sign > 0])
     return strengths
 
 
