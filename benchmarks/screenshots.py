@@ -1,6 +1,7 @@
 """Takes the pictures in docs/images, on the demo's model-written sample."""
 
 import os
+import re
 import tempfile
 from pathlib import Path
 
@@ -8,25 +9,12 @@ from playwright.sync_api import Browser, Page
 
 from benchmarks.browser import VIEWPORT, chromium, workbench
 from benchmarks.harness import ROOT
-from intentry import Project
 from intentry.project.demo import build_demo
 from intentry.project.selection import Selection
 
 IMAGES = ROOT / "docs" / "images"
 
-# A few minutes' work on the demo: each of these clusters, known by one of its calls, becomes an intent.
-NAMED = {
-    "my bill is way too high": "high_bill",
-    "meter reading": "meter_reading",
-    "speak to a representative": "reach_an_agent",
-}
-# These become the one cluster that is shown, whose rows hold entities.
-MERGED = ("pay towards my bill today", "wanna put on my account", "knock")
-CLUSTERS = 70
-
-
-def cluster_of(project: Project, text: str) -> int:
-    return project.clusters.by_utterance()[project.search(text).ids[0]]
+INTENTS = 11  # the largest clusters become intents, and the rest are left to label
 
 
 def visit(browser: Browser, url: str, sign: str, scheme: str = "light") -> Page:
@@ -52,25 +40,37 @@ def lasso(page: Page, box: dict[str, float], reach: int = 70) -> None:
     page.mouse.up()
 
 
+def explore(browser: Browser, url: str, cluster: int, name: str) -> None:
+    page = visit(browser, f"{url}/explore?cluster={cluster}", ".family")
+    page.locator(".family .size", has_text=re.compile(r"\b[2-9]\b")).first.click()
+    page.mouse.move(0, 0)
+    keep(page, name, ".members li")
+
+
 def main() -> None:
     os.environ["LOGNAME"] = "demo"  # the name in the sidebar
-    with tempfile.TemporaryDirectory() as folder:
-        with build_demo(path := Path(folder, "demo.intentry")) as project:
-            project.clusters.recut(CLUSTERS)
-            for text, name in NAMED.items():
-                project.intents.create(name, Selection(families=project.clusters.family_ids(cluster_of(project, text))))
-            project.clusters.draw_map()
-            shown = project.clusters.merge({cluster_of(project, words) for words in MERGED}).id
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        build_demo(path := Path(folder, "demo.intentry")) as project,
+        workbench("open", path) as url,
+        chromium() as browser,
+    ):
+        keep(visit(browser, f"{url}/trends", ".multiples"), "trends", ".new-group")
+        clusters = project.clusters.list().clusters
+        explore(browser, url, next(it.id for it in clusters if it.name == "bill-high"), "workbench")
 
-        with workbench("open", path) as url, chromium() as browser:
-            page = visit(browser, f"{url}/explore?cluster={shown}", ".family")
-            page.locator(".family", has_text="dollars").locator(".size").first.click()
-            page.mouse.move(0, 0)
-            keep(page, "workbench", ".members li")
+        project.clusters.draw_map()
+        page = visit(browser, f"{url}/explore?view=map", ".caption", "dark")
+        lasso(page, page.locator(".caption").first.bounding_box())
+        keep(page, "map", ".family")
 
-            page = visit(browser, f"{url}/explore?view=map", ".caption", "dark")
-            lasso(page, page.locator(".caption").first.bounding_box())
-            keep(page, "map", ".family")
+        for cluster in clusters[:INTENTS]:
+            project.intents.create(cluster.name, Selection(families=project.clusters.family_ids(cluster.id)))
+        explore(browser, url, clusters[INTENTS].id, "explore")
+        project.train()
+        project.release(Path(folder, "model"))
+        keep(visit(browser, f"{url}/label", ".said"), "label", ".options")
+        keep(visit(browser, f"{url}/model", ".figures"), "model", ".try-it")
 
 
 if __name__ == "__main__":

@@ -77,7 +77,6 @@ class Predictions:
         rows = np.flatnonzero(self.answer_of != _UNKNOWN)
         return {
             "run": [self.run.id, self.run.at],
-            "sources": [[source.id, source.imported_at] for source in self._workspace.state().sources.values()],
             "answers": list(self.answers),
             "ids": self._corpus.ids[rows].tolist(),
             "answer_of": self.answer_of[rows].tolist(),
@@ -87,11 +86,7 @@ class Predictions:
         if payload["run"] != [self.run.id, self.run.at]:
             return
         corpus, ids = self._corpus, np.array(payload["ids"], np.int64)
-        # An erased utterance's id may have gone to a later import.
-        same = [
-            it.id for it in self._workspace.state().sources.values() if [it.id, it.imported_at] in payload["sources"]
-        ]
-        rows = np.flatnonzero(corpus.mask(ids) & np.isin(corpus.source_ids, same))
+        rows = corpus.rows_present(ids)
         numbers = np.array([self._number(tuple(answer)) for answer in payload["answers"]], np.int64)
         self.answer_of[rows] = numbers[np.array(payload["answer_of"], np.int64)[np.searchsorted(ids, corpus.ids[rows])]]
 
