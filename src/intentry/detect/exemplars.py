@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from intentry.core.arrays import Bools, Floats, Ints
-from intentry.core.neighbours import similarity_blocks
+from intentry.text.encoders.products import ByteProducts
 
 Codes: TypeAlias = NDArray[np.int8]
 
@@ -92,18 +92,19 @@ class Exemplars:
 
 class _CodeTable:
     def __init__(self, codes: Codes) -> None:
-        self._vectors = codes.astype(np.float32)
-        self._scales = _inverse_lengths(self._vectors)
+        self._products = ByteProducts(codes)
+        self._scales = _inverse_lengths(codes)
 
     def cosines(self, vectors: Floats) -> Iterator[tuple[slice, Floats]]:
         """Of a few `vectors` at a time, to every code."""
-        queries = quantised(vectors).astype(np.float32)
+        queries = quantised(vectors)
         scales = _inverse_lengths(queries)
-        for rows, cosines in similarity_blocks(queries, self._vectors):
+        for rows, cosines in self._products.blocks(queries):
             cosines *= self._scales
             cosines *= scales[rows, None]
             yield rows, cosines
 
 
-def _inverse_lengths(vectors: Floats) -> Floats:
+def _inverse_lengths(codes: Codes) -> Floats:
+    vectors = codes.astype(np.float32)
     return np.asarray(1 / np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(min=1), np.float32)
