@@ -8,8 +8,8 @@ const KINDS = [
   ["examples", "Examples written for a bot"],
 ];
 const LABEL_KINDS = [
-  [false, "Labels that people gave"],
-  [true, "Suggestions, to be checked"],
+  [false, "People’s labels"],
+  [true, "Suggestions"],
 ];
 const AS_LABELS = { as_suggestions: undefined, score_column: undefined };
 const DATE_ORDERS = [
