@@ -12,6 +12,7 @@ from intentry.core.records import MAX_UTTERANCE_LENGTH, SERVER_LOG, Dataset, Int
 from intentry.core.wording import counted
 from intentry.formats import ReadOptions, read
 from intentry.project.corpus import analyse
+from intentry.project.erasing.server_logs import without_erased
 from intentry.project.found_requests import update_requests
 from intentry.project.intake.identity import KnownRows, MatchedRows
 from intentry.project.intake.imported_labels import ImportedLabels, declared_intents
@@ -101,6 +102,7 @@ def import_datasets(
     label loses the imported ones that it no longer has."""
     datasets = [usable(dataset, workspace.id) for dataset in with_feedback(workspace, datasets)]
     check_not_empty(datasets)
+    datasets = [without_erased(workspace, dataset) for dataset in datasets]
     settings = workspace.text_settings().for_files(datasets, language=language, earlier_rows=len(workspace.corpus()))
     run = _Import(workspace, settings, correcting)
     try:
