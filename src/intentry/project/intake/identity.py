@@ -115,14 +115,18 @@ class KnownRows:
         wordings = {_wording(record.text) for record in dataset.records}
         said = [record.said_at or math.nan for record in dataset.records]
         start, end = (min(said), max(said)) if said and not any(map(math.isnan, said)) else _ALWAYS
-        files = []
-        for source in {source for wording in wordings for source in self._saying.get(wording, ())}:
+        files, sharing = [], {source for wording in wordings for source in self._saying.get(wording, ())}
+        for source in sharing:
             first, last = self._periods.get(source, _ALWAYS)
             is_alike = self.sources[source].kind == dataset.kind and self.sources[source].format != SERVER_LOG
             if is_alike and first - times.DAY < end and start < last + times.DAY:
                 parts = sorted({source, *self.sources[source].extends} & self.sources.keys())
                 files += [parts, parts[::-1]] if len(parts) > 1 else [parts]  # it grew at its end, or at its start
-        return sorted(files, key=lambda parts: (-sum(len(self._rows[source]) for source in parts), parts))
+        files.sort(key=lambda parts: (-sum(len(self._rows[source]) for source in parts), parts))
+        # A proposer may have been given rows from all over the project.
+        is_answer = any(record.suggested for record in dataset.records) and wordings <= self._saying.keys()
+        everywhere = sorted(sharing)
+        return [*files, everywhere] if is_answer and everywhere and everywhere not in files else files
 
     def _match_served(self, dataset: Dataset) -> MatchedRows:
         """By the server's keys alone: what callers say again, or said in some file, is still a new request."""
