@@ -19,7 +19,7 @@ from intentry.store.schema import intents, suggestion_batches, suggestions
 IntentScores: TypeAlias = Mapping[int, Mapping[int, float | None]]
 """Utterance -> intent -> score, if there is one. An utterance with no entries was answered "no intent"."""
 
-_NO_INTENT = 0
+NO_INTENT = 0
 
 
 class ProposerKind(StrEnum):
@@ -52,7 +52,7 @@ class SuggestionTable:
             for some in partitions(batch_ids, IDS_PER_QUERY):
                 rows = connection.execute(select(suggestions).where(suggestions.c.batch_id.in_(some)))
                 for batch_id, utterance_id, intent_id, score in rows:
-                    by_batch[batch_id][utterance_id] |= {} if intent_id == _NO_INTENT else {intent_id: score}
+                    by_batch[batch_id][utterance_id] |= {} if intent_id == NO_INTENT else {intent_id: score}
         return {id_: scores for batch_id in sorted(by_batch) for id_, scores in by_batch[batch_id].items()}
 
     def hidden_intents(self) -> dict[int, str]:
@@ -82,7 +82,7 @@ def _write_hidden(connection: Connection, proposer: str, kind: ProposerKind, sco
     rows = [
         {"batch_id": batch_id, "utterance_id": utterance_id, "intent_id": intent_id, "score": score}
         for utterance_id, of_intents in scores.items()
-        for intent_id, score in (of_intents or {_NO_INTENT: None}).items()
+        for intent_id, score in (of_intents or {NO_INTENT: None}).items()
     ]
     if rows:
         connection.execute(suggestions.insert(), rows)

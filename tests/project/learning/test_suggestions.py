@@ -131,10 +131,15 @@ def test_suggestions_follow_a_merge_and_go_with_a_deleted_intent(project):
     assert labelled(project) == {3: "out_of_scope"}
 
 
-def test_a_threshold_needs_scores(project):
+def test_a_threshold_needs_scores_and_does_not_overrule_the_audit(project):
     outside(project, TRUTH)
     with pytest.raises(InputError, match="have no scores"):
         project.suggestions.accept_above(0.5, proposer="llm")
+    project.suggestions.accept_agreed("pay")
+    cancel = project.intents.get("cancel").id
+    add_suggestions(project.workspace, "bot", {1: {cancel: 0.9}, 11: {cancel: 0.9}, 12: {cancel: 0.4}})
+    project.suggestions.accept_above(0.5, proposer="bot")
+    assert labelled(project) == dict.fromkeys(range(1, 11), "pay") | {11: "cancel"}
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -15,9 +15,8 @@ from intentry.project.feature_space import feature_space
 from intentry.project.proposers import is_audited, keep, outside_proposers, said_by
 from intentry.project.state import State
 from intentry.project.workspace import Workspace
-from intentry.store.suggestions import IntentScores, ProposerKind
+from intentry.store.suggestions import NO_INTENT, IntentScores, ProposerKind
 
-_NO_INTENT = 0
 _FAMILIES_TO_JUDGE = 3  # with fewer, an intent's suggestions look wrong only because they are few
 _PEOPLES_WEIGHT = 5
 _CLEAR_LEAD = 0.25  # in log-odds, of the suggested intents over the next
@@ -41,7 +40,7 @@ def audit(workspace: Workspace, proposer: str, encoder: str | None = None) -> No
         vectors = feature_space(workspace, corpus, encoder).family_vectors(families)[families]
         with step("Auditing"):
             log_odds = out_of_fold_log_odds(vectors, _matrix(votes, len(families), columns))
-            cases = {id_: (place_of[id_], frozenset(said[id_] or [_NO_INTENT])) for id_ in said}
+            cases = {id_: (place_of[id_], frozenset(said[id_] or [NO_INTENT])) for id_ in said}
             known = frozenset(columns)
             found = {it: _opinion(log_odds[it[0]], columns, it[1]) for it in set(cases.values()) if it[1] <= known}
         opinions = {id_: opinion for id_, case in cases.items() if (opinion := found.get(case)) is not None}
@@ -64,12 +63,12 @@ def verdict(said: IntentScores, second: IntentScores, utterance_id: int) -> bool
 def _taught(state: State, said: IntentScores) -> dict[int, tuple[Collection[int], float]]:
     """Utterance -> the answers to learn, and their weight. People's come first, but the traffic sample's are kept
     for measuring."""
-    taught: dict[int, tuple[Collection[int], float]] = {id_: (it or [_NO_INTENT], 1) for id_, it in said.items()}
+    taught: dict[int, tuple[Collection[int], float]] = {id_: (it or [NO_INTENT], 1) for id_, it in said.items()}
     for id_, label in state.labels.effective.items():
         if id_ in state.sample or label.disputed:
             continue
         if label.by_people.decided:
-            taught[id_] = label.intents or [_NO_INTENT], _PEOPLES_WEIGHT
+            taught[id_] = label.intents or [NO_INTENT], _PEOPLES_WEIGHT
         elif id_ in said:
             taught[id_] = set(taught[id_][0]) - label.refused, 1
         elif label.drafted:
@@ -92,4 +91,4 @@ def _opinion(log_odds: Floats, columns: list[int], suggested: frozenset[int]) ->
     if {columns[at] for at in best} == suggested and log_odds[best[-1]] - log_odds[rest[0]] < _CLEAR_LEAD:
         return None
     chances = softmax(log_odds)
-    return {columns[at]: round(float(chances[at]), DECIMALS) for at in best if columns[at] != _NO_INTENT}
+    return {columns[at]: round(float(chances[at]), DECIMALS) for at in best if columns[at] != NO_INTENT}

@@ -11,7 +11,7 @@ from intentry.core.wording import counted
 from intentry.detect.uncertainty import share_interval
 from intentry.project.labelling.sample import answered_records
 from intentry.project.learning.audit import verdict
-from intentry.project.learning.open_suggestions import open_suggestions
+from intentry.project.learning.open_suggestions import open_counts
 from intentry.project.proposers import DETECTOR, is_audited, proposer_kinds, said_by
 from intentry.project.workspace import Workspace
 from intentry.store.suggestions import ProposerKind
@@ -69,7 +69,7 @@ def proposer_reports(workspace: Workspace) -> list[ProposerReport]:
 
 def _report(workspace: Workspace, name: str, kind: ProposerKind, sample: Sequence[Record]) -> ProposerReport:
     said, second = said_by(workspace, name), said_by(workspace, name, second_opinion=True)
-    verdicts = Counter({id_: it.agreed for it in open_suggestions(workspace, name) for id_ in it.members}.values())
+    verdicts = open_counts(workspace, name)
     # The detector speaks only where it has seen a label, which is no random choice.
     shared = [record for record in sample if record.id in said and name != DETECTOR]
     return ProposerReport(

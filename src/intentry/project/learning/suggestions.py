@@ -120,7 +120,7 @@ class Suggestions:
             found = self._matching(names, intent, agreed=True)
             return [it._replace(members=list(filter(has_one_answer, it.members))) for it in found]
 
-        return self._accept_unread(agreed, " that the audit agrees with")
+        return self._accept_unread(agreed, audited=True)
 
     def filtered(
         self,
@@ -132,15 +132,16 @@ class Suggestions:
         limit: int = 100,
     ) -> Sequence[Suggestion]:
         """Like `list`, by score and by the audit's verdict too. Here no `proposer` means all of them."""
-        found = self._matching([self._named(proposer)] if proposer else self.proposers(), intent, agreed=agreed)
+        names = [self._named(proposer)] if proposer else self.proposers()
+        found = self._matching(names, intent, agreed=agreed, limit=limit)
         # A row keeps its lower-scored members, since a decision on it reaches them.
-        return described(self._workspace, [it for it in found if (it.score or 0) >= least][:limit])
+        return described(self._workspace, [it for it in found if (it.score or 0) >= least])
 
     def list(
         self, intent: int | str | None = None, *, limit: int | None = None, proposer: str | None = None
     ) -> Sequence[Suggestion]:
         """The open suggestions, for one intent or for all, likeliest first."""
-        return described(self._workspace, self._matching([self._named(proposer)], intent)[:limit])
+        return described(self._workspace, self._matching([self._named(proposer)], intent, limit=limit))
 
     def _named(self, proposer: str | None) -> str:
         if proposer and proposer not in (known := dict.fromkeys([*self.proposers(), DETECTOR, DESCRIPTIONS])):
@@ -148,12 +149,16 @@ class Suggestions:
         return proposer or self.default_proposer
 
     def _matching(
-        self, proposers: Iterable[str], intent: int | str | None, least: float = 0, agreed: bool | None = None
+        self,
+        proposers: Iterable[str],
+        intent: int | str | None,
+        least: float = 0,
+        agreed: bool | None = None,
+        limit: int | None = None,
     ) -> Sequence[OpenSuggestion]:
         wanted = None if intent is None else self._workspace.state().intent(intent).id
-        found = (it for name in proposers for it in open_suggestions(self._workspace, name, least=least))
-        matching = (it for it in found if wanted in (None, it.intent) and agreed in (None, it.agreed))
-        return sorted(matching, key=lambda it: -(it.score or 0))
+        each = partial(open_suggestions, self._workspace, intent=wanted, agreed=agreed, least=least, limit=limit)
+        return sorted((it for name in proposers for it in each(name)), key=lambda it: -(it.score or 0))[:limit]
 
     def _check_bulk(self, proposer: str) -> None:
         if proposer_kinds(self._workspace).get(proposer) == ProposerKind.OWN_ANSWERS:
@@ -189,9 +194,10 @@ class Suggestions:
             summary = f"{verb} {what}, for {counted(changed, 'utterance')}.{passed}"
             return action.done(summary, changed=changed, skipped=skipped)
 
-    def _accept_unread(self, chosen: Callable[[], Sequence[OpenSuggestion]], which: str = "") -> Outcome:
-        """As drafted labels, which give way to any person's. "No intent" is left for someone to read."""
-        workspace = self._workspace
+    def _accept_unread(self, chosen: Callable[[], Sequence[OpenSuggestion]], *, audited: bool = False) -> Outcome:
+        """As drafted labels, which give way to any person's. Only audited ones overrule what was drafted before.
+        "No intent" is left for someone to read."""
+        workspace, which = self._workspace, " that the audit agrees with" if audited else ""
         revision, found = workspace.revision, chosen()  # a slow look must not hold the write lock
         with workspace.action("accept suggestions") as action:
             labels = workspace.state().labels
@@ -201,8 +207,9 @@ class Suggestions:
             accepted = set()
             for it in found:
                 for id_ in it.members:
-                    if it.intent is not None and not labels.of(id_).by_people.decided:
-                        alike[it.proposer, it.intent, frozenset(said[it.proposer][id_])].append(id_)
+                    label, answer = labels.of(id_), frozenset(said[it.proposer][id_])
+                    if it.intent and not label.by_people.decided and (audited or label.intents <= answer):
+                        alike[it.proposer, it.intent, answer].append(id_)
                         accepted.add((it.members[0], it.intent))
             edits = OpinionEdits(action, labels)
             for case, ids in alike.items():
