@@ -1,6 +1,7 @@
 """Every screen, light and dark: accessible, within 1280 pixels, and showing users' text as text."""
 
 import shutil
+from urllib.parse import quote
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -10,6 +11,7 @@ from benchmarks.browser import press
 from intentry import Project, Record
 from intentry.core.records import Dataset, Mark
 from intentry.project.labelling.notes import NoteKind
+from intentry.project.proposers import add_suggestions
 from intentry.project.selection import Selection
 
 MARKUP = "<img src=x onerror=console.error(1)> & <b>bold</b>"
@@ -26,6 +28,7 @@ VIEWS = {
     "/intents?intent={awkward}&with=1": ".pane + .pane + .pane .family",
     "/find?intent={awkward}": ".candidate",
     "/label": ".options",
+    "/suggestions?proposer={markup}": ".suggestion",
     "/review": ".case",
     "/review?view=disagreements": ".case",
     "/model": ".scored",
@@ -48,6 +51,8 @@ def project(demo_file, tmp_path_factory):
         busy.notes.add(last, NoteKind.UNSURE, MARKUP)
         for author, mark in {"first": Mark.IGNORED, "second": Mark.OUT_OF_SCOPE}.items():
             busy.acting(author=author).labels.answer(Selection(utterances=[1], read=True), mark=mark)
+        add_suggestions(busy.workspace, MARKUP, {id_: {1 + id_ % 2: 0.5} for id_ in range(1, last + 1, 9)})
+        busy.suggestions.audit()
         busy.clusters.draw_map()
         busy.train()
         yield busy
@@ -67,7 +72,7 @@ def faults_of(page):
 def test_no_view_overflows_or_has_a_serious_accessibility_fault(visitor, project):
     page, faults = visitor.open("/"), {}
     for view, sign in VIEWS.items():
-        page.goto(view.format(awkward=project.intents.get(MARKUP).id))
+        page.goto(view.format(markup=quote(MARKUP), awkward=project.intents.get(MARKUP).id))
         expect(page.locator(sign).first).to_be_visible()
         faults[view] = faults_of(page)
     assert {view: found for view, found in faults.items() if found} == {}

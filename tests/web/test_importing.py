@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.browser import press
 from intentry import Project
 from intentry.formats import limits
 from tests.web.driving import button
@@ -98,3 +99,16 @@ def test_a_problem_offers_its_options_and_names_no_flag_or_path(client, name, co
     preview = client.post(f"/api/uploads/{upload}/preview", json={"options": {}}).json()
     assert preview["options"] == options and all(preview["choices"][option] for option in options[:1])
     assert preview["problem"].startswith(name) and not re.search(r"--|intentry-uploads", preview["problem"])
+
+
+def test_a_files_labels_are_taken_as_suggestions_and_decided_by_keyboard(visitor, project, save):
+    rows = [f"{text},{intent},{score}" for text, intent, score in zip(SAID, "xyz", (0.9, 0.8, 0.1), strict=True)]
+    page = choose(visitor, save("llm.csv", ["text,label,confidence", *rows]))
+    page.get_by_label("Take them as").select_option("Suggestions")
+    expect(page.get_by_text("3 utterances, no labels, 3 with suggestions")).to_be_visible()
+    finish(page, "suggestions of llm.csv for 3")
+    page.goto("/suggestions?least=0.5")
+    expect(page.locator(".suggestion .utterance")).to_have_text(SAID[:2])
+    press(page, "a r")
+    expect(page.get_by_text("Nothing waits here")).to_be_visible()
+    assert [(it.intents, it.refused) for it in project.records()] == [(("x",), ()), ((), ("y",)), ((), ())]

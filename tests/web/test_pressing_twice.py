@@ -13,7 +13,7 @@ from benchmarks.browser import press
 from intentry import Project, Record
 from intentry.core.records import Dataset, Mark
 from intentry.project.labelling.notes import NoteKind
-from intentry.project.proposers import DETECTOR
+from intentry.project.proposers import DETECTOR, add_suggestions
 from intentry.store.suggestions import ProposerKind, SuggestionTable
 from tests.calls import one
 from tests.web.driving import Server, Visitor, button, saved
@@ -22,6 +22,7 @@ THINGS = ["bill", "balance", "invoice", "fee", "charge", "rent", "loan", "fine",
 PAY, CANCEL = 1, 2
 INTENT, BOTH = f"/intents?intent={PAY}", f"/intents?intent={PAY}&with={CANCEL}"
 DISAGREEMENTS, FIND = "/review?view=disagreements", f"/find?intent={PAY}"
+SUGGESTED = "/suggestions?proposer=llm"
 
 
 @dataclass(frozen=True)
@@ -88,14 +89,18 @@ PRESSES = {
     "take answers": Press(DISAGREEMENTS, key="1", changes=2),
     "take an answer": Press(DISAGREEMENTS, click=named("Take answer 1")),
     "correct a likely mistake": Press("/model?view=mistakes", click=named("Change")),
-    "add a missing label": Press("/model?view=suggestions", click=named("Add")),
-    "refuse a missing label": Press("/model?view=suggestions", click=named("Refuse")),
+    "add a missing label": Press("/suggestions?proposer=detector", click=named("Accept")),
+    "accept suggestions": Press(SUGGESTED, key="a", changes=2),
+    "refuse a suggestion": Press(SUGGESTED, click=named("Refuse")),
+    "accept the agreed": Press(SUGGESTED, "Shift+Y", key="Enter"),
+    "accept above a score": Press(f"{SUGGESTED}&least=0.5", opener="Accept them all", click=submit),
     "pin an example": Press(INTENT, ".", click=lambda page: page.get_by_role("option", name="Pin as an example")),
     "undo in History": Press("/history", click=named(re.compile("^(Undo|Redo)$"))),
 }
 JOBS = {
     "train, by key": Press("/model", key="t"),
     "train": Press("/model", click=named(re.compile("^Train( again)?$"))),
+    "audit": Press(SUGGESTED, key="t"),
     "find clusters": Press("/explore", opener="Cluster again", key="Enter"),
 }
 
@@ -113,6 +118,7 @@ def project(tmp_path_factory):
         SuggestionTable(made.workspace.store.database).add(
             DETECTOR, ProposerKind.DETECTOR, {id_: {CANCEL: 0.9} for id_ in (1, 2, 3)}
         )
+        add_suggestions(made.workspace, "llm", {id_: {PAY: 0.9} for id_ in range(31, 41)})
         for id_ in (41, 42, 43):
             made.notes.add(id_, NoteKind.UNSURE)
             for author, mark in {"first": Mark.IGNORED, "second": Mark.OUT_OF_SCOPE}.items():
@@ -140,7 +146,7 @@ def prepare(page, case):
     if case.opener:
         button(page, case.opener).first.click()
     press(page, case.first)
-    if "Shift+A" in case.first:
+    if case.first.startswith("Shift+"):
         expect(page.get_by_role("dialog")).to_be_visible()
     expect(page.locator("dialog [type=submit]:disabled")).to_have_count(0)
 
@@ -187,7 +193,7 @@ def test_a_second_press_changes_nothing_more_unless_it_is_the_key_for_the_next_r
 @pytest.mark.parametrize("milliseconds", [50, 250])
 @pytest.mark.parametrize("name", JOBS)
 def test_a_second_press_starts_no_second_job(page, name, milliseconds):
-    started, routes = [], re.compile("/api/(train|discover)$")
+    started, routes = [], re.compile("/api/(train|discover|suggestions/refresh)$")
     prepare(page, JOBS[name])
     page.route(routes, lambda route: (started.append(route.request.url), route.abort()))
     press_twice(page, JOBS[name], milliseconds)

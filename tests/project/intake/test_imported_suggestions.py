@@ -149,3 +149,16 @@ def test_rows_that_are_here_get_suggestions_that_undo_takes_back(load, tmp_path)
     assert (project.suggestions.proposers(), project.workspace.state().intents) == ([], {})
     project.history.undo(undone.event)
     assert load.said() == [(text, "balance", None)]
+
+
+def test_undoing_an_import_keeps_the_intents_that_another_proposer_suggests(load):
+    first = load(f"text,label\n{CALLS[5]},balance\n", as_suggestions="bot")
+    load(f"text,label\n{CALLS[5]},balance\n", as_suggestions="llm")
+    load.project.history.undo(first.outcome.event)
+    assert load.said() == [(CALLS[5], "balance", None)]
+
+
+def test_a_file_of_suggestions_finds_its_rows_in_several_earlier_files(load):
+    load("text\nlost my card\nnew address\nopening hours\n", "later.csv")
+    report = load(f"text,label\nnew address,move\n{CALLS[5]},balance\n", as_suggestions="llm")
+    assert (report.files[0].added, report.suggested) == (0, 2)
