@@ -48,6 +48,15 @@ def test_in_a_project_only_intents_given_together_rule_out_those_that_existed_th
     assert in_a_test == {"single": ("book_flight", "close_account"), "together": ("close_account",)}
 
 
+def test_out_of_scope_says_nothing_of_an_intent_that_is_made_later_until_it_is_said_again(project):
+    add(project, [*requests(2), Record("imported", mark=Mark.OUT_OF_SCOPE), *map(Record, ["marked", "again", "new"])])
+    project.labels.mark(Selection(utterances=[id_of(project, "marked"), id_of(project, "again")]), Mark.OUT_OF_SCOPE)
+    project.intents.create("newer", one(id_of(project, "new")))
+    project.labels.mark(one(id_of(project, "again")), Mark.OUT_OF_SCOPE)
+    old = {"pay_bill", "book_flight", "close_account"}
+    assert noes(examples_of(project.workspace, "none")) == {"imported": old, "marked": old, "again": {*old, "newer"}}
+
+
 def test_a_domain_is_refused_only_when_all_its_intents_are():
     domains = {"pay": "bank", "close": "bank", "fly": "travel"}
     records = [Record("part", ("fly",), ("pay",)), Record("whole", ("fly",), ("pay", "close")), Record("x", ("pay",))]

@@ -10,6 +10,7 @@ from intentry.model.examples import MAX_LOG, Examples
 from intentry.model.naming import Level
 from intentry.project.feature_space import encoder_name
 from intentry.project.labelling.sample import also_refused, withheld
+from intentry.project.learning.later_intents import intents_made_since
 from intentry.project.proposers import DESCRIPTIONS, DETECTOR, proposer_kinds
 from intentry.project.records import whole_records
 from intentry.project.requests import requests_of
@@ -46,6 +47,7 @@ def examples_of(
         level=level,
         domains={intent.name: intent.domain for intent in state.intents.values() if intent.domain},
         descriptions={intent.name: intent.description for intent in state.intents.values()},
+        made_since=intents_made_since(workspace, records),
         encoder=encoder or encoder_name(workspace),
         text_settings=workspace.text_settings(),
         cache=workspace.cache,
