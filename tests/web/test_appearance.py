@@ -21,6 +21,8 @@ TEXTS = [MARKUP, ARABIC, "전기 요금을 내고 싶어요", "😀😀 pay fort
 # Each view, and something that shows once it is whole.
 VIEWS = {
     "/": ".next-step h2",
+    "/trends": ".table .plot",
+    "/trends?reason=pay_bill": ".figures",
     "/explore": ".family",
     "/explore?view=map": ".caption",
     "/tidy": ".sides li",
