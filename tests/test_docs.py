@@ -7,58 +7,73 @@ import shutil
 import subprocess
 import sys
 import urllib.request
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
 from typer.main import get_command
+from typer.testing import CliRunner
 
 from intentry.cli.app import SECTIONS, app
 from tests.begun.project import CALLS
-from tests.calls import command, run
+from tests.calls import command
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-SERVERS = {
-    "open": ["--no-browser", "--port", 0],
-    "demo": ["--no-browser", "--port", 0, "--project", "demo"],
-    "serve": ["--port", 0],
-}
+WALK_THROUGHS = ["understand-a-log", "improve-a-bot", "label-as-a-team", "run-in-production"]
 
 
 def blocks(page, language):
     return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"))
 
 
+def steps(page):
+    """Each command of a page, with what the page says that it prints."""
+    typed = [(line, "") for block in blocks(page, "sh") for line in block.replace("\\\n", "").splitlines()]
+    shown = re.findall(r"(?m)^\$ (.*)\n((?:[^$].*\n)*)", "".join(blocks(page, "console")))
+    return [(shlex.split(line, comments=True), output.splitlines()) for line, output in typed + shown]
+
+
 def intentry_lines(page):
-    lines = [
-        shlex.split(line, comments=True)
-        for block in blocks(page, "sh")
-        for line in block.replace("\\\n", "").splitlines()
-    ]
-    return [words[words.index("intentry") + 1 :] for words in lines if "intentry" in words]
+    return [words[words.index("intentry") + 1 :] for words, _ in steps(page) if "intentry" in words]
 
 
-def serves(arguments, folder):
-    with subprocess.Popen(command(*arguments), cwd=folder, stdout=subprocess.PIPE, text=True) as server:
+@contextmanager
+def serving(arguments):
+    more = {"serve": [], "open": ["--no-browser"], "demo": ["--no-browser", "--project", "demo"]}[arguments[0]]
+    with subprocess.Popen(command(*arguments, *more, "--port", 0), stdout=subprocess.PIPE, text=True) as server:
         try:
             address = next(found[0] for line in server.stdout if (found := re.search(r"http://[\w.]+:\d+", line)))
-            return urllib.request.urlopen(f"{address}/openapi.json").status == 200
+            assert urllib.request.urlopen(address + "/health" * (arguments[0] == "serve")).status == 200
+            yield address
         finally:
             server.terminate()
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/tutorial.md"])
-def test_its_commands_run(name, tmp_path):
-    shutil.copy(CALLS, tmp_path)
-    answers = []
-    for words in intentry_lines(ROOT / name):
-        if words[0] in SERVERS:
-            assert serves([*words, *SERVERS[words[0]]], tmp_path), words
-        else:
-            done = run(*words, cwd=tmp_path)
-            assert done.returncode == 0, done.stderr
-            answers += re.findall(r'"intents": \[(.*?)\]', done.stdout)
-    assert sorted(answers[0].split(", ")) == ['"pay_bill"', '"stop_service"'] and not any(answers[1:])
+def is_printed(line, output):
+    """Figures and spacing may differ, and "…" stands for anything. A table's rows go by their second cell."""
+    line = line.split()[1] if re.match(r" \S+  ", line) else line.strip()
+    pattern = re.sub(r"\d[\d,]*(\\\.\d+)?", r"[\\d,.]+", re.escape(line)).replace("…", ".*")
+    return re.search(re.sub(r"(\\ )+", " +", pattern), output)
+
+
+@pytest.mark.parametrize("name", ["README.md", *(f"docs/{name}.md" for name in WALK_THROUGHS)])
+def test_its_commands_run_and_print_what_it_shows(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(ROOT / "src/intentry/project/sample_data", tmp_path / "sample"))
+    address = None
+    with ExitStack() as servers:
+        for words, shown in steps(ROOT / name):
+            arguments, output = words[words.index("intentry") + 1 :] if "intentry" in words else [], ""
+            if words[0] == "curl":
+                url = words[1].replace("http://127.0.0.1:8000", address)
+                output = urllib.request.urlopen(url, words[3].encode()).read().decode()
+            elif arguments and arguments[0] in ("serve", "open", "demo"):
+                address = servers.enter_context(serving(arguments))
+            elif arguments:
+                done = CliRunner().invoke(app, arguments, "a long password\n", catch_exceptions=False)
+                assert done.exit_code == 0, done.output
+                output = done.output
+            assert all(is_printed(line, output) for line in shown), (words, output)
 
 
 def test_the_python_examples_run(tmp_path):
