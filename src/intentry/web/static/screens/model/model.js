@@ -13,12 +13,8 @@ import { isRunning, startJob, useJob } from "../../lib/jobs.js";
 import { useIntents } from "../../lib/project.js";
 import { link, linkHere, useQuery } from "../../lib/router.js";
 import { Confusions } from "./confusions.js";
-<<<<<<< ours
 import { Mistakes } from "./doubts.js";
-=======
-import { Mistakes, Suggestions } from "./doubts.js";
 import { LogShares } from "./log-shares.js";
->>>>>>> theirs
 import { BASES, STRICTNESS, strictnessName } from "./parts.js";
 import { Releases, openRelease } from "./releases.js";
 import { Runs } from "./runs.js";
