@@ -1,9 +1,9 @@
 """Whether a part of an utterance is two requests joined.
 
-Three steps ask, each dearer than the last and each of fewer parts: the scores of the whole, the words of each half, and
-the encoded halves. All weigh how clear the second request is, how clear the whole was already, and how alike the two
-intents are, since one request told in two sentences has halves of kindred intents. The weights are those of logistic
-regressions, rounded.
+Each step is dearer than the last and sees fewer parts: the scores of the whole, the words of each half, the less
+likely half encoded, and then both. All weigh how clear the second request is, how clear the whole was already, and
+how alike the two intents are, since one request told in two sentences has halves of kindred intents. The weights are
+those of logistic regressions, rounded.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -22,6 +22,8 @@ _MOST_MARKED_CUTS = 8
 _MOST_WORDS_UNMARKED = 40
 _SHORTEST_HALF = 2
 _SHORTEST_HALF_UNMARKED = 3
+_IF_EXPECTED = 0.5
+_LEAST_PROMISE = 3.2
 _CLAUSE_ENDS = tuple(".?!,;。？！，；")
 _INNER_MARK = regex.compile(r"[.?!,;]\s+\S|[。？！，；].")
 
@@ -34,11 +36,14 @@ class Cut(NamedTuple):
     """Whether punctuation or a joining word stands there."""
 
 
-def sound_cuts(parts: Sequence[Part], judge: Judge) -> list[Cut]:
-    """The best cut of each part that is two requests."""
+def sound_cuts(parts: Sequence[Part], judge: Judge, *, expected: bool = False) -> list[Cut]:
+    """The best cut of each part that is two requests. Where two are `expected`, less evidence will do."""
     whole, kinship = judge.weigh(parts), judge.model.kinship
-    cuts = [cut for row in _suspects(parts, whole, kinship) for cut in _cuts(row, parts[row])]
-    if not (cuts := cuts and _with_a_second_request(_promising(cuts, whole, judge), whole, judge)):
+    needed = judge.model.calibration.cut_threshold - _IF_EXPECTED * expected
+    suspects = range(len(parts)) if expected else _suspects(parts, whole, kinship)
+    cuts = [cut for row in suspects for cut in _cuts(row, parts[row])]
+    doubtful = _promising(cuts, whole, judge, -np.inf if expected else _LEAST_PROMISE) if cuts else {}
+    if not (cuts := _with_a_second_request(doubtful, whole, judge, needed)):
         return []
     rows, marked = _columns(cuts)
     of_halves = judge.weigh(halves(cuts))
@@ -47,7 +52,7 @@ def sound_cuts(parts: Sequence[Part], judge: Judge) -> list[Cut]:
     best_of_whole = whole.rank.argmax(axis=1)[rows]
     agrees = (left == best_of_whole) | (right == best_of_whole)
     evidence = _evidence(weaker, whole.confidence[rows], kinship[left, right], agrees, marked)
-    sound = (left != right) & (weaker > 0) & (evidence > judge.model.calibration.cut_threshold)
+    sound = (left != right) & (weaker > 0) & (evidence > needed)
     # Of three requests, a cut through the middle one has the clearest halves, and loses it.
     return list({cuts[number].row: cuts[number] for number in _rising(evidence + marked, sound)}.values())
 
@@ -67,23 +72,21 @@ def _suspects(parts: Sequence[Part], whole: Scores, kinship: Floats) -> list[int
     return list(map(int, rows[suspicion > 0.9]))
 
 
-def _promising(cuts: Sequence[Cut], whole: Scores, judge: Judge) -> dict[Cut, Part]:
+def _promising(cuts: Sequence[Cut], whole: Scores, judge: Judge, least: float) -> dict[Cut, Part]:
     """Each part's best marked cut and best unmarked one, if they are worth encoding, each with its less likely half."""
     sides = halves(cuts)
     margins = judge.glance(sides)
     rows, marked = _columns(cuts)
     intents, weaker = margins.argmax(axis=1).reshape(-1, 2), margins.max(axis=1).reshape(-1, 2).min(axis=1)
     kin, ranks = judge.model.kinship[*intents.T], whole.rank[rows[:, None], intents]
-    by_words = weaker - 0.2 * whole.confidence[rows] - 0.7 * kin + 0.5 * marked
-    worthy = (intents[:, 0] != intents[:, 1]) & (by_words > -0.9)
-    best = {(rows[number], marked[number]): number for number in _rising(weaker, worthy)}
+    best = {(rows[at], marked[at]): at for at in _rising(weaker, intents[:, 0] != intents[:, 1])}
     words = np.array([len(half.text.split()) for half in sides]).reshape(-1, 2).sum(axis=1)
-    by_rank = weaker + 1.2 * ranks.min(axis=1) - 0.45 * whole.rank.max(axis=1)[rows] - 7.8 * kin + 2.5 * marked
-    promising = by_rank + 2.5 * np.log(words) > 3.2
+    promise = weaker + 1.2 * ranks.min(axis=1) - 0.45 * whole.rank.max(axis=1)[rows] - 7.8 * kin + 2.5 * marked
+    promising = promise + 2.5 * np.log(words) > least
     return {cuts[at]: sides[2 * at + ranks[at].argmin()] for at in sorted(best.values()) if promising[at]}
 
 
-def _with_a_second_request(doubtful: Mapping[Cut, Part], whole: Scores, judge: Judge) -> list[Cut]:
+def _with_a_second_request(doubtful: Mapping[Cut, Part], whole: Scores, judge: Judge, needed: float) -> list[Cut]:
     """Most cuts fail on their less likely half, and then the other need not be encoded."""
     if not (cuts := list(doubtful)):
         return []
@@ -92,7 +95,7 @@ def _with_a_second_request(doubtful: Mapping[Cut, Part], whole: Scores, judge: J
     intent, best_of_whole = half.rank.argmax(axis=1), whole.rank.argmax(axis=1)[rows]
     kin = np.where(intent == best_of_whole, 0, judge.model.kinship[intent, best_of_whole])
     at_best = _evidence(half.confidence, whole.confidence[rows], kin, np.ones_like(marked), marked)
-    return list(compress(cuts, (half.confidence > 0) & (at_best > judge.model.calibration.cut_threshold - 0.1)))
+    return list(compress(cuts, (half.confidence > 0) & (at_best > needed - 0.1)))
 
 
 def _evidence(weaker: Floats, whole: Floats, kin: Floats, agrees: Bools, marked: Bools) -> Floats:

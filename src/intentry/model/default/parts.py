@@ -1,12 +1,12 @@
 """A part of an utterance, and the judge that weighs parts as if each were an utterance."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
 import regex
 
-from intentry.core.arrays import Floats
+from intentry.core.arrays import Bools, Floats
 from intentry.detect.calibration import Calibration, Scores
 from intentry.model.default.wording import Wording
 from intentry.model.encoding import Batch
@@ -24,6 +24,8 @@ class Part(NamedTuple):
     start: int
     end: int
     wording: Wording
+    refused: tuple[int, ...] = ()
+    """Intents that the utterance names only to turn them down, in a clause that asks for another."""
 
     @property
     def text(self) -> str:
@@ -39,16 +41,21 @@ class Part(NamedTuple):
         return pattern.search(self.utterance, self.start, self.end) is not None
 
     def between(self, start: int, end: int) -> "Part":
-        return Part(self.utterance, start, end, self.wording)
+        return Part(self.utterance, start, end, self.wording, self.refused)
 
     def overlaps(self, other: "Part") -> bool:
         return self.start < other.end and other.start < self.end
 
-    def without(self, others: Sequence["Part"]) -> "Part":
-        characters = list(self.utterance)
+    def overwritten(self, others: Iterable["Part"]) -> "Part":
+        """With the text of each of `others` in its place."""
+        text = self.utterance
         for other in others:
-            characters[other.start : other.end] = "\n" * (other.end - other.start)
-        return self._replace(utterance="".join(characters))
+            text = text[: other.start] + other.text + text[other.end :]
+        return self._replace(utterance=text)
+
+    def without(self, others: Sequence["Part"]) -> "Part":
+        blank = "\n" * len(self.utterance)
+        return self.overwritten(other._replace(utterance=blank) for other in others) if others else self
 
 
 class Trained(Protocol):
@@ -63,11 +70,21 @@ class Trained(Protocol):
 
     def scores(self, batch: Batch) -> Scores: ...
 
+    def less_opposites(self, batch: Batch, scores: Scores) -> Scores:
+        """Less the intents whose examples say the same with a no."""
+
     def word_margins(self, texts: Sequence[Tokens]) -> Floats:
         """From the n-grams alone, which cost little."""
 
     def likeness_to_negated(self, batch: Batch) -> tuple[Floats, Floats]:
         """For each text and intent, the cosine to its nearest example that is a refusal, and to its nearest of all."""
+
+
+def barring(scores: Scores, barred: Bools) -> Scores:
+    """As if those intents did not exist. Where the best one goes, the next is as much less sure as it was behind."""
+    rank, further = (np.where(barred, np.float32(NOWHERE), each) for each in (scores.rank, scores.further))
+    behind = scores.rank.max(axis=1) - rank.max(axis=1)
+    return scores._replace(rank=rank, further=further, confidence=scores.confidence - behind)
 
 
 class Judge:
@@ -79,7 +96,7 @@ class Judge:
 
     def learn(self, texts: Sequence[str], batch: Batch) -> None:
         """`batch` is what `encode` gives for them."""
-        scores = self.model.scores(batch)
+        scores = self.model.less_opposites(batch, self.model.scores(batch))
         scores.confidence[[not tokens for tokens in batch.tokens]] = NOWHERE
         self._known |= {text: (batch, scores, row) for row, text in enumerate(texts)}
 

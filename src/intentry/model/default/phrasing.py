@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from intentry.core.arrays import Bools, Floats, Ints
+from intentry.detect.calibration import Scores
 from intentry.detect.exemplars import Codes, quantised
 from intentry.model.default.parts import Part
 from intentry.model.default.refusals import refusals_in
@@ -14,7 +15,11 @@ from intentry.model.default.wording import Wording, built_in_wording
 from intentry.model.encoding import Batch
 from intentry.model.methods import Saved
 
+_ARRAYS = "negated", "negated_intents", "negative_intents"
 _MOST_NEGATED = 5000
+_NEGATIVE = 0.2  # of an intent's examples
+_IN_THE_RUNNING = 1.5  # in rank
+_AS_NEAR = 0.05  # in cosine
 _LEAST_SHARE = 0.35  # of an example's length. A smaller refusal is an aside, and not what the intent is about
 
 
@@ -26,10 +31,8 @@ class Phrasing:
     """The points of the examples that hold a refusal, such as "do not cancel it" for `keep_policy`."""
     negated_intents: Ints
     """The column of each one's intent."""
-
-    @classmethod
-    def english(cls) -> Self:
-        return cls({}, np.zeros((0, 1), np.int8), np.zeros(0, np.int64))
+    negative_intents: Ints
+    """Those of which a good share of the examples are negated."""
 
     @classmethod
     def fit(cls, examples: Batch, points: Floats, positive: Bools) -> Self:
@@ -39,7 +42,8 @@ class Phrasing:
         shares = np.array(refusing) / [max(whole.end, 1) for whole in wholes]
         rows, intents = np.nonzero(positive & (shares >= _LEAST_SHARE)[:, None])
         shortest = np.argsort([wholes[row].end for row in rows], kind="stable")[:_MOST_NEGATED]
-        return cls(wordings, quantised(points[rows[shortest]]), intents[shortest])
+        negative = np.flatnonzero(np.bincount(intents, minlength=positive.shape[1]) >= _NEGATIVE * positive.sum(axis=0))
+        return cls(wordings, quantised(points[rows[shortest]]), intents[shortest], negative)
 
     def likeness(self, points: Floats, intents: int) -> Floats:
         """For each point and intent, the cosine to the nearest negated example."""
@@ -50,11 +54,29 @@ class Phrasing:
             np.maximum.at(nearest.T, self.negated_intents, cosines)
         return np.asarray(nearest, np.float32)
 
+    def near_negative_intents(self, batch: Batch, scores: Scores) -> list[int]:
+        """The rows that say no to nothing, and yet have a negative intent among their likely ones."""
+        if not len(self.negative_intents):
+            return []
+        behind = scores.rank.max(axis=1) - scores.rank[:, self.negative_intents].max(axis=1)
+        likely = (behind < _IN_THE_RUNNING) | (scores.further[:, self.negative_intents] > 0).any(axis=1)
+        utterances = {row: batch.processed[row] for row in map(int, np.flatnonzero(likely))}
+        return [row for row, it in utterances.items() if not self.wordings[it.language].negating.search(it.text)]
+
+    def opposites(self, negated: Floats, nearest: Floats) -> Bools:
+        """The intents that each of those resembles only by leaving out their no, as "close it" does "do not close it".
+
+        The cosines are to each intent's nearest negated example, and to its nearest of all.
+        """
+        is_negative = np.isin(range(nearest.shape[1]), self.negative_intents)
+        has_rival = nearest[:, ~is_negative].max(axis=1, keepdims=True, initial=-1) > nearest - _AS_NEAR
+        return np.asarray(is_negative & has_rival & (negated > nearest - _AS_NEAR / 2))
+
     def to_saved(self) -> Saved:
         wordings = {language: wording.to_data() for language, wording in self.wordings.items()}
-        return Saved({"wordings": wordings}, {"negated": self.negated, "negated_intents": self.negated_intents})
+        return Saved({"wordings": wordings}, {name: getattr(self, name) for name in _ARRAYS})
 
     @classmethod
     def from_saved(cls, saved: Saved) -> Self:
         wordings = {language: Wording.from_data(data) for language, data in saved.data["wordings"].items()}
-        return cls(wordings, saved.arrays["negated"], saved.arrays["negated_intents"])
+        return cls(wordings, *(saved.arrays[name] for name in _ARRAYS))

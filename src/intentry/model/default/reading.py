@@ -11,9 +11,9 @@ import regex
 from intentry.core.arrays import Bools, Ints
 from intentry.detect.calibration import Scores, joined, probabilities
 from intentry.model.default.clauses import halves, sound_cuts
-from intentry.model.default.parts import NOWHERE, Judge, Part
+from intentry.model.default.parts import Judge, Part, barring
 from intentry.model.default.passages import passages
-from intentry.model.default.refusals import turned_down
+from intentry.model.default.refusals import less_refusals
 from intentry.model.methods import Reading
 from intentry.model.strictness import YES_FROM
 
@@ -29,16 +29,7 @@ class PartReader:
     """It has no say in what the parts are, only in what each of them asks for."""
 
     def read(self, utterances: Sequence[Part]) -> Reading:
-        """An utterance is read with less and less set aside, until something in it is a request."""
-        refusals = turned_down(utterances, self.judge)
-        attempts = []
-        for row, whole in enumerate(utterances):
-            firm = [refusal.clause for refusal in refusals.get(row, ()) if refusal.firm]
-            soft = [refusal.clause for refusal in refusals.get(row, ()) if not refusal.firm]
-            quoted = [whole.between(found.start(), whole.end) for found in whole.find(whole.wording.quoting)][:1]
-            set_aside = [firm + soft + quoted, firm + quoted, firm]
-            attempts.append(list(dict.fromkeys(whole.without(each) if each else whole for each in set_aside)))
-        return self._first_with_a_request(attempts)
+        return self._first_with_a_request(less_refusals(utterances, self.judge))
 
     def _first_with_a_request(self, attempts: Sequence[Sequence[Part]]) -> Reading:
         reading, asks = self._in_passages([first for first, *_ in attempts])
@@ -62,7 +53,10 @@ class PartReader:
         return Reading(found[firsts], spans[firsts]), asks
 
     def _in_halves(self, parts: Sequence[Part], depth: int) -> Reading:
-        whole = self._among_allowed(self.judge.weigh(parts))
+        whole = self.judge.weigh(parts)
+        if any(part.refused for part in parts):
+            whole = barring(whole, np.array([np.isin(range(whole.rank.shape[1]), part.refused) for part in parts]))
+        whole = self._among_allowed(whole)
         found = probabilities(whole)
         spans = np.repeat(self._spans(parts, whole.rank.argmax(axis=1))[:, None], found.shape[1], axis=1)
         if depth and (cuts := sound_cuts(parts, self.judge)):
@@ -78,13 +72,11 @@ class PartReader:
         """The others no longer compete, but one that leads the allowed ones clearly puts the part out of scope."""
         if self.allowed is None:
             return scores
-        rank, further = (np.where(self.allowed, each, np.float32(NOWHERE)) for each in (scores.rank, scores.further))
-        lead = scores.rank.max(axis=1) - rank.max(axis=1)
-        is_further = further[np.arange(len(rank)), rank.argmax(axis=1)] > 0
+        among, rows = barring(scores, ~self.allowed), np.arange(len(scores.rank))
+        lead = scores.clarity * (scores.confidence - among.confidence)
         confidence = np.minimum(scores.confidence - lead, 2 * (_CLEAR_LEAD - lead))
-        return scores._replace(
-            rank=rank, further=further, confidence=np.where(is_further | (lead == 0), scores.confidence, confidence)
-        )
+        stands = (lead == 0) | (among.further[rows, among.rank.argmax(axis=1)] > 0)
+        return among._replace(confidence=np.where(stands, scores.confidence, confidence))
 
     def _spans(self, parts: Sequence[Part], best: Ints) -> Ints:
         """Less loose punctuation and a joining word. Of a part with a gap, the side that speaks most for its intent."""

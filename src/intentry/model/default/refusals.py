@@ -1,13 +1,14 @@
 """What a caller turns down: "do not cancel my policy". Wording finds such clauses, and the model says which of them
 are requests after all, as "I don't want this plan any more" is."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 import regex
 
-from intentry.core.arrays import Bools
 from intentry.model.default.clauses import sound_cuts
 from intentry.model.default.parts import Judge, Part
 from intentry.model.default.wording import Pattern
@@ -22,7 +23,11 @@ _LONGEST_WORD = 20
 _FAR_FROM_ANY_INTENT = -0.5
 _OWED_TO_NO = 0.4
 _AS_CLEAR = 0.5
-_AS_NEAR = 0.05  # in cosine
+
+# Cosines.
+_AS_NEAR = 0.05
+_SAME_SUBJECT = 0.25
+_PARAPHRASE = 0.75
 
 
 class Refusal(NamedTuple):
@@ -46,47 +51,93 @@ def refusals_in(part: Part) -> list[Refusal]:
         for cue in plain.find(pattern):
             if not any(taken[cue.start() : cue.end()]):
                 start = _clause_start(plain, cue.start()) if follows else _lead_start(plain, cue.start())
-                end = _clause_end(plain, cue.end(), is_open=not follows)
+                end = _clause_end(plain, cue.end())
                 found.append(Refusal(part.between(start, end), cue.span(), firm))
                 taken[start:end] = b"\1" * (end - start)
     return sorted(found, key=lambda refusal: refusal.cue)
 
 
-def turned_down(parts: Sequence[Part], judge: Judge) -> dict[int, list[Refusal]]:
-    """The refusals that turn an intent down and are no request themselves, by their part's place."""
-    worded = [(row, refusal) for row, part in enumerate(parts) for refusal in refusals_in(part)]
-    if not worded:
-        return {}
-    refusals = _narrowed([refusal for _, refusal in worded], judge)
-    by_row: dict[int, list[Refusal]] = {}
-    for number in np.flatnonzero(_turn_an_intent_down([refusal.clause for refusal in refusals], judge)):
-        by_row.setdefault(worded[number][0], []).append(refusals[number])
-    return by_row
+def less_refusals(utterances: Sequence[Part], judge: Judge) -> list[list[Part]]:
+    """For each utterance, the ways to read it, with less and less set aside. The first that asks for something counts.
+
+    Firm refusals are set aside in all of them.
+    """
+    worded = [(row, refusal) for row, utterance in enumerate(utterances) for refusal in refusals_in(utterance)]
+    refusals = _narrowed([refusal for _, refusal in worded], judge) if worded else []
+    meanings = _meanings([refusal.clause for refusal in refusals], judge) if worded else []
+    wholes = list(utterances)
+    firm, soft = defaultdict[int, list[Part]](list), defaultdict[int, list[Part]](list)
+    for (row, _), refusal, meaning in zip(worded, refusals, meanings, strict=True):
+        if meaning is None:
+            (firm if refusal.firm else soft)[row].append(refusal.clause)
+        else:
+            wholes[row] = wholes[row].overwritten([meaning])._replace(refused=wholes[row].refused + meaning.refused)
+    readings = []
+    for row, whole in enumerate(wholes):
+        quoted = [whole.between(found.start(), whole.end) for found in islice(whole.find(whole.wording.quoting), 1)]
+        set_aside = firm[row] + soft[row] + quoted, firm[row] + quoted, firm[row]
+        readings.append(list(dict.fromkeys(map(whole.without, set_aside))))
+    return readings
 
 
-def _turn_an_intent_down(clauses: Sequence[Part], judge: Judge) -> Bools:
-    """Each clause is weighed as it was said and without its no. It is a request if the no is what makes it one."""
-    both = [*clauses, *(_blanked(clause, clause.wording.negating) for clause in clauses)]
+def _meanings(clauses: Sequence[Part], judge: Judge) -> list[Part | None]:
+    """How each clause is to be read, or None if all it does is turn an intent down.
+
+    It is weighed as it was said and without its no, and is a request if the no is what makes it one.
+    """
+    both = [*clauses, *map(_affirmed, clauses)]
     scores = judge.weigh(both)
-    of_said = np.arange(len(both)), np.tile(scores.rank[: len(clauses)].argmax(axis=1), 2)
+    (rank, affirmed_rank), (said, affirmed) = np.split(scores.rank, 2), np.split(scores.confidence, 2)
     negated, nearest = judge.model.likeness_to_negated(judge.encoded(both))
-    (said, unsaid), (rank, unsaid_rank), (like, unsaid_like), (most_like, _) = (
-        each.reshape(2, -1) for each in (scores.confidence, scores.rank[of_said], negated[of_said], nearest[of_said])
+    (like, affirmed_like), (nearest, affirmed_nearest) = np.split(negated, 2), np.split(nearest, 2)
+    # These intents' examples are refusals themselves, and the clause is like them in more than its no.
+    least = np.maximum(nearest.max(axis=1) - 2 * _AS_NEAR, affirmed_nearest.max(axis=1) - _SAME_SUBJECT)
+    own = (like > affirmed_like) & (like > nearest - _AS_NEAR) & (like > least[:, None])
+    meanings: list[Part | None] = []
+    for row, clause in enumerate(clauses):
+        best, refused = rank[row].argmax(), int(affirmed_rank[row].argmax())
+        owed_to_no = rank[row, best] > affirmed_rank[row, best] + _OWED_TO_NO
+        if max(said[row], affirmed[row]) < _FAR_FROM_ANY_INTENT or own[row, refused]:
+            meanings.append(clause)
+        elif own[row].any():
+            meanings.append(clause._replace(refused=(refused,)))
+        elif owed_to_no and said[row] > max(affirmed[row] - _AS_CLEAR, 0) and not clause.has(clause.wording.continuing):
+            meanings.append(clause)
+        else:
+            meanings.append(_as_keeping(clause, refused, judge))
+    return meanings
+
+
+def _as_keeping(clause: Part, refused: int, judge: Judge) -> Part | None:
+    """Not to cancel something is to keep it, if the project has an intent whose examples say so."""
+    keep, verb = clause.wording.keep, next(clause.find(clause.wording.stopping), None)
+    start = clause.end - len(clause.text.lstrip())
+    if not verb or verb.end() - start < len(keep):
+        return None
+    keeping = clause._replace(
+        utterance=clause.utterance[:start] + keep.ljust(verb.end() - start) + clause.utterance[verb.end() :]
     )
-    like_own_example = (like > most_like - _AS_NEAR) & (like > unsaid_like)
-    owed_to_no = (said > 0) & (rank > unsaid_rank + _OWED_TO_NO) & (said > unsaid - _AS_CLEAR)
-    return np.asarray((np.maximum(said, unsaid) > _FAR_FROM_ANY_INTENT) & ~like_own_example & ~owed_to_no)
+    intent = judge.glance([keeping.between(start, verb.end())]).argmax()
+    if intent == refused or judge.weigh([keeping]).rank.argmax() != intent:
+        return None
+    _, nearest = judge.model.likeness_to_negated(judge.encoded([keeping]))
+    return keeping._replace(refused=(refused,)) if nearest[0, intent] > _PARAPHRASE else None
 
 
 def _narrowed(refusals: Sequence[Refusal], judge: Judge) -> list[Refusal]:
     """In speech a refusal may run on into the request with no word to show it, but then it is two requests joined."""
     narrowed = list(refusals)
-    for row, left, right, _ in sound_cuts([refusal.clause for refusal in refusals], judge):
+    for row, left, right, _ in sound_cuts([_affirmed(refusal.clause) for refusal in refusals], judge, expected=True):
         clause, (start, end), _ = refusals[row]
         seam = clause.between(left.words()[-1].start(), right.words()[0].end())
         if not seam.has(clause.wording.continuing) and (end < left.end or start >= right.start):
-            narrowed[row] = refusals[row]._replace(clause=left if end < left.end else right)
+            half = left if end < left.end else right
+            narrowed[row] = refusals[row]._replace(clause=clause.between(half.start, half.end))
     return narrowed
+
+
+def _affirmed(clause: Part) -> Part:
+    return _blanked(clause, clause.wording.negating)
 
 
 def _lead_start(part: Part, cue: int) -> int:
@@ -107,14 +158,12 @@ def _clause_start(part: Part, cue: int) -> int:
     return max([before.start, *(mark.end() for mark in marks)])
 
 
-def _clause_end(part: Part, cue: int, *, is_open: bool) -> int:
-    """If the cue `is_open`, what it turns down is still to come, perhaps after a pause."""
+def _clause_end(part: Part, cue: int) -> int:
     rest = part.between(cue, _word_start(part, cue + _LONGEST_CLAUSE))
     end = next((opening.start() for opening in rest.find(part.wording.opening)), rest.end)
     for mark in rest.between(cue, end).find(_PUNCTUATION):
         following = next(part.between(mark.end(), part.end).find(_WORD), None)
-        pauses = is_open and mark[0] == "," and not part.utterance[cue : mark.start()].strip()
-        if not pauses and not (following and part.wording.continuing.fullmatch(following[0])):
+        if not (following and part.wording.continuing.fullmatch(following[0])):
             return mark.end()
     return end
 

@@ -1,7 +1,7 @@
 """The default method once trained: verifiers and example vectors, by which it weighs an utterance's parts."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from functools import cached_property, partial
 from typing import Any, Self
 
@@ -14,12 +14,11 @@ from intentry.detect.calibration import Calibration, Scores
 from intentry.detect.exemplars import Exemplars
 from intentry.detect.weights import Weights
 from intentry.model.default.first_format import first_format_probabilities
-from intentry.model.default.parts import Judge, Part
+from intentry.model.default.parts import Judge, Part, barring
 from intentry.model.default.phrasing import Phrasing
 from intentry.model.default.reading import PartReader
 from intentry.model.default.representation import Representation
 from intentry.model.default.spelling import Spelling
-from intentry.model.default.wording import built_in_wording
 from intentry.model.encoding import Batch
 from intentry.model.methods import Reading, Saved
 from intentry.text.encoders.ngrams import Ngrams, Tokens
@@ -35,7 +34,7 @@ class DefaultScorer:
     calibration: Calibration
     held_out_accuracy: float | None = None
     """A by-product of training, which the model's description records."""
-    phrasing: Phrasing | None = field(default_factory=Phrasing.english)
+    phrasing: Phrasing | None = None
     """A model of format 1 has none."""
 
     def probabilities(self, batch: Batch) -> Floats:
@@ -45,10 +44,9 @@ class DefaultScorer:
         if self.phrasing is None:
             return Reading.of_wholes(first_format_probabilities(self, batch), batch)
         encode = partial(self._spelling.encode, batch.batch_encoder)
-        texts, judge = [utterance.text for utterance in batch.processed], Judge(self, encode)
-        judge.learn(texts, self._spelling.corrected(batch))
-        wordings = (self.phrasing.wordings.get(it.language) or built_in_wording(it.language) for it in batch.processed)
-        wholes = [Part(text, 0, len(text), wording) for text, wording in zip(texts, wordings, strict=True)]
+        judge = Judge(self, encode)
+        judge.learn([utterance.text for utterance in batch.processed], self._spelling.corrected(batch))
+        wholes = [Part(it.text, 0, len(it.text), self.phrasing.wordings[it.language]) for it in batch.processed]
         return PartReader(judge, allowed).read(wholes)
 
     def log_odds(self, batch: Batch) -> Floats:
@@ -61,6 +59,14 @@ class DefaultScorer:
         centre = (points.astype(np.float64) @ self.centres).astype(np.float32)
         margins, words = self.weights.margins(grams, batch.vectors), np.fromiter(map(len, batch.tokens), np.int64)
         return self.calibration.scores(margins, self.exemplars.likeness(points), centre, words)
+
+    def less_opposites(self, batch: Batch, scores: Scores) -> Scores:
+        assert self.phrasing
+        if not (rows := self.phrasing.near_negative_intents(batch, scores)):
+            return scores
+        barred = np.zeros(scores.rank.shape, bool)
+        barred[rows] = self.phrasing.opposites(*self.likeness_to_negated(batch.take(rows)))
+        return barring(scores, barred)
 
     @cached_property
     def kinship(self) -> Floats:

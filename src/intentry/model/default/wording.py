@@ -41,23 +41,32 @@ class Wording:
     soft_after: Pattern
     quoting: Pattern
     """Starts the earlier messages at the foot of an e-mail."""
+    stopping: Pattern
+    keep: str
+    """Not `stopping` something is, in a word, this."""
 
     @classmethod
     def from_data(cls, data: Mapping[str, str]) -> Self:
         try:
-            return cls(*(regex.compile(data[field.name], regex.IGNORECASE) for field in fields(cls)))
+            patterns = {name: regex.compile(data[name], regex.IGNORECASE) for name in _patterns()}
         except regex.error as error:
             raise ValueError(error) from error
+        return cls(**patterns, keep=data["keep"])
 
     def to_data(self) -> dict[str, str]:
-        return {name: pattern.pattern for name, pattern in vars(self).items()}
+        return {name: getattr(self, name).pattern for name in _patterns()} | {"keep": self.keep}
 
 
 @cache
 def built_in_wording(language: str) -> Wording:
     languages = tomllib.loads((files("intentry.model.default") / "wording.toml").read_text(encoding="utf-8"))
     entries = languages.get(language, {})
-    return Wording.from_data({field.name: _expanded(entries, field.name) for field in fields(Wording)})
+    patterns = {name: _expanded(entries, name) for name in _patterns()}
+    return Wording.from_data(patterns | {"keep": entries.get("keep", "")})
+
+
+def _patterns() -> list[str]:
+    return [field.name for field in fields(Wording) if field.type is not str]
 
 
 def _expanded(entries: Mapping[str, Any], name: str) -> str:
