@@ -12,6 +12,7 @@ _PLACEHOLDER = re.compile(r"\[[a-z -]+\]")
 _GAP_IN_A_LIST = re.compile(rf"(?<=”)(?:, | or )“{re.escape(GONE)}”")
 _GAP_AT_THE_START = re.compile(rf"“{re.escape(GONE)}”(?:, | or )(?=“)")
 _WORD = re.compile(r"[^\W_]{3,}")
+_LONG_QUOTE = 100  # characters. Such a one may have been cut with no mark
 _SHORTEST_PASTED = 16  # characters. Anything shorter may be in a description by chance
 
 
@@ -39,6 +40,7 @@ class Quotes:
 
     def _is_erased(self, quote: str, is_cut: bool) -> bool:
         """A quote may be masked, and cut short, even within a placeholder."""
+        is_cut = is_cut or len(quote) >= _LONG_QUOTE
         pieces = _PLACEHOLDER.split(re.sub(r"\[[a-z -]*$", "", quote) if is_cut else quote)
         if not "".join(pieces).strip():
             return False
