@@ -10,7 +10,7 @@ from intentry.core.arrays import Bools, Floats, Ints
 from intentry.detect.calibration import Scores
 from intentry.detect.exemplars import Codes, quantised
 from intentry.model.default.parts import Part
-from intentry.model.default.refusals import refusals_in
+from intentry.model.default.refusals import Kind, refusals_in
 from intentry.model.default.wording import Wording, built_in_wording
 from intentry.model.encoding import Batch
 from intentry.model.methods import Saved
@@ -38,7 +38,9 @@ class Phrasing:
     def fit(cls, examples: Batch, points: Floats, positive: Bools) -> Self:
         wordings = {language: built_in_wording(language) for language in examples.batch_encoder.preprocessor.languages}
         wholes = [Part(each.text, 0, len(each.text), wordings[each.language]) for each in examples.processed]
-        refusing = [sum(len(each.clause.text) for each in refusals_in(whole)) for whole in wholes]
+        refusing = [
+            sum(len(each.clause.text) for each in refusals_in(whole) if each.kind is not Kind.OTHER) for whole in wholes
+        ]
         shares = np.array(refusing) / [max(whole.end, 1) for whole in wholes]
         rows, intents = np.nonzero(positive & (shares >= _LEAST_SHARE)[:, None])
         shortest = np.argsort([wholes[row].end for row in rows], kind="stable")[:_MOST_NEGATED]

@@ -3,6 +3,7 @@ are requests after all, as "I don't want this plan any more" is."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from enum import Enum, auto
 from itertools import islice
 from typing import NamedTuple
 
@@ -22,20 +23,29 @@ _LONGEST_WORD = 20
 # In units of confidence.
 _FAR_FROM_ANY_INTENT = -0.5
 _OWED_TO_NO = 0.4
+_TROUBLE = 0.05
 _AS_CLEAR = 0.5
 
 # Cosines.
 _AS_NEAR = 0.05
 _SAME_SUBJECT = 0.25
+_OPPOSITE = 0.6  # the kinship of two intents whose examples differ in little but a no
 _PARAPHRASE = 0.75
+
+
+class Kind(Enum):
+    """As in `Wording`."""
+
+    FIRM = auto()
+    SOFT = auto()
+    OTHER = auto()
 
 
 class Refusal(NamedTuple):
     clause: Part
     cue: tuple[int, int]
     """Where the words that refuse are."""
-    firm: bool
-    """Whether it stands even if nothing else is asked for."""
+    kind: Kind
 
 
 def refusals_in(part: Part) -> list[Refusal]:
@@ -46,13 +56,25 @@ def refusals_in(part: Part) -> list[Refusal]:
     # Padding goes with the commas around it, so that "I don't, uh, really want to" is "I don't want to".
     plain = _blanked(part, wording.padding, around=", ")
     found, taken = list[Refusal](), bytearray(part.end)
-    kinds = [(wording.firm, True, False), (wording.firm_after, True, True)]
-    for pattern, firm, follows in (*kinds, (wording.soft, False, False), (wording.soft_after, False, True)):
+    for pattern, kind, follows in (
+        (wording.firm, Kind.FIRM, False),
+        (wording.firm_after, Kind.FIRM, True),
+        (wording.soft, Kind.SOFT, False),
+        (wording.soft_after, Kind.SOFT, True),
+        (wording.other, Kind.OTHER, False),
+    ):
         for cue in plain.find(pattern):
             if not any(taken[cue.start() : cue.end()]):
-                start = _clause_start(plain, cue.start()) if follows else _lead_start(plain, cue.start())
                 end = _clause_end(plain, cue.end())
-                found.append(Refusal(part.between(start, end), cue.span(), firm))
+                # What "but I don't" turns down has gone before, though it may as well be the reason for a request.
+                dangles = not follows and not plain.between(cue.end(), end).has(_WORD)
+                if follows or dangles:
+                    start = _clause_start(plain, cue.start())
+                else:
+                    start = (_subject_start if kind is Kind.OTHER else _lead_start)(plain, cue.start())
+                found.append(
+                    Refusal(part.between(start, end), cue.span(), Kind.SOFT if dangles and kind is Kind.FIRM else kind)
+                )
                 taken[start:end] = b"\1" * (end - start)
     return sorted(found, key=lambda refusal: refusal.cue)
 
@@ -62,14 +84,14 @@ def less_refusals(utterances: Sequence[Part], judge: Judge) -> list[list[Part]]:
 
     Firm refusals are set aside in all of them.
     """
-    worded = [(row, refusal) for row, utterance in enumerate(utterances) for refusal in refusals_in(utterance)]
+    worded = [(row, refusal) for row, utterance in enumerate(utterances) for refusal in _that_matter(utterance)]
     refusals = _narrowed([refusal for _, refusal in worded], judge) if worded else []
-    meanings = _meanings([refusal.clause for refusal in refusals], judge) if worded else []
+    meanings = _meanings(refusals, judge) if worded else []
     wholes = list(utterances)
     firm, soft = defaultdict[int, list[Part]](list), defaultdict[int, list[Part]](list)
     for (row, _), refusal, meaning in zip(worded, refusals, meanings, strict=True):
         if meaning is None:
-            (firm if refusal.firm else soft)[row].append(refusal.clause)
+            (firm if refusal.kind is Kind.FIRM else soft)[row].append(refusal.clause)
         else:
             wholes[row] = wholes[row].overwritten([meaning])._replace(refused=wholes[row].refused + meaning.refused)
     readings = []
@@ -80,11 +102,21 @@ def less_refusals(utterances: Sequence[Part], judge: Judge) -> list[list[Part]]:
     return readings
 
 
-def _meanings(clauses: Sequence[Part], judge: Judge) -> list[Part | None]:
+def _that_matter(utterance: Part) -> list[Refusal]:
+    """A no that is all there is to the utterance, and is not worded as a refusal, needs no weighing."""
+    return [
+        refusal
+        for refusal in refusals_in(utterance)
+        if refusal.kind is not Kind.OTHER or len(utterance.without([refusal.clause]).words()) > 1
+    ]
+
+
+def _meanings(refusals: Sequence[Refusal], judge: Judge) -> list[Part | None]:
     """How each clause is to be read, or None if all it does is turn an intent down.
 
     It is weighed as it was said and without its no, and is a request if the no is what makes it one.
     """
+    clauses = [refusal.clause for refusal in refusals]
     both = [*clauses, *map(_affirmed, clauses)]
     scores = judge.weigh(both)
     (rank, affirmed_rank), (said, affirmed) = np.split(scores.rank, 2), np.split(scores.confidence, 2)
@@ -97,10 +129,12 @@ def _meanings(clauses: Sequence[Part], judge: Judge) -> list[Part | None]:
     for row, clause in enumerate(clauses):
         best, refused = rank[row].argmax(), int(affirmed_rank[row].argmax())
         owed_to_no = rank[row, best] > affirmed_rank[row, best] + _OWED_TO_NO
-        if max(said[row], affirmed[row]) < _FAR_FROM_ANY_INTENT or own[row, refused]:
+        tells_a_trouble = refusals[row].kind is Kind.OTHER and said[row] > affirmed[row] + _TROUBLE
+        if max(said[row], affirmed[row]) < _FAR_FROM_ANY_INTENT or own[row, refused] or tells_a_trouble:
             meanings.append(clause)
         elif own[row].any():
-            meanings.append(clause._replace(refused=(refused,)))
+            is_opposite = affirmed[row] > 0 and judge.model.kinship[refused, own[row]].max() > _OPPOSITE
+            meanings.append(clause._replace(refused=(refused,) if is_opposite else ()))
         elif owed_to_no and said[row] > max(affirmed[row] - _AS_CLEAR, 0) and not clause.has(clause.wording.continuing):
             meanings.append(clause)
         else:
@@ -140,6 +174,16 @@ def _affirmed(clause: Part) -> Part:
     return _blanked(clause, clause.wording.negating)
 
 
+def _subject_start(part: Part, cue: int) -> int:
+    lead = _lead_start(part, cue)
+    start = _after_last_mark(part.between(_word_start(part, lead - _LONGEST_CLAUSE), lead))
+    return start if lead - start < 2 * _LONGEST_WORD else lead
+
+
+def _after_last_mark(part: Part) -> int:
+    return max([part.start, *(mark.end() for mark in part.find(_PUNCTUATION))])
+
+
 def _lead_start(part: Part, cue: int) -> int:
     for word in reversed(list(part.between(_word_start(part, cue - 2 * _LONGEST_WORD), cue).find(_WORD))):
         if part.utterance[word.end() : cue].strip() or not part.wording.leading.fullmatch(word[0]):
@@ -154,8 +198,7 @@ def _clause_start(part: Part, cue: int) -> int:
     before = part.between(_word_start(part, lead - _LONGEST_CLAUSE), lead)
     if not (words := [word for word in before.find(_WORD) if not part.wording.leading.fullmatch(word[0])]):
         return before.end
-    marks = before.between(before.start, words[-1].start()).find(_PUNCTUATION)
-    return max([before.start, *(mark.end() for mark in marks)])
+    return _after_last_mark(before.between(before.start, words[-1].start()))
 
 
 def _clause_end(part: Part, cue: int) -> int:

@@ -39,6 +39,8 @@ class Wording:
     soft: Pattern
     """Turns something down if something else is asked for, and may otherwise be the request."""
     soft_after: Pattern
+    other: Pattern
+    """Any other no, but one that tells of a trouble. It is soft, unless it makes its clause a clearer request."""
     quoting: Pattern
     """Starts the earlier messages at the foot of an e-mail."""
     stopping: Pattern
