@@ -82,8 +82,8 @@ def test_traffic_teaches_a_new_intent_a_worse_run_is_stopped_and_the_first_comes
         slips = [Record(record.text, ("book_flight",)) for record in LABELLED[:30] * 3]
         run("import", project, write_table(tmp_path / "slips.csv", slips, id=range(90)), "--id-column", "id")
         run("train", project)
-        stopped = release(status=1)
-        assert stopped["objections"][0]["summary"].startswith("pay_bill got worse")
+        shown = release(status=1)["objections"][0]["answers"]
+        assert sum(it["before"] == ["pay_bill"] and "book_flight" in it["after"] for it in shown) > 15
         assert json.loads(run("info", prod, "--json"))["id"] == client.get("/health").json()["model"] == second["model"]
 
         release("--run", 1)
