@@ -21,7 +21,7 @@ _COUNTEREXAMPLE = 4.0
 # far they reach at a usual request.
 SPREAD_RANK = 2.0
 _REACH_CONFIDENCE = 6.0
-_REACH_AT_EDGE = 0.67
+_REACH_AT_EDGE = 0.66
 MOST_SUPPORT = 0.65
 _FADING = 0.05  # the cosines over which the log's say fades, past its outermost rows
 
