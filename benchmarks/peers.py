@@ -35,7 +35,8 @@ def peer(name: str, *files: Path, several: bool = False) -> tuple[list[Any], flo
         measure([sys.executable, "-m", "venv", PEERS])
         measure([PEERS / "bin" / "pip", "install", "-q", "-r", HERE / "peers.txt"])
     if not (kept := PEERS / f"{name}-{files[0].stem}.json").exists():
-        command = [PEERS / "bin" / "python", HERE / "peer_runner.py", name, *files, *["--several"] * several]
+        # Without -P, our requests.py would stand in for the package of that name.
+        command = [PEERS / "bin" / "python", "-P", HERE / "peer_runner.py", name, *files, *["--several"] * several]
         run = measure(command, **ONE_THREAD)
         kept.write_text(json.dumps([json.loads(run.output.splitlines()[-1]), run.cpu_seconds]))
     return tuple(json.loads(kept.read_text()))
