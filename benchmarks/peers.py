@@ -96,8 +96,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         several = [
-            detection(folder, it, "nlupp-banking", "logistic setfit", several=True)
-            for it in ("nlupp-partial", "nlupp-banking")
+            detection(folder, "nlupp-partial", "nlupp-banking", "logistic setfit", several=True),
+            detection(folder, "nlupp-banking", "nlupp-banking", "logistic", several=True),
         ]
         single = [
             detection(folder, "banking77-10shot", "banking77", "logistic setfit fasttext"),
