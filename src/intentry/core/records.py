@@ -63,7 +63,7 @@ class Record:
     language: str | None = None
     entities: "tuple[EntityAnnotation, ...]" = ()
     """Those that its file annotated."""
-    suggested: tuple[Suggested, ...] | None = None
+    suggested: tuple[Suggested, ...] = ()
     closing: str | None = None
     """For a conversation's last turn, what the other party said after it."""
 

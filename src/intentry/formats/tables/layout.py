@@ -139,7 +139,7 @@ def _records(table: Table, layout: Layout) -> Iterator[Record]:
             turn=turn,
             speaker=(layout.speaker and layout.speaker.speaker_of(cells)) or None,
             language=None if layout.language is None else language_tag(cells[layout.language]),
-            suggested=(answered(table, layout.answers, number, cells),) if layout.answers else None,
+            suggested=(answered(table, layout.answers, number, cells),) if layout.answers else (),
             external_id=_external_id(cell(layout.id)),
             id=_whole_number(cell(own["id"])) if own else None,
             entities=annotations.from_cell(cell(own.get(annotations.COLUMN)), cells[layout.text]) if own else (),

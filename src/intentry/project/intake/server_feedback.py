@@ -25,7 +25,7 @@ def with_feedback(workspace: Workspace, datasets: Sequence[Dataset]) -> list[Dat
 
     def told(record: Record) -> Record:
         said = heard.get(record.external_id)
-        return replace(record, suggested=(*(record.suggested or ()), said)) if said else record
+        return replace(record, suggested=(*record.suggested, said)) if said else record
 
     earlier = [record for key, record in stored.items() if key in heard]
     return [
