@@ -70,7 +70,7 @@ class Tally:
                 self.milliseconds += [taken for taken, _ in share]
                 self.errors += sum(answers is None for _, answers in share)
         self.seconds += time.perf_counter() - start
-        time.sleep(0.2)  # the log's last lines count too
+        time.sleep(0.3)  # the log's last lines count too
         self.cpu_seconds += server.cpu_seconds() - cpu_start
         self.texts += sum(map(len, requests))
 

@@ -24,7 +24,7 @@ from intentry.text.masking import mask
 _MOST_WAITING = 2**25  # characters held for a slow disk, past which lines are dropped
 _LINE_SIZE = 1000  # what a waiting line weighs besides its text
 _LARGEST_FILE = 2**27  # bytes, well within what an import reads
-_GATHER_SECONDS, _TIDY_SECONDS, _CLOSE_SECONDS = 0.1, 60, 5
+_GATHER_SECONDS, _TIDY_SECONDS, _CLOSE_SECONDS = 0.25, 60, 5
 
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
