@@ -14,8 +14,6 @@ from intentry.project.selection import Selection
 
 IMAGES = ROOT / "docs" / "images"
 
-INTENTS = 11  # the largest clusters become intents, and the rest are left to label
-
 
 def visit(browser: Browser, url: str, sign: str, scheme: str = "light") -> Page:
     page = browser.new_page(viewport=VIEWPORT, color_scheme=scheme, reduced_motion="reduce")
@@ -64,9 +62,10 @@ def main() -> None:
         lasso(page, page.locator(".caption").first.bounding_box())
         keep(page, "map", ".family")
 
-        for cluster in clusters[:INTENTS]:
-            project.intents.create(cluster.name, Selection(families=project.clusters.family_ids(cluster.id)))
-        explore(browser, url, clusters[INTENTS].id, "explore")
+        for cluster in clusters:  # half of each, so that there is something left to label
+            if cluster.name == "refund":
+                explore(browser, url, cluster.id, "explore")
+            project.intents.create(cluster.name, Selection(families=project.clusters.family_ids(cluster.id)[::2]))
         project.train()
         project.release(Path(folder, "model"))
         keep(visit(browser, f"{url}/label", ".said"), "label", ".options")

@@ -27,7 +27,7 @@ _RESULT = "new groups"
 _KEPT = 8  # one for each filter
 _LEAST_EARLIER = 0.25  # of the traffic
 _KNOWN = 10  # earlier conversations with an intent
-_EXAMPLES = 4
+_EXAMPLES, _READ = 4, 100
 
 _Groups = list[tuple[int, list[int]]]
 """Each group's window, and its utterances' ids."""
@@ -48,8 +48,14 @@ class Arrival:
     """The one that people have given most of it."""
 
     def examples(self, corpus: Corpus) -> list[str]:
-        first = np.sort(np.unique(corpus.family_of[self.rows], return_index=True)[1])
-        return [corpus.texts[row] for row in self.rows[first[:: max(len(first) // 2 // _EXAMPLES, 1)][:_EXAMPLES]]]
+        """The most typical request, and then others of the typical half, each with the most words not yet shown."""
+        rows = self.rows[: min(max(len(self.rows) // 2, 3 * _EXAMPLES), _READ)].tolist()
+        words = {corpus.texts[row]: set(corpus.tokens[row].split()) for row in rows}
+        examples, seen = list[str](), set[str]()
+        while words and len(examples) < _EXAMPLES:
+            examples.append(text := max(words, key=lambda it: len(words[it] - seen) / (len(words[it]) or 1)))
+            seen |= words.pop(text)
+        return examples
 
 
 class ArrivalSearch:
