@@ -69,7 +69,7 @@ def _suspects(parts: Sequence[Part], whole: Scores, kinship: Floats) -> list[int
     marked = np.array([part.has(_INNER_MARK) or part.has(part.wording.joining) for part in parts])
     length = np.log([max(len(WORD.findall(part.text)), 1) for part in parts])
     suspicion = others.max(axis=1) - 0.3 * whole.rank[rows, best] + 0.7 * marked + 0.85 * length
-    return list(map(int, rows[suspicion > 0.9]))
+    return list(map(int, rows[suspicion > 1.05]))
 
 
 def _promising(cuts: Sequence[Cut], whole: Scores, judge: Judge, least: float) -> dict[Cut, Part]:

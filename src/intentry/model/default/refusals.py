@@ -4,7 +4,6 @@ are requests after all, as "I don't want this plan any more" is."""
 from collections import defaultdict
 from collections.abc import Sequence
 from enum import Enum, auto
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -96,7 +95,8 @@ def less_refusals(utterances: Sequence[Part], judge: Judge) -> list[list[Part]]:
             wholes[row] = wholes[row].overwritten([meaning])._replace(refused=wholes[row].refused + meaning.refused)
     readings = []
     for row, whole in enumerate(wholes):
-        quoted = [whole.between(found.start(), whole.end) for found in islice(whole.find(whole.wording.quoting), 1)]
+        quote = next(whole.find(whole.wording.quoting), None) if "\n" in whole.utterance else None
+        quoted = [whole.between(quote.start(), whole.end)] if quote else []
         set_aside = firm[row] + soft[row] + quoted, firm[row] + quoted, firm[row]
         readings.append(list(dict.fromkeys(map(whole.without, set_aside))))
     return readings

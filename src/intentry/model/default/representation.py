@@ -23,7 +23,9 @@ class Representation:
         return cls(Ngrams.fit(examples.tokens))
 
     def grams(self, texts: Sequence[Tokens]) -> sparse.csr_array:
-        return self.ngrams.transform(texts, diluted=True) * np.float32(_GRAM_SCALE)
+        grams = self.ngrams.transform(texts, diluted=True)
+        grams.data *= np.float32(_GRAM_SCALE)
+        return grams
 
     def points(self, batch: Batch, grams: sparse.csr_array) -> Floats:
         """The sentence vectors or, without an encoder, a random projection that keeps the n-grams' cosines."""
