@@ -78,7 +78,7 @@ def spread_from(examples, intents, log, cloud):
     """Two intents, for which the examples alone accept half of the log's rows in clouds 0 and 1."""
     accepted = np.eye(4, 2)[cloud] * (np.arange(len(cloud)) % 2)[:, None]
     codes, positive = quantised(np.vstack([examples, log])), np.eye(2, dtype=bool)[intents]
-    return spread_labels(codes, positive, positive.any(axis=1), np.float32(accepted - 0.5))
+    return spread_labels(codes, positive, positive.any(axis=1), np.float32(2 * accepted - 0.5))
 
 
 def test_labels_spread_through_their_own_clouds_and_no_further():
