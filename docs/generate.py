@@ -23,7 +23,8 @@ output, and progress and notes to standard error. A mistake exits non-zero with 
 only named are explained [at the end](#options-that-several-commands-take)."""
 API = """# Python API
 
-The library mirrors the commands. Every error that you can act on is an `IntentryError`.
+The library mirrors the commands, and `help()` says more of each method. An intent is given by its id or its name.
+Threads can share a `Project` or a `Detector`. Every error that you can act on is an `IntentryError`.
 
 ```python
 from intentry import Detector, Project
@@ -124,15 +125,13 @@ def api() -> Iterator[str]:
 
 def members(prefix: str, kind: type, names: str) -> Iterator[str]:
     yield f"## `{prefix if '.' in prefix else kind.__name__}`"
-    if kind.__doc__:
-        yield inspect.cleandoc(kind.__doc__)
     for name in names.split():
         member = vars(kind)[name]
         owner = kind.__name__ if isinstance(member, classmethod) else prefix
         call = "" if isinstance(member, property) else signature(getattr(member, "__func__", member), skip=1)
         yield f"- `{owner}.{name}{call}`"
         if member.__doc__:
-            yield textwrap.indent(inspect.getdoc(member).replace("Args:\n", "Arguments:\n\n"), "  ")
+            yield textwrap.indent(inspect.getdoc(member).partition("\n\n")[0], "  ")
 
 
 def signature(function: Any, skip: int = 0) -> str:

@@ -1,4 +1,4 @@
-"""From a log of what customers said to intents, an annotation guide and a multi-intent detector."""
+"""From calls and chats to what people ask about, what changed, and a multi-intent detector."""
 
 import os
 from importlib import import_module
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from intentry.project.project import Project
     from intentry.project.selection import Selection
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Dataset",
     "Detector",
