@@ -111,7 +111,9 @@ def test_each_of_two_joined_requests_has_its_span_in_the_text_as_given(detector)
 
 
 def test_an_email_gives_its_requests_and_not_the_message_that_it_quotes(detector):
-    quoted = "\n\nOn Monday, Customer Care wrote:\n> Do you want to close your account?"
+    quoted = (
+        "\nSent from my phone with no signal\n\nOn Monday, Customer Care wrote:\n> Do you want to close your account?"
+    )
     text = f"Dear team,\n\n{STORY}I want to pay\nmy bill. {STORY}\n\nPlease change my address.\n\nRegards,\nJo{quoted}"
     found = spans(detector, text)
     assert set(found) == {"pay_bill", "change_address"}

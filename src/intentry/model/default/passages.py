@@ -26,7 +26,7 @@ _MOST_GROWTH = 3
 
 # In units of confidence.
 _UNCLEAR = 0.2, 1.2  # at `_STORY_IF_UNCLEAR` words and at `_STORY`
-_NEAR_AN_INTENT = -0.5
+_ON_SUBJECT = 0.0
 _FOR_ASKING_WORDS = 0.4
 _FOR_LEANING = 3.0
 _FOR_BEING_WHOLE = 0.3
@@ -72,11 +72,12 @@ def _grown(seed: int, pieces: Sequence[Part], judge: Judge) -> Part:
         beside = [place for place in (min(taken) - 1, max(taken) + 1) if 0 <= place < len(pieces)]
         neighbours = [pieces[place] for place in beside]
         longer = [passage.between(min(passage.start, it.start), max(passage.end, it.end)) for it in neighbours]
-        confidence = judge.weigh([passage, *longer, *neighbours]).confidence
-        of_longer, of_neighbours = confidence[1:].reshape(2, -1)
-        bonus = np.where(of_neighbours > _NEAR_AN_INTENT, _FOR_GROWING_ON_SUBJECT, _FOR_GROWING)
-        gains = of_longer + bonus - confidence[0]
-        if gains.max(initial=0) <= 0:
+        if not neighbours:
+            break
+        before, *after = judge.weigh([passage, *longer]).confidence
+        bonus = np.where(_clarity(neighbours, judge) > _ON_SUBJECT, _FOR_GROWING_ON_SUBJECT, _FOR_GROWING)
+        gains = bonus + after - before
+        if gains.max() <= 0:
             break
         passage = longer[gains.argmax()]
         taken.add(beside[gains.argmax()])

@@ -42,7 +42,7 @@ class Wording:
     other: Pattern
     """Any other no, but one that tells of a trouble. It is soft, unless it makes its clause a clearer request."""
     quoting: Pattern
-    """Starts the earlier messages at the foot of an e-mail."""
+    """Starts the foot of an e-mail: its signature, and the earlier messages that it quotes."""
     stopping: Pattern
     keep: str
     """Not `stopping` something is, in a word, this."""
