@@ -73,7 +73,7 @@ def said_by(workspace: Workspace, proposer: str, *, second_opinion: bool = False
     state, corpus = workspace.state(), workspace.corpus()
     read = _read(workspace, corpus, state.intents)
     if key not in read or read[key][0] != ids:
-        heirs = {id_: heir.id for id_, name in table.hidden_intents().items() if (heir := state.find_intent(name))}
+        heirs = {id_: heir.id for id_, name in table.hidden_intents().items() if (heir := state.heir(name))}
         read[key] = ids, _as_of_today(table.read(ids), corpus, heirs | {id_: id_ for id_ in state.intents})
     return read[key][1]
 

@@ -25,6 +25,9 @@ class Intent:
     domain: str | None
     former_names: tuple[str, ...]
 
+    def was_called(self, name: str) -> bool:
+        return name_key(name) in map(name_key, self.former_names)
+
     def info(self) -> IntentInfo:
         return IntentInfo(self.name, self.description, self.includes, self.excludes, self.domain, self.former_names)
 
@@ -70,9 +73,11 @@ class State:
     def find_intent(self, name: str) -> Intent | None:
         """By its name, or failing that by a name that it used to have."""
         key = name_key(name)
-        named = (intent for intent in self.intents.values() if name_key(intent.name) == key)
-        renamed = (intent for intent in self.intents.values() if key in map(name_key, intent.former_names))
-        return next(named, None) or next(renamed, None)
+        return next((it for it in self.intents.values() if name_key(it.name) == key), None) or self._formerly(name)
+
+    def heir(self, name: str) -> Intent | None:
+        """For a merged or deleted intent's name: the intent that it was merged into, or else one that has the name."""
+        return self._formerly(name) or self.find_intent(name)
 
     def intent(self, intent: int | str) -> Intent:
         """By id or by name."""
@@ -88,6 +93,9 @@ class State:
             return ids
         known = ", ".join(found.name for found in self.sources.values()) or "none yet"
         raise NotFoundError(f"There is no source {source!r}. The project's sources are: {known}.")
+
+    def _formerly(self, name: str) -> Intent | None:
+        return next((it for it in self.intents.values() if it.was_called(name)), None)
 
 
 def _fields(row: Row, **converted: Any) -> Row:

@@ -40,6 +40,12 @@ def test_they_are_listed_until_someone_decides(project):
     assert offered(project) == [("book and pay", "book"), ("book and pay", "pay")]
 
 
+def test_they_follow_a_merge_even_if_a_new_intent_takes_the_old_name(project):
+    project.intents.merge("pay", "book")
+    project.intents.create("pay")
+    assert {intent for _, intent in offered(project)} == {"book"}
+
+
 def test_an_unknown_proposer_is_told_the_known_ones(project):
     with pytest.raises(NotFoundError, match=f"Choose from {FILE}"):
         project.suggestions.list(proposer="other.jsonl")

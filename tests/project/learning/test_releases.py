@@ -111,6 +111,13 @@ def test_an_intent_that_is_gone_stops_a_run_even_if_another_has_taken_its_name(p
     assert stopped(project, served) == "the earlier pay_bill is gone, and was not merged into another intent."
 
 
+def test_a_merged_intent_may_then_give_its_name_to_its_heir(project, served):
+    project.intents.merge("pay_bill", "book_flight")
+    project.intents.edit("book_flight", name="pay_bill")
+    train(project)
+    assert project.release(served).note[0] == "Merged: book_flight into pay_bill."
+
+
 def test_utterances_that_left_the_project_still_test_the_next_run(project, served):
     project.history.undo()
     project.labels.mark(having(project, "pay_bill", slice(1, None)), Mark.OUT_OF_SCOPE)

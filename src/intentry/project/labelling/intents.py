@@ -1,7 +1,6 @@
 """Making and reshaping intents: the paper's Call Type Editor."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -101,7 +100,7 @@ class Intents:
                 values["domain"] = _domain(state, domain)
             summary = f"Edited {found.name}."
             if name is not None and (name := _free_name(state, name, but=found.id)) != found.name:
-                values |= {"name": name, "former_names": _former([*found.former_names, found.name], name)}
+                values |= {"name": name, "former_names": _distinct(*found.former_names, found.name)}
                 summary = f"Renamed {found.name} to {name}."
             action.update("intents", (found.id,), **values)
             return action.done(summary, intent=found.id)
@@ -183,7 +182,7 @@ def merge_intents(action: Action, state: State, source: Intent, target: Intent) 
     action.update(
         "intents",
         (target.id,),
-        former_names=_former([*target.former_names, *source.former_names, source.name], target.name),
+        former_names=_distinct(*target.former_names, *source.former_names, source.name),
         **{field: _joined(target, source, field) for field in ("description", "includes", "excludes")},
     )
 
@@ -264,9 +263,9 @@ def _domain(state: State, domain: str) -> str | None:
     return known.get(name_key(domain), domain.strip() or None)
 
 
-def _former(names: Iterable[str], current: str) -> list[str]:
-    return [name for name in dict.fromkeys(names) if name != current]
+def _distinct(*names: str) -> list[str]:
+    return list(dict.fromkeys(names))
 
 
 def _joined(first: Intent, second: Intent, field: str) -> str:
-    return "\n".join(dict.fromkeys(filter(None, [getattr(first, field), getattr(second, field)])))
+    return "\n".join(filter(None, _distinct(getattr(first, field), getattr(second, field))))

@@ -249,9 +249,8 @@ def _in_question(labels: LabelState, utterance_id: int) -> frozenset[int]:
 def _successor(action: Action, state: State, intent: int | str) -> Intent:
     """The intent, or the one that it has been merged into since the person's screen was drawn."""
     if isinstance(intent, int) and intent not in state.intents and 0 < intent < 2**31:
-        names = {row["name"] for row in action.rows("intents", id=intent)}
-        for heir in state.intents.values():
-            if names.intersection([heir.name, *heir.former_names]):
+        for row in action.rows("intents", id=intent):
+            if heir := state.heir(row["name"]):
                 return heir
     return state.intent(intent)
 

@@ -129,7 +129,7 @@ class LanguageModel:
         """Or was, before a person gave it another name."""
         intent = self._workspace.state().intents[intent_id]
         is_now = intent.name == said["name"] and intent.description == said["description"]
-        return is_now or said["name"] in intent.former_names
+        return is_now or intent.was_called(said["name"])
 
     def _questions(self) -> dict[str, ClusterQuestion]:
         discovery = cluster_intents(self._workspace).counts.clustering.discovery_id

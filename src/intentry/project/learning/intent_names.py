@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from intentry.core.records import name_key
 from intentry.model.info import ModelInfo
 from intentry.model.naming import Level
 from intentry.project.state import State
@@ -12,15 +11,12 @@ from intentry.project.state import State
 def names_today(state: State, intent_ids: Mapping[str, int]) -> dict[str, str]:
     """Through renames and merges. `intent_ids` has every intent of that time, by the name that it had then."""
     ids_then, names = set(intent_ids.values()), {}
-    heirs = {name_key(name): intent for intent in state.intents.values() for name in intent.former_names}
     for name, intent_id in intent_ids.items():
-        namesake = state.find_intent(name)
-        if intent := state.intents.get(intent_id) or heirs.get(name_key(name)):
-            names[name] = intent.name
-        elif namesake and namesake.id in ids_then:  # it was deleted, and another has been given its name
-            names[name] = f"the earlier {name}"
+        intent = state.intents.get(intent_id) or state.heir(name)
+        if intent and intent.id != intent_id and intent.id in ids_then and not intent.was_called(name):
+            names[name] = f"the earlier {name}"  # it was deleted, and another has been given its name
         else:
-            names[name] = namesake.name if namesake else name
+            names[name] = intent.name if intent else name
     return names
 
 
