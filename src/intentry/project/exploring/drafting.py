@@ -70,7 +70,7 @@ def draft(workspace: Workspace) -> Drafted:
         edits = OpinionEdits(action, labels)
         for intent_id, (_, ids) in zip(intent_ids, plan, strict=True):
             edits.by(DRAFT, ids, partial(Opinion.voting, intents=[intent_id], yes=True, origin=Origin.DRAFTED))
-        changed, intents = edits.write(), [it for it, _ in plan]
+        changed, intents = edits.write(confirm=False), [it for it, _ in plan]
         left = int((~labels.decided(found.corpus))[np.concatenate([np.empty(0, int), *found.rows.values()])].sum())
         summary = _summary(intents, changed, left - changed)
         if unsure := len(_existing_intents(workspace, found)[1]):

@@ -142,8 +142,8 @@ class Tidy:
             labels, edits = found.state.labels, OpinionEdits(action, found.state.labels)
             clear = found.corpus.ids[found.clear_rows(cluster)].tolist()
             say_yes(edits, {Origin.BULK: [id_ for id_ in clear if not labels.of(id_).by_people.decided]}, target.id)
-            summary = f"Labelled {counted(edits.relabelled(), 'utterance')} of the cluster {name} as {target.name}."
-            return conclude(action, edits, summary, intent=target.id)
+            given = f"of the cluster {name} as {target.name}"
+            return conclude(action, edits, lambda some: f"Labelled {some} {given}.", intent=target.id)
 
     def _part(self, action: Action, found: ClusterIntents, one: int, other: int) -> Outcome:
         """Two pieces of one cluster."""

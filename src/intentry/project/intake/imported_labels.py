@@ -93,7 +93,7 @@ class ImportedLabels:
             else:
                 edits.everyones([id_], partial(self._making_room, heard, said, label))
                 edits.own([id_], partial(_adding, said))
-        return edits.write(), overruled
+        return edits.write(confirm=False), overruled
 
     def _author_of(self, sheet: Dataset) -> str:
         """A sheet is one labeller, who keeps the name of the file in which it first came back."""

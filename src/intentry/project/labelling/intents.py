@@ -77,8 +77,7 @@ class Intents:
             selection, edits = selection or Selection(), OpinionEdits(action, state.labels.with_intent(intent_id))
             skipped = say_yes(edits, selection.by_origin(corpus, state), intent_id)
             close_notes(action, state, selection.ids(corpus) if selection.read else ())
-            summary = f"Created {name.strip()} with {counted(edits.relabelled(), 'utterance')}."
-            return conclude(action, edits, summary, skipped=skipped, intent=intent_id)
+            return conclude(action, edits, lambda some: f"Created {name.strip()} with {some}.", skipped, intent_id)
 
     def edit(
         self,
@@ -124,8 +123,8 @@ class Intents:
             intent_id = create_intent(action, state, IntentInfo(name, domain=source.domain))
             edits = OpinionEdits(action, state.labels.with_intent(intent_id))
             move_labels(edits, ids, source, intent_id)
-            summary = f"Split {counted(edits.relabelled(), 'utterance')} off {source.name} as {name.strip()}."
-            return conclude(action, edits, summary, intent=intent_id)
+            new = name.strip()
+            return conclude(action, edits, lambda some: f"Split {some} off {source.name} as {new}.", intent=intent_id)
 
     def delete(self, intent: int | str) -> Outcome:
         """Hide an intent. Its labels come back with it on undo."""
@@ -172,7 +171,6 @@ def merge_intents(action: Action, state: State, source: Intent, target: Intent) 
     edits = OpinionEdits(action, state.labels)
     edits.everyones(state.labels.opinions, partial(_merged, source.id, target.id))
     edits.write()
-    edits.confirm()
     # An import that is undone for now must come back with its labels.
     out_of_sight = action.rows("labels", intent_id=source.id, yes=True)
     action.put("labels", [row | {"intent_id": target.id} for row in out_of_sight])

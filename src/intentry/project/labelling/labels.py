@@ -33,8 +33,7 @@ class Labels:
             state = self._workspace.state()
             found, edits = _successor(action, state, intent), OpinionEdits(action, state.labels)
             skipped = say_yes(edits, selection.by_origin(corpus, state), found.id)
-            summary = f"Labelled {counted(edits.relabelled(), 'utterance')} as {found.name}."
-            return conclude(action, edits, summary, skipped=skipped, intent=found.id)
+            return conclude(action, edits, lambda some: f"Labelled {some} as {found.name}.", skipped, found.id)
 
     def judge(self, intent: int | str, *, yes: Selection | None = None, no: Selection | None = None) -> Outcome:
         """Say yes to some and no to others, as one event. In bulk, a no passes over what already has the intent."""
@@ -56,7 +55,7 @@ class Labels:
             counts = {"yes": accepted, "no": edits.relabelled() - accepted}
             said = " and ".join(f"{word} to {counted(count, 'utterance')}" for word, count in counts.items() if count)
             summary = f"Said {said or 'nothing new'} for {found.name}."
-            return conclude(action, edits, summary, skipped=skipped, intent=found.id)
+            return conclude(action, edits, lambda _: summary, skipped, found.id)
 
     def remove(self, selection: Selection, intent: int | str) -> Outcome:
         """Make them unlabelled for the intent again, whoever labelled them."""
@@ -65,8 +64,7 @@ class Labels:
             state = self._workspace.state()
             found, edits = state.intent(intent), OpinionEdits(action, state.labels)
             edits.everyones(_voted_on(state.labels, ids, found.id), lambda it: it.unsaying(frozenset([found.id])))
-            summary = f"Took {found.name} off {counted(edits.relabelled(), 'utterance')}."
-            return conclude(action, edits, summary, intent=found.id)
+            return conclude(action, edits, lambda some: f"Took {found.name} off {some}.", intent=found.id)
 
     def move(self, selection: Selection, origin: int | str, target: int | str) -> Outcome:
         """Turn each yes for one intent into a no for it and a yes for another."""
@@ -76,8 +74,8 @@ class Labels:
             source, destination = state.intent(origin), _successor(action, state, target)
             edits = OpinionEdits(action, state.labels)
             move_labels(edits, ids, source, destination.id)
-            summary = f"Moved {counted(edits.relabelled(), 'utterance')} from {source.name} to {destination.name}."
-            return conclude(action, edits, summary, intent=destination.id)
+            route = f"from {source.name} to {destination.name}"
+            return conclude(action, edits, lambda some: f"Moved {some} {route}.", intent=destination.id)
 
     def mark(self, selection: Selection, mark: Mark | None) -> Outcome:
         """Put out of scope or ignore; None takes either back. In bulk, it passes over what has an intent."""
@@ -89,15 +87,14 @@ class Labels:
             edits = OpinionEdits(action, state.labels)
             if mark is None:
                 edits.everyones(selection.ids(corpus), lambda it: it.marked(None, "") if it.dismisses else it)
-                return conclude(action, edits, f"Unmarked {counted(edits.relabelled(), 'utterance')}.")
+                return conclude(action, edits, lambda some: f"Unmarked {some}.")
             skipped = _apply(
                 edits,
                 selection.by_origin(corpus, state),
                 lambda origin, opinion: opinion.marked(mark, origin),
                 yields_to=lambda label: label.decided and label.mark != mark,
             )
-            summary = f"Marked {counted(edits.relabelled(), 'utterance')} as {_MARK_NAMES[mark]}."
-            return conclude(action, edits, summary, skipped=skipped)
+            return conclude(action, edits, lambda some: f"Marked {some} as {_MARK_NAMES[mark]}.", skipped)
 
     def answer(self, selection: Selection, intents: Sequence[int | str] = (), mark: Mark | None = None) -> Outcome:
         """Finish utterances with these intents, or this mark. It replaces only one's own answer.
@@ -120,21 +117,20 @@ class Labels:
             answering(edits, set(ids) - shared, chosen, mark, Origin.READ)
             close_notes(action, state, ids)
             changed = edits.write()
-            edits.confirm()
             return action.done(f"Settled {counted(changed, 'utterance')} as {words}.", changed=changed)
 
 
 def conclude(
-    action: Action, edits: OpinionEdits, summary: str, *, skipped: int = 0, intent: int | None = None
+    action: Action, edits: OpinionEdits, worded: Callable[[str], str], skipped: int = 0, intent: int | None = None
 ) -> Outcome:
-    """Write the edits, and add to the summary whose labels they reached and what they passed over."""
+    """Write the edits. `worded` makes the summary from a count such as "3 utterances"."""
     edits.write()
-    edits.confirm()
+    summary = worded(counted(changed := edits.relabelled(), "utterance"))
     if others := edits.others_affected():
         summary += f" That includes labels by {', '.join(others)}."
     if skipped:
         summary += f" Left {skipped:,} alone that had been decided otherwise."
-    return action.done(summary, changed=edits.relabelled(), skipped=skipped, intent=intent)
+    return action.done(summary, changed=changed, skipped=skipped, intent=intent)
 
 
 def say_yes(edits: OpinionEdits, by_origin: dict[Origin, list[int]], intent: int) -> int:
@@ -181,7 +177,6 @@ def give_answer(
     for origin, ids in selection.by_origin(corpus, state).items():
         answering(edits, ids, chosen, mark, origin)
     changed = edits.write()
-    edits.confirm()
     return action.done(f"Labelled {counted(changed, 'utterance')} as {words}.", changed=changed)
 
 

@@ -58,8 +58,11 @@ class OpinionEdits:
         """How many utterances get another label, as opposed to one more voice for the label that they have."""
         return sum(self.label(id_).shown != self.labels.of(id_).shown for id_ in self._edited)
 
-    def write(self) -> int:
-        """Returns for how many utterances somebody's opinion changed."""
+    def write(self, *, confirm: bool = True) -> int:
+        """Returns for how many utterances somebody's opinion changed.
+
+        With `confirm`, what the edits only repeat is recorded too, and so outlasts an undo of the earlier change.
+        """
         labels: dict[Key, Row | None] = {}
         marks: dict[Key, Row | None] = {}
         changed = set()
@@ -76,14 +79,11 @@ class OpinionEdits:
                     marks[utterance_id, author] = mark_rows[0] if mark_rows else None
         self._action.write("labels", labels)
         self._action.write("marks", marks)
-        return len(changed)
-
-    def confirm(self) -> None:
-        """Record what the edits say again, so that it outlasts an undo of the change that said it first."""
-        for utterance_id, author, repeated in self._repeated:
+        for utterance_id, author, repeated in self._repeated if confirm else ():
             label_rows, mark_rows = rows_for(utterance_id, author, repeated)
             self._action.confirm("labels", label_rows)
             self._action.confirm("marks", mark_rows)
+        return len(changed)
 
     def others_affected(self) -> list[str]:
         """The other people whose opinions have been edited or overruled."""
