@@ -96,7 +96,7 @@ def test_only_its_own_settings_are_sent_and_the_key_is_kept_nowhere(run, model, 
 
 def test_another_machine_gets_nothing_without_a_yes(run, model, monkeypatch):
     monkeypatch.setattr(Endpoint, "is_local", False)
-    for typed in ("", "n\n"):
+    for typed in ("", "n\n", "yesterday.intentry\n"):
         with pytest.raises(NotAllowedError):
             run("llm label", typed=typed)
     assert not model.requests

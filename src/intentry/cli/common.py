@@ -78,6 +78,17 @@ def tell(message: str, style: str | None = None) -> None:
     _err.print(_lines(message), style=style)
 
 
+def ask(question: str, *answers: str) -> str | None:
+    """The one of `answers` that is typed on a line, in full or by its first letter. None at the end of the input."""
+    while True:
+        tell(f"{question} ({', '.join(f'{answer[0]}: {answer}' for answer in answers)})", "bold")
+        if not (line := sys.stdin.readline()):
+            return None
+        for answer in answers:
+            if line.strip().lower() in (answer, answer[0]):
+                return answer
+
+
 def with_flags(message: str, options: Sequence[str]) -> str:
     """A message of the library, followed by the flags for the options that it concerns."""
     flags = ["--from" if option == "format" else f"--{option.replace('_', '-')}" for option in options]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from intentry.cli.common import JsonFlag, ProjectArgument, open_project, print_json, printable, say, tell
+from intentry.cli.common import JsonFlag, ProjectArgument, ask, open_project, print_json, printable, say, tell
 from intentry.core.errors import InputError
 from intentry.core.wording import counted
 
@@ -47,7 +47,7 @@ def erase(
                 tell(f"  {line}")
         if plan.utterances and not dry_run:
             if not yes:
-                _ask()
+                _confirm()
             plan = chosen(expected=plan.utterances)
     if as_json:
         print_json(plan)
@@ -55,10 +55,10 @@ def erase(
         say(plan.summary if plan.utterances and not dry_run else "Nothing was erased.")
 
 
-def _ask() -> None:
+def _confirm() -> None:
     if not sys.stdin.isatty():
         raise InputError("Nothing was erased, since there is no terminal in which to ask first.", options=["yes"])
-    if not typer.confirm("Erase it for good? This cannot be undone", err=True):
+    if ask("Erase it for good? This cannot be undone.", "yes", "no") != "yes":
         say("Nothing was erased.")
         raise typer.Exit(1)
 

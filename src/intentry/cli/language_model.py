@@ -11,6 +11,7 @@ from intentry.cli.common import (
     JsonFlag,
     ProjectArgument,
     acknowledge,
+    ask,
     open_project,
     print_json,
     print_table,
@@ -120,9 +121,9 @@ def review(
             say(printable(f"{number} of {len(proposals)}: {proposal.about}"), "bold")
             print_table([""] * len(proposal.examples), zip_longest(*(it[:_EXAMPLES] for it in proposal.examples)))
             say(printable(f"{proposal.proposer} proposes: {proposal.says}"))
-            if (typed := _answer("Accept it? (y: yes, n: no, q: stop)")) == "q":
+            if (typed := ask("Accept it?", "yes", "no", "quit")) in ("quit", None):
                 break
-            if typed == "y":
+            if typed == "yes":
                 try:
                     acknowledge(project.language_model.accept(proposal.key))
                 except (ConflictError, NotFoundError) as error:  # an earlier yes took its name, or joined its cluster
@@ -143,7 +144,7 @@ def _asker(url: str | None, model: str | None, calls: int, timeout: float, yes: 
 
     def allow(outgoing: "Outgoing") -> bool:
         _show(outgoing)
-        return yes or _answer("Send them? (y: yes, n: no)") == "y"
+        return yes or ask("Send them?", "yes", "no") == "yes"
 
     return Asker(Endpoint(url, model, os.environ.get("INTENTRY_LLM_KEY", "").strip(), timeout), calls, allow)
 
@@ -159,9 +160,3 @@ def _show(outgoing: "Outgoing") -> None:
         f"to {url} ({route}). Masking can miss things.",
         "yellow",
     )
-
-
-def _answer(question: str) -> str:
-    """The first letter of a line. The end of the input stops."""
-    tell(question, "bold")
-    return (sys.stdin.readline() or "q").strip().lower()[:1]
