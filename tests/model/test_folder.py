@@ -12,6 +12,7 @@ import pytest
 
 from intentry import Detector
 from intentry.core.errors import ConflictError, InputError, NotFoundError, StorageError, UnavailableError
+from intentry.formats.output import write_zip
 from intentry.model import folder, zipped
 from intentry.text.settings import TextSettings
 from tests.model.shop_requests import RECORDS
@@ -229,10 +230,10 @@ def test_a_zip_of_a_model_loads_however_it_was_packed(detector, model, tmp_path,
 def test_a_zip_that_is_cut_short_too_large_or_no_model_is_refused(model, tmp_path, monkeypatch):
     path, files = tmp_path / "model.zip", folder.files_in(model)
     for content, cause in [({"notes.txt": b""}, "no model.json"), ({"model.json": files["model.json"]}, "No such")]:
-        zipped.write_zip(path, content)
+        write_zip(path, content)
         with pytest.raises(StorageError, match=cause):
             Detector.load(path)
-    zipped.write_zip(path, files)
+    write_zip(path, files)
     monkeypatch.setattr(zipped, "MAX_UNPACKED_SIZE", 1000)
     with pytest.raises(InputError, match="too large"):
         Detector.load(path)

@@ -1,7 +1,6 @@
 """`llm`: asking a language model, and reviewing what it proposes."""
 
 import os
-import sys
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Annotated
 

@@ -16,12 +16,6 @@ MAX_FILES = 1000
 _BOUNDED = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # other methods unpack a whole block, whatever its size
 
 
-def write_zip(path: Path, files: Mapping[str, bytes]) -> None:
-    with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in sorted(files.items()):
-            archive.writestr(f"model/{name}", content)
-
-
 class ZippedFolder:
     def __init__(self, archive: zipfile.ZipFile, members: Mapping[PurePosixPath, zipfile.ZipInfo]) -> None:
         self._archive, self._members = archive, members

@@ -4,8 +4,6 @@ import base64
 import hashlib
 import socket
 from dataclasses import dataclass
-from functools import lru_cache
-from ipaddress import IPv4Address, IPv6Address, ip_address
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -13,6 +11,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from intentry.core.errors import InputError
+from intentry.core.hosts import as_ip, is_loopback
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Address:
     @property
     def is_private(self) -> bool:
         """Whether only this machine can reach the server."""
-        return _is_loopback(self.host) and self.public_url is None
+        return is_loopback(self.host) and self.public_url is None
 
     @property
     def public_origin(self) -> str | None:
@@ -48,11 +47,11 @@ class Address:
     def answers_to(self, host_header: str) -> bool:
         """A foreign name that resolves to us is how a hostile page would pass for our own (DNS rebinding)."""
         name = _host_name(host_header)
-        if _is_loopback(name) or (self.public_url and name == urlsplit(self.public_url).hostname):
+        if is_loopback(name) or (self.public_url and name == urlsplit(self.public_url).hostname):
             return True
-        if _is_loopback(self.host):
+        if is_loopback(self.host):
             return False
-        return _as_ip(name) is not None or name in (self.host.lower(), socket.gethostname().lower())
+        return as_ip(name) is not None or name in (self.host.lower(), socket.gethostname().lower())
 
     def is_reached_by_tls(self, host_header: str) -> bool:
         public = urlsplit(self.public_origin or "")
@@ -137,16 +136,3 @@ def _host_name(authority: str) -> str:
         return urlsplit(f"//{authority}").hostname or ""
     except ValueError:
         return ""
-
-
-def _as_ip(name: str) -> IPv4Address | IPv6Address | None:
-    try:
-        return ip_address(name)
-    except ValueError:
-        return None
-
-
-@lru_cache(maxsize=64)  # every request asks
-def _is_loopback(name: str) -> bool:
-    ip = _as_ip(name)
-    return ip.is_loopback if ip else name.lower() == "localhost"

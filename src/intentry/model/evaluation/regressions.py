@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 import numpy as np
-from scipy.special import bdtr
 
 from intentry.core.records import Record
 from intentry.core.wording import counted
+from intentry.detect.uncertainty import chance_of_so_few
 from intentry.model.evaluation.answers import Answers
 from intentry.model.evaluation.comparison import ChangedAnswer
 from intentry.model.evaluation.report import Basis, LogRow
@@ -66,7 +66,7 @@ class AnswerShift:
 
     def chance(self, direction: int) -> float:
         """Of so many votes one way, between equally good models."""
-        return float(bdtr(sum(vote * direction < 0 for vote in self.votes.values()), self.voters, 0.5))
+        return chance_of_so_few(sum(vote * direction < 0 for vote in self.votes.values()), self.voters)
 
     def matters(self, direction: int) -> bool:
         least = LEAST_OVERALL_CHANGE if self.concern is Concern.ALL else LEAST_CHANGE

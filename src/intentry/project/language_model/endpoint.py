@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from ipaddress import ip_address
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 from urllib.parse import urlsplit
@@ -14,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 from intentry.core.errors import InputError, NotAllowedError, UnavailableError
 from intentry.core.extras import import_extra
 from intentry.core.files import replacing
+from intentry.core.hosts import is_loopback
 from intentry.core.progress import step
 
 About = TypeVar("About")
@@ -45,11 +45,7 @@ class Endpoint:
 
     @property
     def is_local(self) -> bool:
-        host = urlsplit(self.url).hostname or ""
-        try:
-            return ip_address(host).is_loopback
-        except ValueError:
-            return host == "localhost"
+        return is_loopback(urlsplit(self.url).hostname or "")
 
 
 @dataclass(frozen=True, kw_only=True)

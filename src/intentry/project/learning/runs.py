@@ -13,6 +13,7 @@ from pydantic_core import to_jsonable_python
 from intentry.core.errors import NotFoundError, StorageError
 from intentry.core.files import cache_beside
 from intentry.core.records import name_key
+from intentry.formats.output import write_zip
 from intentry.model.detector import Detector
 from intentry.model.evaluation.comparison import AnswerComparison, Verdict
 from intentry.model.evaluation.log_shares import LogShares
@@ -21,7 +22,6 @@ from intentry.model.folder import files_in, parts_in
 from intentry.model.prediction import Explanation
 from intentry.model.strictness import LEVELS
 from intentry.model.suggestions import Mistake
-from intentry.model.zipped import write_zip
 from intentry.project.learning.suggestions import open_mistakes
 from intentry.project.memory import remembered
 from intentry.project.workspace import Workspace
@@ -173,7 +173,7 @@ class Runs:
 
     def download(self, path: str | Path, run_id: int | None = None) -> Path:
         """Write a run's model folder into a zip."""
-        write_zip(Path(path), self.files(run_id))
+        write_zip(Path(path), {f"model/{name}": content for name, content in sorted(self.files(run_id).items())})
         return Path(path)
 
     def required_detector(self, run_id: int | None) -> Detector:
@@ -197,7 +197,7 @@ class Runs:
             detector.save(folder)
             files = files_in(Path(folder))
         if (earlier := self._entries()) and earlier[0].model:
-            self._model_files(earlier[0])
+            self._model_files(earlier[0])  # moves 0.1.0's last model out of the cache, as a way back
         logs = {"labelled": run.report.log if run.report else [], "traffic": run.traffic.log if run.traffic else []}
         run = replace(
             run,
