@@ -55,8 +55,10 @@ class Corpus:
         self.conversation_of[self._turn_rows] = np.repeat(np.arange(len(conversations)), np.diff(self._turn_starts))
         lengths = np.append(np.diff(self._turn_starts), 0)[self.conversation_of]
         served = np.isin(self.source_ids, [it.id for it in sources if it.format == SERVER_LOG])
-        self.sifted: Bools = self.traffic & ~served & (lengths > 0) & (lengths <= _MOST_TURNS) & (not all_turns)
-        """The rows that count only if they are requests. All that a server was asked is one."""
+        self.in_conversation: Bools = self.traffic & (lengths > 0) & (lengths <= _MOST_TURNS) & (not all_turns)
+        """The rows that shares count by their conversation."""
+        self.sifted: Bools = self.in_conversation & ~served
+        """Those of them that count only if they are requests. Whatever a server was asked is a request."""
         whole = dict(self._whole_sentences(conversations))
         self.as_imported = {row: rows[row][2] for row in whole}
         """The own texts of the rows that stand for a sentence spread over several turns."""

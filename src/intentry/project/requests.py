@@ -39,13 +39,13 @@ class Shares:
     def __init__(self, requests: Requests, among: Bools) -> None:
         corpus = requests.corpus
         self.rows: Bools = requests.rows & among
-        self._sifted = corpus.sifted
-        self.units = np.where(corpus.sifted, len(corpus) + corpus.conversation_of, np.arange(len(corpus)))
+        self._in_conversation = corpus.in_conversation
+        self.units = np.where(corpus.in_conversation, len(corpus) + corpus.conversation_of, np.arange(len(corpus)))
         """A number for each row, which the rows of one conversation share."""
         left_out = requests.left_out & among
         self.counted: Bools = self.rows | left_out
         """The rows whose conversations make the total."""
-        unit = CONVERSATION if (corpus.sifted & among).any() else UTTERANCE
+        unit = CONVERSATION if (corpus.in_conversation & among).any() else UTTERANCE
         self.basis = ShareBasis.of(unit, self._distinct(self.units[self.counted]), int(left_out.sum()))
 
     def count(self, rows: Bools | Ints) -> int:
@@ -57,7 +57,7 @@ class Shares:
 
     def of_groups(self, group_of: Ints, groups: int) -> Floats:
         """The share of each group of rows. A conversation may be in several, so they can add up to more than 1."""
-        turns, alone = self.rows & self._sifted, self.rows & ~self._sifted
+        turns, alone = self.rows & self._in_conversation, self.rows & ~self._in_conversation
         pairs = np.unique(self.units[turns] * groups + group_of[turns])
         counts = np.bincount(np.append(pairs % groups, group_of[alone]), minlength=groups)
         return np.asarray(counts / max(self.basis.total, 1))

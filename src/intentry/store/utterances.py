@@ -32,6 +32,7 @@ class StoredTurn(NamedTuple):
     turn: int | None
     text: str
     prompt: str | None
+    said_at: float | None
 
 
 class UtteranceTable:

@@ -78,10 +78,19 @@ def test_every_request_is_traffic_and_every_answer_a_suggestion(traffic, project
     [file] = imported(project, traffic.folder).files
     assert (file.added, file.labelled) == (4, 0)
     workspace = project.workspace
-    assert requests_of(workspace, workspace.corpus()).traffic.basis.total == 4
+    assert requests_of(workspace, workspace.corpus()).rows.all()
     assert suggested(project, "server") == {text: {} for text in turns} | {turns[1]: {"pay": 0.9}}
     assert proposer_kinds(workspace) == {"server": ProposerKind.OWN_ANSWERS}
     assert not workspace.state().labels.opinions
+
+
+def test_a_trend_counts_conversations_and_a_customer_who_returns_begins_another(traffic, project):
+    for traffic.day, texts in ((0, ["hello", "pay my bill"]), (0, ["yes"]), (1, ["hello", "close it"])):
+        for text in texts:
+            traffic.ask(text, conversation="dana")
+        imported(project, traffic.folder)
+    trend = project.trends.by("day", new=False)
+    assert (trend.basis.unit, [it.total for it in trend.groups]) == ("conversation", [1, 1])
 
 
 def test_importing_again_adds_only_what_is_new_while_old_days_go(traffic, project):
