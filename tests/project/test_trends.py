@@ -170,6 +170,22 @@ def test_a_new_group_becomes_an_intent_in_one_change_that_undoes(project):
     assert project.trends.new() == []
 
 
+def test_a_deleted_intents_answers_do_not_pass_to_one_that_takes_its_name(project):
+    project.intents.delete("pay_bill")
+    project.intents.edit("book_flight", name="pay_bill")
+    assert project.trends.by(new=False).groups[1].intents["pay_bill"].count == truth("2026-06")["book_flight"]
+
+
+def test_a_run_of_domains_counts_as_labels_do_after_a_rename_and_for_an_intent_with_none(project):
+    project.intents.edit("pay_bill", domain="money")
+    project.intents.edit("refund", domain="money")
+    project.train(level="domain")
+    for intent in ("pay_bill", "refund"):
+        project.intents.edit(intent, domain="billing")
+    trend = project.trends.by(level="domain", new=False)
+    assert ({it.name for it in trend.reasons}, trend.run) == ({"billing", "(no domain)"}, 2)
+
+
 def test_a_part_finished_month_is_marked(project):
     trend = project.trends.by("month", Filter(since="2026-05-20", until="2026-07-12"), new=False)
     assert [it.partial for it in trend.groups] == [True, False, True]

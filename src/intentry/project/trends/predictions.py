@@ -15,8 +15,10 @@ from intentry.model.detector import Detector
 from intentry.model.methods import shown_probabilities
 from intentry.model.naming import Level
 from intentry.project.corpus import Corpus
+from intentry.project.learning.intent_names import answer_names_today, names_today
 from intentry.project.learning.runs import Runs
 from intentry.project.memory import remembered
+from intentry.project.state import State
 from intentry.project.workspace import Workspace
 
 _RESULT = "predictions"
@@ -56,6 +58,13 @@ class Predictions:
                 self._read.add(self._workspace.store.results.publish(_RESULT, self._payload(), keep=_KEPT))
             return True
 
+    def names_today(self, state: State) -> Mapping[str, str]:
+        """What its answers are called after any renames and merges."""
+        if self.run.level == Level.INTENT:
+            return names_today(state, self.run.intent_ids)
+        detector = Runs(self._workspace).detector(self.run.id)
+        return answer_names_today(state, detector.info, {}) if detector else {}
+
     def _predict(self, detector: Detector, rows: Ints) -> None:
         texts, known = self._corpus.texts, np.flatnonzero(self.answer_of != _UNKNOWN)
         by_text = dict(zip(map(texts.__getitem__, known), self.answer_of[known].tolist(), strict=True))
@@ -63,9 +72,8 @@ class Predictions:
         with step("Answering", len(unseen)) as advance:
             for some in partitions(unseen, _AT_ONCE):
                 batch = detector.batch_encoder.encode_all(some, self._workspace.cache)  # discovery's vectors serve
-                for text, chosen in zip(
-                    some, detector.decide(shown_probabilities(detector.scorer, batch)), strict=True
-                ):
+                answers = detector.decide(shown_probabilities(detector.scorer, batch))
+                for text, chosen in zip(some, answers, strict=True):
                     by_text[text] = self._number(tuple(detector.intents[at] for at in np.flatnonzero(chosen)))
                 advance(len(some))
         self.answer_of[rows] = [by_text[texts[row]] for row in rows.tolist()]

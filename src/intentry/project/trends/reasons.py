@@ -65,6 +65,9 @@ class Reasons:
     ) -> None:
         self.requests, self.corpus, self.state, self.level = requests, requests.corpus, state, level
         self.run = machine.run if isinstance(machine, Predictions) else None
+        self._names_today = machine.names_today(state) if isinstance(machine, Predictions) else {}
+        self._intents = {intent.name: intent.id for intent in state.intents.values()}
+        self._domains = {intent.domain for intent in state.intents.values()}
         self._numbers: dict[Named, int] = {}
         self.labelled: Bools = requests.rows & _settled(requests, state)
         self.drafted: Bools = self.labelled & state.labels.drafted(self.corpus)
@@ -130,12 +133,12 @@ class Reasons:
         return Named(intent.name, intent.id) if self.level == Level.INTENT else Named(intent.domain or NO_DOMAIN)
 
     def _of_answer(self, name: str) -> Named | None:
-        """The intent may have been renamed, merged or deleted since the run."""
+        """None for a deleted intent. A run of domains answers with an intent's own name if it has no domain."""
         assert self.run
-        if self.run.level == Level.DOMAIN:
+        name = self._names_today.get(name, name)
+        if self.run.level == Level.DOMAIN and (name in self._domains or name not in self._intents):
             return Named(name)
-        intent = self.state.intents.get(self.run.intent_ids.get(name, 0)) or self.state.find_intent(name)
-        return self._of_intent(intent.id) if intent else None
+        return self._of_intent(self._intents[name]) if name in self._intents else None
 
     def _of_run(self, predictions: Predictions) -> Pairs:
         answers, rows = list(predictions.answers), np.flatnonzero(self.by_machine)
@@ -213,19 +216,12 @@ def _split(rows: Ints, key_of: Ints) -> Iterable[tuple[int, Ints]]:
 @remembered
 def _nearest_clusters(space: FeatureSpace, clustering: Clustering, found: FoundRequests) -> Ints:
     """Each family's cluster. One that came after the discovery goes with the nearest, or its month would be empty."""
-    clusters, wanted = (
-        clustering.of_families.copy(),
-        clustering.corpus.per_family(found.rows & clustering.population) > 0,
-    )
-    members, newer = (
-        np.flatnonzero(wanted & (clusters != NO_CLUSTER)),
-        np.flatnonzero(wanted & (clusters == NO_CLUSTER)),
-    )
+    clusters = clustering.of_families.copy()
+    wanted = np.flatnonzero(clustering.corpus.per_family(found.rows & clustering.population))
+    members, newer = wanted[clusters[wanted] != NO_CLUSTER], wanted[clusters[wanted] == NO_CLUSTER]
     if len(members) and len(newer):
-        vectors, (ids, groups) = (
-            space.family_vectors(wanted.nonzero()[0]),
-            np.unique(clusters[members], return_inverse=True),
-        )
+        vectors = space.family_vectors(wanted)
+        ids, groups = np.unique(clusters[members], return_inverse=True)
         centres = unit_rows(sums(vectors, members, groups, len(ids)))
         clusters[newer] = ids[nearest(vectors[newer], centres, 1).indices[:, 0]]
     return clusters

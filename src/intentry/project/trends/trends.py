@@ -108,7 +108,7 @@ class Trends:
             conversations = conversations & _in_groups(traffic.divided(segment.column), [segment.value])
         rows = traffic.rows_of(conversations)
         if intent is not None:
-            rows &= reasons.having(_position(intent, [it.name for it in reasons.named], level))
+            rows &= reasons.having(_position(intent, _distinct(it.name for it in reasons.named), level))
         sizes = traffic.corpus.per_family(rows)
         ranked = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
         return page_of(self._workspace, traffic.corpus, ranked, rows, offset=offset, limit=limit)
