@@ -96,7 +96,9 @@ def answered_records(workspace: Workspace) -> list[Record]:
         label = _as_read(state, record.id or 0)
         if label.decided and not label.disputed and label.mark != Mark.IGNORED:
             names = tuple(sorted(state.intents[intent].name for intent in label.intents))
-            truth = replace(record, intents=names, refused=(), mark=label.mark if label.dismissed else None)
+            mark = label.mark if label.dismissed else None
+            # Callers were drawn one by one, so two from one family are two pieces of evidence.
+            truth = replace(record, intents=names, refused=(), mark=mark, family=record.id, domain=None)
             truths.append(also_refused(truth, label.among | label.refused, state.intents))
     return truths
 

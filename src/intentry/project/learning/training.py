@@ -113,8 +113,7 @@ def train(
 
 
 def _on_traffic(workspace: Workspace, detector: Detector, examples: Examples) -> ScoredTest | None:
-    # Callers were drawn one by one, so two from one family are two pieces of evidence.
-    if drawn := [replace(record, family=record.id, domain=None) for record in answered_records(workspace)]:
+    if drawn := answered_records(workspace):
         return score_unseen(TestSet(drawn, detector, basis=Basis.TRAFFIC_SAMPLE, complete=False), detector, examples)
     return None
 

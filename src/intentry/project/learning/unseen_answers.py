@@ -113,8 +113,7 @@ def evidence_between(old: ServedRun, new: ServedRun) -> list[PairedAnswers]:
         if evidence.overall.utterances:
             yield evidence
 
-    # Callers were drawn one by one, so two from one family are two pieces of evidence.
-    drawn = at_level_of(new, [replace(record, family=record.id) for record in answered_records(new.workspace)])
+    drawn = at_level_of(new, answered_records(new.workspace))
     labelled = [*compared(old.records, old.run.basis)] or compared(new.records, new.run.basis)
     return [*compared(drawn, Basis.TRAFFIC_SAMPLE), *labelled]
 

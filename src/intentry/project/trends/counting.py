@@ -1,17 +1,15 @@
 """Each reason's conversations in each group, and the changes among them."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from intentry.core.arrays import Bools, Doubles, Ints
+from intentry.detect.uncertainty import wilson_interval
 from intentry.discover.trends.changes import Deviation, Tally, changes_over_time, differences
 from intentry.project.trends.reasons import Pairs, Reasons
 from intentry.project.trends.traffic import NO_GROUP, Division, Traffic
 from intentry.report.trends import Measure, Segment, Share
 
-_Z_95 = 1.96
-_EVEN = 0.8
+_EVEN = 0.8  # the least ratio between the answered shares of a change's two sides
 
 
 class GroupCounts:
@@ -61,9 +59,8 @@ class GroupCounts:
         known, width = self.grouped & ~np.isnan(values), self.width
         units, reasons, _ = self._pairs.where(known[self._pairs.rows])
         counts, totals = np.bincount(reasons, minlength=width), np.bincount(reasons, values[units], width)
-        return _measure(int(known.sum()), float(values[known].sum())), list(
-            map(_measure, counts.tolist(), totals.tolist())
-        )
+        overall = _measure(int(known.sum()), float(values[known].sum()))
+        return overall, list(map(_measure, counts.tolist(), totals.tolist()))
 
     def _evenly_answered(self, change: Deviation) -> bool:
         """A month that only inherited its labels has them for its repeated wordings, which are no fair sample."""
@@ -83,9 +80,8 @@ class GroupCounts:
     def _tallies(self, segment_of: Ints, segments: int) -> list[Tally]:
         groups, width = len(self.division.names), self.width
         cell_of = segment_of * groups + self.division.group_of
-        totals = (
-            np.bincount(cell_of[self.answered], minlength=segments * groups).reshape(segments, groups).astype(float)
-        )
+        totals = np.bincount(cell_of[self.answered], minlength=segments * groups)
+        totals = totals.reshape(segments, groups).astype(float)
         counts, alike = (
             np.bincount(cell_of[units] * width + reasons, weights, totals.size * width).reshape(segments, groups, width)
             for units, reasons, weights in (self._pairs, self._alike)
@@ -96,13 +92,9 @@ class GroupCounts:
         ]
 
 
-def shares(counts: Sequence[float] | Doubles, total: float) -> list[Share]:
-    """With Wilson's intervals."""
-    hits, square = np.asarray(counts, float), _Z_95**2
-    centre = (hits + square / 2) / (total + square)
-    margin = _Z_95 * np.sqrt(hits * (total - hits) / max(total, 1) + square / 4) / (total + square)
-    figures = np.array([hits / max(total, 1), centre - margin, centre + margin]).round(6).clip(0, 1) + 0.0
-    return list(map(Share, hits.astype(int).tolist(), *figures.tolist()))
+def shares(counts: Doubles, total: float) -> list[Share]:
+    figures = np.array([counts / max(total, 1), *wilson_interval(counts, total)]).round(6)
+    return list(map(Share, counts.astype(int).tolist(), *figures.tolist()))
 
 
 def _measure(count: int, total: float) -> Measure | None:
