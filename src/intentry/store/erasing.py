@@ -1,7 +1,7 @@
 """Taking utterances out of every table, the history included.
 
 A table that has an `utterance_id` loses those rows without being named here. Any other place for an utterance's words
-needs a line in `Scrubber.revised`, and a test walks the schema so that none is missed.
+needs a line in `Scrubber.scrubbed`, and a test walks the schema so that none is missed.
 """
 
 import math
@@ -30,12 +30,12 @@ GONE = "[erased]"
 """What stands in place of a quote or a file's name."""
 
 _LOG_KEYS = "erased requests"
-_UNSWEPT = "erasure unfinished"
+_UNFINISHED = "erasure unfinished"
 _PROSE = {"intents": ("description", "includes", "excludes"), "notes": ("text",), "settings": ("value",)}
 _ABOUT_CLUSTERS = ("merge clusters", "split cluster", "tidy")
 
 
-class Doomed(NamedTuple):
+class ErasedUtterance(NamedTuple):
     id: int
     source_id: int
     conversation: str | None
@@ -43,7 +43,7 @@ class Doomed(NamedTuple):
     text: str
 
 
-class Contents:
+class StoredUtterances:
     """The utterances as one transaction sees them, hidden ones too."""
 
     def __init__(self, connection: Connection) -> None:
@@ -51,12 +51,14 @@ class Contents:
         found = connection.execute(select(sources).where(sources.c.name != GONE).order_by(sources.c.id))
         self.sources: dict[int, Row] = {row.id: row._asdict() for row in found}
 
-    def matching(self, conversation: str | None, source_ids: Collection[int], before: float | None) -> list[Doomed]:
+    def matching(
+        self, conversation: str | None, source_ids: Collection[int], before: float | None
+    ) -> list[ErasedUtterance]:
         conditions: list[ColumnElement[bool]] = [utterances.c.source_id.in_(source_ids)] if source_ids else []
         conditions += [] if conversation is None else [utterances.c.conversation == conversation]
         conditions += [] if before is None else [utterances.c.said_at < before]
-        query = select(*utterances.c[Doomed._fields]).where(*conditions).order_by(utterances.c.id)
-        return list(map(Doomed._make, self._connection.execute(query)))
+        query = select(*utterances.c[ErasedUtterance._fields]).where(*conditions).order_by(utterances.c.id)
+        return list(map(ErasedUtterance._make, self._connection.execute(query)))
 
     def sizes(self, *, undated: bool = False) -> dict[int, int]:
         """How many utterances each source has."""
@@ -90,9 +92,9 @@ class Contents:
 
 @dataclass(frozen=True, kw_only=True)
 class Scrubber:
-    """One erasure's edits. A row is revised alike in its table and in the history, so that undo still knows it."""
+    """One erasure's edits. A row is scrubbed alike in its table and in the history, so that undo still knows it."""
 
-    doomed: Sequence[Doomed]
+    erased: Sequence[ErasedUtterance]
     ids: frozenset[int]
     emptied: Mapping[int, str]
     """The names of the sources that lose every row."""
@@ -103,7 +105,7 @@ class Scrubber:
     unname: Callable[[str], str]
     """Takes their unusual words out of a text that names clusters."""
 
-    def revised(self, table: str, row: Row) -> Row | None:
+    def scrubbed(self, table: str, row: Row) -> Row | None:
         """None if the row goes."""
         if row.get("utterance_id") in self.ids or (table == sources.name and row["id"] in self.emptied):
             return None
@@ -121,13 +123,13 @@ class Scrubber:
         """`void` are the kinds of result that are emptied whole."""
         connection = action.connection
         self._remember(action)
-        self._revise_history(connection)
-        self._revise_results(connection, void)
+        self._scrub_history(connection)
+        self._scrub_results(connection, void)
         self._delete(connection)
-        self._revise_tables(connection)
+        self._scrub_tables(connection)
         error = case((jobs.c.error.is_not(None), GONE))
         connection.execute(jobs.update().values(step=None, notes=[], result=None, error=error))
-        for source_id in {it.source_id for it in self.doomed}:
+        for source_id in {it.source_id for it in self.erased}:
             # All that is derived from a source is keyed by this time, so the least change makes it out of date.
             imported_at = action.current(sources.name, [(source_id,)])[source_id,]["imported_at"]
             action.update(sources.name, (source_id,), imported_at=math.nextafter(imported_at, math.inf))
@@ -136,13 +138,14 @@ class Scrubber:
         return [heir for id_ in ids if (heir := self.heirs.get(id_, id_)) not in self.ids]
 
     def _remember(self, action: Action) -> None:
+        """Which ids are spent, that the files have yet to be rewritten, and which requests a log may not bring back."""
         connection = action.connection
         last = {"utterance": next_id(connection, utterances) - 1, "event": next_id(connection, events)}
         action.set(ERASED, last)
-        connection.execute(settings.delete().filter_by(key=_UNSWEPT))
-        connection.execute(settings.insert().values(key=_UNSWEPT, value=True))
+        connection.execute(settings.delete().filter_by(key=_UNFINISHED))
+        connection.execute(settings.insert().values(key=_UNFINISHED, value=True))
         logs = set(connection.scalars(select(sources.c.id).filter_by(format=SERVER_LOG)))
-        if keys := [short_hash(it.external_id) for it in self.doomed if it.source_id in logs and it.external_id]:
+        if keys := [short_hash(it.external_id) for it in self.erased if it.source_id in logs and it.external_id]:
             row = {"id": next_id(connection, results), "kind": _LOG_KEYS, "at": time.time(), "payload": keys}
             connection.execute(results.insert(), row)
 
@@ -153,13 +156,13 @@ class Scrubber:
                     connection.execute(table.delete().where(table.c.utterance_id.in_(some)))
             connection.execute(utterances.delete().where(utterances.c.id.in_(some)))
         # A conversation's first turn to stay carries the other party's answer to the last that went.
-        cut = {(it.source_id, it.conversation) for it in self.doomed if it.conversation}
+        cut = {(it.source_id, it.conversation) for it in self.erased if it.conversation}
         where = utterances.c.source_id, utterances.c.conversation
         for *place, first in connection.execute(select(*where, func.min(utterances.c.id)).group_by(*where)).all():
             if tuple(place) in cut:
                 connection.execute(utterances.update().filter_by(id=first).values(prompt=None))
 
-    def _revise_tables(self, connection: Connection) -> None:
+    def _scrub_tables(self, connection: Connection) -> None:
         # A row with an id stays as a hidden stub, so that its id is not given out again.
         stubs: dict[str, Row] = {
             sources.name: {"name": GONE, "hidden": True},
@@ -169,19 +172,19 @@ class Scrubber:
             table = schema.metadata.tables[name]
             for row in connection.execute(select(table)).mappings().all():
                 key = {column.name: row[column.name] for column in table.primary_key}
-                if (after := self.revised(name, dict(row)) or stubs.get(name)) is None:
+                if (after := self.scrubbed(name, dict(row)) or stubs.get(name)) is None:
                     connection.execute(table.delete().filter_by(**key))
                 elif after != dict(row):
                     connection.execute(table.update().filter_by(**key).values(after))
 
-    def _revise_history(self, connection: Connection) -> None:
+    def _scrub_history(self, connection: Connection) -> None:
         """An event keeps its line in the history, even if none of its rows is left."""
         lost_sources = set()
         keys = select(changes.c.event_id, changes.c.table_name).order_by(changes.c.table_name != sources.name)
         for event, table in connection.execute(keys).all():
             key = {"event_id": event, "table_name": table}
             rows = connection.scalars(select(changes.c.rows).filter_by(**key)).one()
-            kept = [change for pair in rows if (change := self._revised_change(table, pair))]
+            kept = [change for pair in rows if (change := self._scrubbed_change(table, pair))]
             if table == sources.name and not kept:
                 lost_sources.add(event)
             if table == settings.name and event in lost_sources:  # undoing it would reset later imports' language
@@ -198,18 +201,18 @@ class Scrubber:
                 outcome = event.outcome | {"summary": summary}
                 connection.execute(events.update().filter_by(id=event.id).values(outcome=outcome))
 
-    def _revised_change(self, table: str, change: RowChange) -> RowChange | None:
-        before, after = (row and self.revised(table, row) for row in change)
+    def _scrubbed_change(self, table: str, change: RowChange) -> RowChange | None:
+        before, after = (row and self.scrubbed(table, row) for row in change)
         return (before, after) if (before is None, after is None) == (change[0] is None, change[1] is None) else None
 
-    def _revise_results(self, connection: Connection, void: Collection[str]) -> None:
+    def _scrub_results(self, connection: Connection, void: Collection[str]) -> None:
         for id_, kind in connection.execute(select(results.c.id, results.c.kind)).all():
             payload = connection.scalar(select(results.c.payload).filter_by(id=id_))
-            revised = {} if kind in void else self._without_rows(payload)
-            if isinstance(revised, dict) and revised.get("scope") and self._is_named_in(revised["scope"]):
-                revised["scope"] = GONE
-            if revised != payload:
-                connection.execute(results.update().filter_by(id=id_).values(payload=revised))
+            scrubbed = {} if kind in void else self._without_rows(payload)
+            if isinstance(scrubbed, dict) and scrubbed.get("scope") and self._is_named_in(scrubbed["scope"]):
+                scrubbed["scope"] = GONE
+            if scrubbed != payload:
+                connection.execute(results.update().filter_by(id=id_).values(payload=scrubbed))
 
     def _without_rows(self, value: Any) -> Any:
         """Wherever a result lists utterances, each has its text beside its id."""
@@ -222,7 +225,7 @@ class Scrubber:
 
     def _is_named_in(self, scope: str) -> bool:
         """A discovery that was limited to a source or to a column's value says so."""
-        names = {*self.emptied.values(), *(it.conversation for it in self.doomed if it.conversation)}
+        names = {*self.emptied.values(), *(it.conversation for it in self.erased if it.conversation)}
         return any(name in scope for name in names)
 
     def _without_names(self, summary: str) -> str:
@@ -238,11 +241,11 @@ def erased_log_keys(database: Database) -> set[int]:
         return {key for keys in found for key in keys}
 
 
-def is_unswept(connection: Connection) -> bool:
+def is_unfinished(connection: Connection) -> bool:
     """Whether an erasure was stopped after it left the tables, and before it left the disk."""
-    return connection.scalar(select(settings.c.key).filter_by(key=_UNSWEPT)) is not None
+    return connection.scalar(select(settings.c.key).filter_by(key=_UNFINISHED)) is not None
 
 
-def mark_swept(database: Database) -> None:
+def mark_finished(database: Database) -> None:
     with database.write() as connection:
-        connection.execute(settings.delete().filter_by(key=_UNSWEPT))
+        connection.execute(settings.delete().filter_by(key=_UNFINISHED))

@@ -12,7 +12,7 @@ from intentry.discover.trends.changes import Tally, changes_over_time
 from intentry.project.documents.masker import Masker
 from intentry.project.requests import Shares
 from intentry.project.trends.counting import GroupCounts
-from intentry.project.trends.new_groups import ArrivalSearch
+from intentry.project.trends.new_groups import FoundGroup, NewGroupSearch
 from intentry.project.trends.reasons import reasons_of
 from intentry.project.trends.traffic import Traffic
 from intentry.project.workspace import Workspace
@@ -43,6 +43,12 @@ def compare_sources(
     ]
     rejected = traffic.rows_of(counts.no_intent & (division.group_of == 1))
     rejections = _shift("Rejected" if reasons.run else "Out of scope", _rejections(counts), tally.totals)
+
+    def new_cluster(group: FoundGroup) -> Shift:
+        name = hide.name(group.name, [corpus.texts[row] for row in group.rows])
+        shift = _shift(name, np.array([group.earlier, group.count]), totals, clear=True)
+        return replace(shift, examples=tuple(map(hide, group.examples(corpus))))
+
     return Comparison(
         project=workspace.name,
         date=date.today(),
@@ -52,16 +58,7 @@ def compare_sources(
         intents=by_change(intents),
         rejections=replace(rejections, examples=tuple(map(hide, _commonest(traffic, rejected)))),
         unlabelled=_shift("Unlabelled", totals - tally.totals, totals),
-        new_clusters=tuple(
-            replace(
-                _shift(
-                    hide.name(it.name, [corpus.texts[row] for row in it.rows]), np.array([it.earlier, it.count]), totals
-                ),
-                clear=True,
-                examples=tuple(map(hide, it.examples(corpus))),
-            )
-            for it in ArrivalSearch.of_last(workspace, traffic, division).arrivals()
-        ),
+        new_clusters=tuple(map(new_cluster, NewGroupSearch.of_last(workspace, traffic, division).groups())),
     )
 
 

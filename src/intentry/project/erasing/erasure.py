@@ -19,7 +19,7 @@ from intentry.project.language_model.proposals import PROPOSALS
 from intentry.project.workspace import Workspace
 from intentry.store import schema
 from intentry.store.compaction import compact
-from intentry.store.erasing import ERASE, Contents, Doomed, Scrubber, is_unswept, mark_swept
+from intentry.store.erasing import ERASE, ErasedUtterance, Scrubber, StoredUtterances, is_unfinished, mark_finished
 from intentry.store.releases import ReleaseTable
 from intentry.store.versions import backups
 
@@ -84,29 +84,29 @@ def erase(
     database, choice = workspace.store.database, _Choice(conversation, source, before)
     database.check_writable()
     with database.read() as connection:
-        unfinished = is_unswept(connection)
+        unfinished = is_unfinished(connection)
     if unfinished:
-        _sweep(workspace)
+        _rewrite_files(workspace)
         note("Finished an earlier erasure, whose text had been left in the files.")
     with database.read() as connection:
-        plan = _Plan(workspace, Contents(connection), choice)
-    if dry_run or workspace.actor.dry_run or not plan.doomed:
+        plan = _Plan(workspace, StoredUtterances(connection), choice)
+    if dry_run or workspace.actor.dry_run or not plan.erased:
         return plan.erasure
 
     rewrite_old_models(workspace)
     with workspace.acting(seen=None).action(ERASE) as action:
-        contents = Contents(action.connection)
-        contents.refuse_if_busy()
-        doomed = choice.among(contents)
-        if doomed != plan.doomed or contents.sizes() != plan.sizes or expected not in (None, len(doomed)):
+        stored = StoredUtterances(action.connection)
+        stored.refuse_if_busy()
+        erased = choice.among(stored)
+        if erased != plan.erased or stored.sizes() != plan.sizes or expected not in (None, len(erased)):
             raise ConflictError("The project has changed in the meantime, so nothing was erased. Erase again.")
         try:  # first, since afterwards nothing says which vectors were theirs
             clear_cache(workspace, plan.erased_texts, plan.surviving_texts)
         except OSError as error:
             raise StorageError(f"Cannot clear {error.filename}: {error.strerror}. Nothing was erased.") from error
         plan.scrubber.apply(action, void=[PROPOSALS])
-        action.done(plan.erasure.summary, changed=len(doomed))
-    _sweep(workspace)
+        action.done(plan.erasure.summary, changed=len(erased))
+    _rewrite_files(workspace)
     return plan.erasure
 
 
@@ -116,23 +116,23 @@ class _Choice:
     source: int | str | PathLike[str] | None
     before: str | date | None
 
-    def among(self, contents: Contents) -> list[Doomed]:
+    def among(self, stored: StoredUtterances) -> list[ErasedUtterance]:
         before = None if self.before is None else span_of(self.before)[0]
-        doomed = contents.matching(self.conversation, self.source_ids(contents), before)
-        if self.conversation is not None and not doomed:
+        erased = stored.matching(self.conversation, self.source_ids(stored), before)
+        if self.conversation is not None and not erased:
             where = "The project" if self.source is None else self.source
             raise NotFoundError(f"{where} has no conversation {self.conversation!r}. Give its id as its file has it.")
-        return doomed
+        return erased
 
-    def source_ids(self, contents: Contents) -> list[int]:
+    def source_ids(self, stored: StoredUtterances) -> list[int]:
         """Every import of the file, be it named as the project has it, by its path, or by its id."""
         if self.source is None:
             return []
         given = str(self.source)
         for field, value in (("name", given), ("name", Path(given).name), ("id", given)):
-            if ids := [id_ for id_, row in contents.sources.items() if str(row[field]) == value]:
+            if ids := [id_ for id_, row in stored.sources.items() if str(row[field]) == value]:
                 return ids
-        known = ", ".join(dict.fromkeys(row["name"] for row in contents.sources.values())) or "none"
+        known = ", ".join(dict.fromkeys(row["name"] for row in stored.sources.values())) or "none"
         raise NotFoundError(f"There is no source {given!r}. The project's sources are: {known}.")
 
     @property
@@ -144,40 +144,40 @@ class _Choice:
 
 
 class _Plan:
-    def __init__(self, workspace: Workspace, contents: Contents, choice: _Choice) -> None:
-        self.sizes, self.doomed = contents.sizes(), choice.among(contents)
-        corpus, ids = workspace.corpus(), frozenset(it.id for it in self.doomed)
+    def __init__(self, workspace: Workspace, stored: StoredUtterances, choice: _Choice) -> None:
+        self.sizes, self.erased = stored.sizes(), choice.among(stored)
+        corpus, ids = workspace.corpus(), frozenset(it.id for it in self.erased)
         self.erased_texts, self.surviving_texts = set[str](), set[str]()
         # The corpus adds the sentences that run over several turns.
         as_read = zip(corpus.ids.tolist() * 2, corpus.texts + corpus.cleaned, strict=True)
-        for id_, text in chain(contents.wordings(), as_read):
+        for id_, text in chain(stored.wordings(), as_read):
             (self.erased_texts if id_ in ids else self.surviving_texts).add(text)
         quotes = Quotes(self.erased_texts, self.surviving_texts)
-        lost = Counter(it.source_id for it in self.doomed)
+        lost = Counter(it.source_id for it in self.erased)
         self.scrubber = Scrubber(
-            doomed=self.doomed,
+            erased=self.erased,
             ids=ids,
-            emptied={id_: contents.sources[id_]["name"] for id_ in lost if lost[id_] == self.sizes[id_]},
+            emptied={id_: stored.sources[id_]["name"] for id_ in lost if lost[id_] == self.sizes[id_]},
             heirs=_heirs(corpus, ids),
             unquote=quotes.unquote,
             unname=quotes.unname,
         )
-        self.erasure = self._described(workspace, contents, choice)
+        self.erasure = self._described(workspace, stored, choice)
 
-    def _described(self, workspace: Workspace, contents: Contents, choice: _Choice) -> Erasure:
-        doomed, scrubber, sizes = self.doomed, self.scrubber, self.sizes
-        lost = Counter(it.source_id for it in doomed)
-        sources = [contents.sources[id_] for id_ in sorted(lost)]
+    def _described(self, workspace: Workspace, stored: StoredUtterances, choice: _Choice) -> Erasure:
+        erased, scrubber, sizes = self.erased, self.scrubber, self.sizes
+        lost = Counter(it.source_id for it in erased)
+        sources = [stored.sources[id_] for id_ in sorted(lost)]
         repeated = {id_ for row in sources for id_ in row["extends"]} - lost.keys() if choice.source is not None else ()
         runs = runs_since(workspace, min(row["imported_at"] for row in sources)) if sources else []
         released = (row["folder"] for row in ReleaseTable(workspace.store.database).rows() if row["run"] in runs)
         return Erasure(
-            summary=f"Erased {counted(len(doomed), 'utterance')} {choice.words}.",
-            utterances=len(doomed),
-            conversations=len({(it.source_id, it.conversation) for it in doomed if it.conversation}),
-            labelled=contents.count_with([schema.labels, schema.marks], scrubber.ids),
-            notes=contents.count_with([schema.notes], scrubber.ids),
-            must_pass=sum(not scrubber.revised("must_pass", row) for row in contents.rows(schema.must_pass)),
+            summary=f"Erased {counted(len(erased), 'utterance')} {choice.words}.",
+            utterances=len(erased),
+            conversations=len({(it.source_id, it.conversation) for it in erased if it.conversation}),
+            labelled=stored.count_with([schema.labels, schema.marks], scrubber.ids),
+            notes=stored.count_with([schema.notes], scrubber.ids),
+            must_pass=sum(not scrubber.scrubbed("must_pass", row) for row in stored.rows(schema.must_pass)),
             sources=[
                 ErasedSource(
                     name=row["name"],
@@ -188,17 +188,17 @@ class _Plan:
                 )
                 for row in sources
             ],
-            examples=[it.text for it in doomed[:_EXAMPLES]],
+            examples=[it.text for it in erased[:_EXAMPLES]],
             descriptions=[
                 row["name"]
-                for row in contents.rows(schema.intents)
-                if not row["hidden"] and scrubber.revised("intents", row) != row
+                for row in stored.rows(schema.intents)
+                if not row["hidden"] and scrubber.scrubbed("intents", row) != row
             ],
-            undated=0 if choice.before is None else sum(contents.sizes(undated=True).values()),
-            shared_with=[contents.sources[id_]["name"] for id_ in sorted(repeated) if id_ in contents.sources],
+            undated=0 if choice.before is None else sum(stored.sizes(undated=True).values()),
+            shared_with=[stored.sources[id_]["name"] for id_ in sorted(repeated) if id_ in stored.sources],
             runs=runs,
             releases=list(dict.fromkeys(released)),
-            backups=backups(workspace.store.database) if doomed else [],
+            backups=backups(workspace.store.database) if erased else [],
         )
 
 
@@ -208,7 +208,7 @@ def _heirs(corpus: Corpus, erased: frozenset[int]) -> dict[int, int]:
     return {id_: first_to_stay[family] for id_, family in members if id_ in erased and family in first_to_stay}
 
 
-def _sweep(workspace: Workspace) -> None:
+def _rewrite_files(workspace: Workspace) -> None:
     try:
         with step("Rewriting the files"):
             compact(workspace.store.database)
@@ -217,4 +217,4 @@ def _sweep(workspace: Workspace) -> None:
             f"The utterances have left the project, but their text is still in its files. {error} "
             "Then run the same erasure again, which finishes it."
         ) from error
-    mark_swept(workspace.store.database)
+    mark_finished(workspace.store.database)

@@ -1,4 +1,4 @@
-"""What holds an utterance outside the tables: the cache, models, and backups."""
+"""What holds an utterance outside the tables: the cache, and models."""
 
 import json
 import shutil

@@ -34,7 +34,7 @@ _Groups = list[tuple[int, list[int]]]
 
 
 @dataclass(frozen=True, eq=False)
-class Arrival:
+class FoundGroup:
     """A new group, as rows of the corpus."""
 
     name: str
@@ -58,7 +58,7 @@ class Arrival:
         return examples
 
 
-class ArrivalSearch:
+class NewGroupSearch:
     """Each window is one choice of the recent conversations, out of those that it is `among`."""
 
     def __init__(
@@ -101,7 +101,7 @@ class ArrivalSearch:
         """How many requests it has yet to go through."""
         return len(self._rows) if self._kept() is None else 0
 
-    def arrivals(self) -> list[Arrival]:
+    def groups(self) -> list[FoundGroup]:
         """The largest first."""
         traffic, corpus, groups = self._traffic, self._corpus, []
         for window, ids in self._search() if (kept := self._kept()) is None else kept:
@@ -114,16 +114,16 @@ class ArrivalSearch:
         groups.sort(key=lambda it: -len(it[1]))
         families = (np.unique(corpus.family_of[rows]) for _, rows, _ in groups)
         names = [it.name for it in namer(self._workspace, corpus).describe(families)] if groups else []
-        return [self._arrival(name, *group) for name, group in zip(names, groups, strict=True)]
+        return [self._found(name, *group) for name, group in zip(names, groups, strict=True)]
 
-    def _arrival(self, name: str, recent: Bools, rows: Ints, earlier: Ints) -> Arrival:
+    def _found(self, name: str, recent: Bools, rows: Ints, earlier: Ints) -> FoundGroup:
         traffic, since = self._traffic, None
         units = np.unique(traffic.unit_of[rows])
         if self._dated:
             start = traffic.times[units].min() // DAY * DAY
             since, recent = datetime.fromtimestamp(start, UTC).date(), traffic.times >= start
         strays = len(np.unique(traffic.unit_of[earlier]))
-        return Arrival(name, rows, since, len(units), int(recent.sum()), strays, self._intent_of(rows))
+        return FoundGroup(name, rows, since, len(units), int(recent.sum()), strays, self._intent_of(rows))
 
     def _intent_of(self, rows: Ints) -> int | None:
         labels = map(self._workspace.state().labels.of, self._corpus.ids[rows].tolist())

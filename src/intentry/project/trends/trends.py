@@ -17,7 +17,7 @@ from intentry.project.labelling.intents import Intents
 from intentry.project.selection import Selection
 from intentry.project.trends import wording
 from intentry.project.trends.counting import GroupCounts, shares
-from intentry.project.trends.new_groups import Arrival, ArrivalSearch
+from intentry.project.trends.new_groups import FoundGroup, NewGroupSearch
 from intentry.project.trends.reasons import Reasons, reasons_of, unpredicted
 from intentry.project.trends.traffic import Division, Traffic
 from intentry.project.utterances import Page, page_of
@@ -122,24 +122,22 @@ class Trends:
         self, group: int, where: Filter | None = None, *, offset: int = 0, limit: int | None = 50
     ) -> Page:
         """The requests of the new group with this id, the most typical first."""
-        traffic, arrival = self._arrival(group, where)
+        traffic, found = self._new_group(group, where)
         corpus = traffic.corpus
-        ranked = np.array(list(dict.fromkeys(corpus.family_of[arrival.rows].tolist())))
-        return page_of(
-            self._workspace, corpus, ranked, corpus.mask(corpus.ids[arrival.rows]), offset=offset, limit=limit
-        )
+        ranked = np.array(list(dict.fromkeys(corpus.family_of[found.rows].tolist())))
+        return page_of(self._workspace, corpus, ranked, corpus.mask(corpus.ids[found.rows]), offset=offset, limit=limit)
 
     def adopt(self, group: int, name: str | None = None, where: Filter | None = None) -> Outcome:
         """Make an intent of the new group with this id and label its requests, as one change that undoes."""
-        traffic, arrival = self._arrival(group, where)
+        traffic, found = self._new_group(group, where)
         if name is None:
-            if intent := self._labelled_as(arrival):
+            if intent := self._labelled_as(found):
                 raise ConflictError(f"Most of this group is already labelled {intent}. Name the new intent to go on.")
-            names = (arrival.name if number == 1 else f"{arrival.name}-{number}" for number in count(1))
+            names = (found.name if number == 1 else f"{found.name}-{number}" for number in count(1))
             name = next(it for it in names if not self._workspace.state().find_intent(it))
         hide = Masker(True, traffic.corpus)
-        quotes = " or ".join(f"“{' '.join(hide(it).split())[:200]}”" for it in arrival.examples(traffic.corpus)[:2])
-        selection = Selection(utterances=traffic.corpus.ids[arrival.rows].tolist())
+        quotes = " or ".join(f"“{' '.join(hide(it).split())[:200]}”" for it in found.examples(traffic.corpus)[:2])
+        selection = Selection(utterances=traffic.corpus.ids[found.rows].tolist())
         return Intents(self._workspace).create(name, selection, description=f"Requests such as {quotes}")
 
     def choices(self) -> TrendChoices:
@@ -149,7 +147,7 @@ class Trends:
             has_times=bool(traffic.dated.any()),
             has_domains=any(intent.domain for intent in self._workspace.state().intents.values()),
             unpredicted=unpredicted(self._workspace),
-            unsearched=ArrivalSearch.of_recent(self._workspace, traffic).unread(),
+            unsearched=NewGroupSearch.of_recent(self._workspace, traffic).unread(),
         )
 
     def prepare(self) -> None:
@@ -169,38 +167,38 @@ class Trends:
 
     def _new(self, traffic: Traffic, reasons: Reasons, hide: Masker) -> list[NewGroup]:
         corpus, groups = traffic.corpus, []
-        arrivals = ArrivalSearch.of_recent(self._workspace, traffic).arrivals()
-        names = _names(reasons, hide) if arrivals else []
-        for arrival in arrivals:
-            has = Counter(names[at] for at in reasons.pairs.reasons[np.isin(reasons.pairs.rows, arrival.rows)].tolist())
-            name = hide.name(arrival.name, [corpus.texts[row] for row in arrival.rows])
-            counted_as, intent = dict(has.most_common()), self._labelled_as(arrival)
+        new = NewGroupSearch.of_recent(self._workspace, traffic).groups()
+        names = _names(reasons, hide) if new else []
+        for found in new:
+            has = Counter(names[at] for at in reasons.pairs.reasons[np.isin(reasons.pairs.rows, found.rows)].tolist())
+            name = hide.name(found.name, [corpus.texts[row] for row in found.rows])
+            counted_as, intent = dict(has.most_common()), self._labelled_as(found)
             groups.append(
                 NewGroup(
-                    id=int(corpus.ids[arrival.rows[0]]),
+                    id=int(corpus.ids[found.rows[0]]),
                     name=name,
-                    since=arrival.since,
-                    count=arrival.count,
-                    share=arrival.count / arrival.out_of,
-                    earlier=arrival.earlier,
-                    utterances=len(arrival.rows),
-                    examples=tuple(map(hide, arrival.examples(corpus))),
+                    since=found.since,
+                    count=found.count,
+                    share=found.count / found.out_of,
+                    earlier=found.earlier,
+                    utterances=len(found.rows),
+                    examples=tuple(map(hide, found.examples(corpus))),
                     counted_as=counted_as,
                     intent=intent,
-                    sentence=wording.arrival_sentence(name, arrival, counted_as, intent, traffic.basis.unit),
+                    sentence=wording.new_group_sentence(name, found, counted_as, intent, traffic.basis.unit),
                 )
             )
         return groups
 
-    def _arrival(self, group: int, where: Filter | None) -> tuple[Traffic, Arrival]:
+    def _new_group(self, group: int, where: Filter | None) -> tuple[Traffic, FoundGroup]:
         traffic = self._traffic(where)
-        for arrival in ArrivalSearch.of_recent(self._workspace, traffic).arrivals():
-            if group in traffic.corpus.ids[arrival.rows].tolist():
-                return traffic, arrival
+        for found in NewGroupSearch.of_recent(self._workspace, traffic).groups():
+            if group in traffic.corpus.ids[found.rows].tolist():
+                return traffic, found
         raise NotFoundError(f"There is no new group {group}. The log or the filter may have changed; see the trends.")
 
-    def _labelled_as(self, arrival: Arrival) -> str | None:
-        return self._workspace.state().intent(arrival.intent).name if arrival.intent else None
+    def _labelled_as(self, found: FoundGroup) -> str | None:
+        return self._workspace.state().intent(found.intent).name if found.intent else None
 
 
 def _groups(counts: GroupCounts, division: Division, shown: dict[str, int]) -> list[Group]:

@@ -4,7 +4,7 @@ from intentry.core.shares import ShareBasis
 from intentry.core.wording import counted
 from intentry.discover.trends.changes import Deviation
 from intentry.discover.trends.periods import Period
-from intentry.project.trends.new_groups import Arrival
+from intentry.project.trends.new_groups import FoundGroup
 from intentry.project.trends.traffic import Division
 from intentry.report.trends import AnsweredBy, Segment
 from intentry.report.wording import long_date, percent
@@ -29,15 +29,15 @@ def change_sentence(
     return f"{name} {change.kind} from {before} to {after} {of} {when}."
 
 
-def arrival_sentence(name: str, arrival: Arrival, counted_as: dict[str, int], intent: str | None, unit: str) -> str:
-    since = f"since {long_date(arrival.since)}" if arrival.since else "in the last source"
+def new_group_sentence(name: str, group: FoundGroup, counted_as: dict[str, int], intent: str | None, unit: str) -> str:
+    since = f"since {long_date(group.since)}" if group.since else "in the last source"
     sentence = (
-        f"{intent or name} is new {since}: {counted(arrival.count, unit)} ({percent(arrival.count / arrival.out_of)}), "
-        f"against {f'{arrival.earlier:,}' if arrival.earlier else 'none'} before."
+        f"{intent or name} is new {since}: {counted(group.count, unit)} ({percent(group.count / group.out_of)}), "
+        f"against {f'{group.earlier:,}' if group.earlier else 'none'} before."
     )
     main, count = next(iter(counted_as.items()), (name, 0))
     return sentence + (
-        f" Most are counted as {main}." if 2 * count > len(arrival.rows) and main not in (name, intent) else ""
+        f" Most are counted as {main}." if 2 * count > len(group.rows) and main not in (name, intent) else ""
     )
 
 
