@@ -1,5 +1,6 @@
 """`trends`: what customers ask about, what changed, and what is new."""
 
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -20,7 +21,7 @@ from intentry.cli.filter_options import ColumnOption, SinceOption, SourceOption,
 
 if TYPE_CHECKING:
     from intentry.project.utterances import Page
-    from intentry.report.trends import Measure, Trend
+    from intentry.report.trends import Group, Measure, Share, Trend
 
 commands = typer.Typer()
 
@@ -121,26 +122,16 @@ def _print_shares(trend: "Trend", limit: int) -> None:
             return [None, None]
         return [round(measure.mean) if abs(measure.mean) >= 20 else measure.mean, round(measure.total)]
 
-    rows: list[list[object]] = [
-        [it.name, *(percent(group.intents[it.name].share) if group.answered else None for group in groups)]
-        + [figure for column in columns for figure in figures(it.measures.get(column))]
-        for it in reasons
-    ]
+    def share(group: "Group", of: "Share") -> str | None:
+        return percent(of.share) if group.answered else None
+
+    def row(name: str, cells: Iterable[object], measures: Mapping[str, "Measure"]) -> list[object]:
+        return [name, *cells, *(figure for column in columns for figure in figures(measures.get(column)))]
+
+    rows = [row(it.name, (share(group, group.intents[it.name]) for group in groups), it.measures) for it in reasons]
     if reasons and any(group.no_intent.count for group in groups):
-        rows.append(
-            [
-                "(no intent)",
-                *(percent(it.no_intent.share) if it.answered else None for it in groups),
-                *[None, None] * len(columns),
-            ]
-        )
-    rows.append(
-        [
-            f"All {trend.basis.unit}s",
-            *(it.total for it in groups),
-            *(figure for it in columns for figure in figures(trend.measures[it])),
-        ]
-    )
+        rows.append(row("(no intent)", (share(it, it.no_intent) for it in groups), {}))
+    rows.append(row(f"All {trend.basis.unit}s", (it.total for it in groups), trend.measures))
     header = [trend.level.capitalize(), *(printable(it.name) + "*" * it.partial for it in groups)]
     print_table([*header, *(f"{kind} {printable(column)}" for column in columns for kind in ("Mean", "Total"))], rows)
     if any(group.partial for group in groups):

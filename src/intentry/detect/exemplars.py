@@ -64,10 +64,8 @@ class Exemplars:
         return Likeness(example, counterexample, *self._from_neighbours(vectors))
 
     def _from_neighbours(self, vectors: Floats) -> tuple[Floats, Floats]:
-        spread, nearness = (
-            np.zeros((len(vectors), self.positive.shape[0]), np.float32),
-            np.zeros(len(vectors), np.float32),
-        )
+        spread = np.zeros((len(vectors), self.positive.shape[0]), np.float32)
+        nearness = np.zeros(len(vectors), np.float32)
         count = min(NEIGHBOURS, len(self.codes))
         for rows, cosines in self._every.cosines(self._whitened(vectors)) if self.spread.nnz else ():
             neighbours = np.sort(np.argpartition(cosines, -count, axis=1)[:, -count:], axis=1)

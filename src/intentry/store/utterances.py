@@ -110,14 +110,11 @@ class UtteranceTable:
         """The files' own columns, in their order, and then those of ours that any row fills."""
         cells, wanted = self._cells(), utterances.c.source_id.in_(source_ids)
         firsts = select(func.min(utterances.c.id)).join_from(utterances, cells, true()).where(wanted)
-        imported = select(utterances.c["columns"]).where(
-            utterances.c.id.in_(firsts.group_by(cells.c.key).correlate(None))
-        )
+        firsts = firsts.group_by(cells.c.key).correlate(None)  # the first row that has each column
+        imported = select(utterances.c["columns"]).where(utterances.c.id.in_(firsts)).order_by(utterances.c.id)
         filled = select(*map(func.count, utterances.c[_OWN_COLUMNS])).where(wanted)
         with self._database.read() as connection:
-            names = dict.fromkeys(
-                name for row in connection.scalars(imported.order_by(utterances.c.id)) for name in row
-            )
+            names = dict.fromkeys(name for row in connection.scalars(imported) for name in row)
             counts = connection.execute(filled).one()
         return [*names, *(name for name, count in zip(_OWN_COLUMNS, counts, strict=True) if count)]
 

@@ -121,10 +121,8 @@ def score_unseen(test_set: TestSet, detector: Detector, examples: Examples) -> S
             elif records:
                 with without_notes():
                     other = fit(examples.take(fold_of_row != fold), detector.info.method, detector.info.options)
-                yield (
-                    replace(other, strictness=detector.strictness, intent_strictness=detector.intent_strictness),
-                    records,
-                )
+                other = replace(other, strictness=detector.strictness, intent_strictness=detector.intent_strictness)
+                yield other, records
 
     has_intent = (examples.labels == YES).any(axis=1)
     can_spare = all(has_intent[fold_of_row != fold].any() for fold in range(folds))

@@ -120,7 +120,7 @@ class Reports:
                 for it in counts.sources
             ),
             intents=tuple(self._intents()),
-            clusters=tuple(self._clusters(Masker(mask, self._workspace.corpus()), _CLUSTERS_IN_SUMMARY)),
+            clusters=tuple(self._clusters(Masker(mask, corpus), _CLUSTERS_IN_SUMMARY)),
             last_test=self._last_test(),
         )
         _write_page(path, summary_html(summary))
@@ -175,10 +175,8 @@ class Reports:
         intents = [intent.info() for intent in counted_intents(self._workspace)]
         if not intents:
             raise TooFewExamplesError("The project has no intents for a labeller to choose from. Make some first.")
-        most = len(self._workspace.corpus())
-        records = list(
-            islice(self._unlabelled(Masker(mask, self._workspace.corpus())), min(skip, most), min(skip + size, most))
-        )
+        most = len(corpus := self._workspace.corpus())
+        records = list(islice(self._unlabelled(Masker(mask, corpus)), min(skip, most), min(skip + size, most)))
         if not records:
             raise TooFewExamplesError(
                 f"No unlabelled family is left{f' after the first {skip:,}' if skip else ''}. Import more utterances."

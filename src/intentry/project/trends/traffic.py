@@ -137,9 +137,8 @@ class Traffic:
         periods, group_of = periods_of(self.times[self.dated], period), np.full(self.size, NO_GROUP)
         group_of[self.dated] = periods.of_times
         names, titles = ([said(start) for start in periods.starts] for said in (period.name_of, period.title_of))
-        return Division(
-            str(period), names, titles, group_of, True, periods.starts, periods.partial.nonzero()[0].tolist()
-        )
+        partial = np.flatnonzero(periods.partial).tolist()
+        return Division(str(period), names, titles, group_of, ordered=True, starts=periods.starts, partial=partial)
 
     def _by_column(self, column: Column) -> Division:
         if column.is_numeric and len(column.values) > _MOST_NUMBERS and not _NAMES_A_THING.search(column.name):

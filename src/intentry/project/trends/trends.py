@@ -226,6 +226,7 @@ def _changes(counts: GroupCounts, division: Division, names: Sequence[str], hide
     changes = []
     for change, found_in, (before, after) in counts.changes():
         name, segment = names[change.reason], found_in and replace(found_in, value=hide(found_in.value))
+        sentence = wording.change_sentence(name, change, (before, after), division, segment, counts.traffic.basis.unit)
         changes.append(
             Change(
                 intent=name,
@@ -236,9 +237,7 @@ def _changes(counts: GroupCounts, division: Division, names: Sequence[str], hide
                 before=before,
                 after=after,
                 segment=segment,
-                sentence=wording.change_sentence(
-                    name, change, (before, after), division, segment, counts.traffic.basis.unit
-                ),
+                sentence=sentence,
             )
         )
     return changes

@@ -36,9 +36,8 @@ def new_group_sentence(name: str, group: FoundGroup, counted_as: dict[str, int],
         f"against {f'{group.earlier:,}' if group.earlier else 'none'} before."
     )
     main, count = next(iter(counted_as.items()), (name, 0))
-    return sentence + (
-        f" Most are counted as {main}." if 2 * count > len(group.rows) and main not in (name, intent) else ""
-    )
+    is_taken = 2 * count > len(group.rows) and main not in (name, intent)
+    return f"{sentence} Most are counted as {main}." if is_taken else sentence
 
 
 def caption(basis: ShareBasis, answered: int, undated: int, by: AnsweredBy, run: int | None) -> str:
@@ -53,14 +52,9 @@ def caption(basis: ShareBasis, answered: int, undated: int, by: AnsweredBy, run:
     requests = sum(ways.values())
     if not requests:
         return f"The {counted(basis.total, basis.unit)} have no intents or clusters yet. Discover clusters to see them."
-    used = [f"{way} ({_whole_percent(count / requests)})" for way, count in ways.items() if count]
-    *most, last = used
-    sentences = [
-        f"Shares are of {counted(answered, basis.unit)}.",
-        f"Intents come from {', '.join(most)} and {last}."
-        if most
-        else f"Intents come from {last.rpartition(' (')[0]}.",
-    ]
+    *most, last = (f"{way} ({_whole_percent(count / requests)})" for way, count in ways.items() if count)
+    origins = f"{', '.join(most)} and {last}" if most else max(ways, key=ways.__getitem__)
+    sentences = [f"Shares are of {counted(answered, basis.unit)}.", f"Intents come from {origins}."]
     if left := basis.total - undated - answered:
         sentences.append(f"Left out, with no label: {left:,}. Train a detector to count them all.")
     if undated:

@@ -13,21 +13,8 @@ _COMMON_IN_TITLES = frozenset(["bill", "max", "page", "price"])
 _SPOKEN_NUMBERS = lists.ONES | lists.TEENS | lists.TENS | lists.SCALES | {"oh"}
 _PARTICLES = frozenset(["van", "von", "de", "der", "del", "la", "da", "di", "bin", "al", "st"])
 
-_AFTER_A_NAME = lists.FILLERS | {
-    "i",
-    "i'm",
-    "i'd",
-    "i've",
-    "i'll",
-    "my",
-    "this",
-    "it's",
-    "we",
-    "yeah",
-    "yes",
-    "and",
-    "can",
-}
+_OPENS_A_SENTENCE = frozenset(["i", "i'm", "i'd", "i've", "i'll", "my", "this", "it's", "we", "and", "can"])
+_AFTER_A_NAME = lists.FILLERS | _OPENS_A_SENTENCE | {"yeah", "yes"}
 _ASSENT = frozenset(["okay", "ok", "yes", "yeah", "no", "well", "sure", "great", "alright", "sorry", "please"])
 _SAID_OF_A_NAME = frozenset(
     ["spelled", "misspelled", "missing", "showing", "listed", "changed", "changing", "printed", "incorrectly", "appear"]
