@@ -80,8 +80,8 @@ class GroupCounts:
     def _tallies(self, segment_of: Ints, segments: int) -> list[Tally]:
         groups, width = len(self.division.names), self.width
         cell_of = segment_of * groups + self.division.group_of
-        totals = np.bincount(cell_of[self.answered], minlength=segments * groups)
-        totals = totals.reshape(segments, groups).astype(float)
+        sizes = np.bincount(cell_of[self.answered], minlength=segments * groups)
+        totals = sizes.reshape(segments, groups).astype(float)
         counts, alike = (
             np.bincount(cell_of[units] * width + reasons, weights, totals.size * width).reshape(segments, groups, width)
             for units, reasons, weights in (self._pairs, self._alike)
