@@ -79,10 +79,12 @@ def document(project: Reader, scratch: Scratch, name: str) -> FileResponse:
 
 
 @router.get("/exports/{name}", response_class=FileResponse)
-def export(project: Reader, scratch: Scratch, name: str, inherited: bool = False) -> FileResponse:
+def export(
+    project: Reader, scratch: Scratch, name: str, inherited: bool = False, drafted: bool = False
+) -> FileResponse:
     """The utterances and labels. The header Intentry-Notes lists, as JSON, what the format could not hold."""
     path = scratch / _file_name(name, _exports())
-    report = project.export(name, path, inherited=inherited)
+    report = project.export(name, path, inherited=inherited, drafted=drafted)
     if len(report.paths) > 1:
         path = path.with_suffix(".zip")
         write_zip(path, {each.name: each.read_bytes() for each in map(Path, report.paths)})
@@ -90,10 +92,10 @@ def export(project: Reader, scratch: Scratch, name: str, inherited: bool = False
 
 
 @router.get("/uploads/{upload}/changes")
-def bot_changes(project: Reader, uploads: Kept, upload: str, inherited: bool = False) -> BotCopy:
+def bot_changes(project: Reader, uploads: Kept, upload: str, inherited: bool = False, drafted: bool = False) -> BotCopy:
     """Make an updated copy of an uploaded Rasa or Dialogflow ES bot, and say how it differs."""
     original, copy = uploads.path(upload), secrets.randbelow(_COPY_NUMBERS)
-    report = project.export(None, _kept_copy(original, copy), into=original, inherited=inherited)
+    report = project.export(None, _kept_copy(original, copy), into=original, inherited=inherited, drafted=drafted)
     return BotCopy(copy, list(report.changes), _remarks(report))
 
 
@@ -103,12 +105,13 @@ def updated_bot(
     uploads: Kept,
     upload: str,
     inherited: bool = False,
+    drafted: bool = False,
     copy: Annotated[int | None, Query(ge=0, lt=_COPY_NUMBERS)] = None,
 ) -> FileResponse:
     """The `copy` whose changes were listed, whatever has been labelled since; or else a new one."""
     notes = []
     if copy is None:
-        made = bot_changes(project, uploads, upload, inherited)
+        made = bot_changes(project, uploads, upload, inherited, drafted)
         copy, notes = made.copy, [f"Made {counted(len(made.changes), 'change')} to a copy of your bot.", *made.remarks]
     if not (path := _kept_copy(uploads.path(upload), copy)).is_file():
         raise NotFoundError("The server no longer has that copy. Choose the bot again.")
