@@ -261,6 +261,11 @@ def test_labels_as_labelling_tools_write_them(rows, cell):
     assert rows("a.csv", f'text,label\nboth,"{quoted}"\na,pay\nb,café\n')[0] == ("both", "pay", "café")
 
 
+@pytest.mark.parametrize("cell", ["n/a", "#N/A", "-", "?", "NaN", "null"])
+def test_a_cell_that_says_it_is_empty_is_no_label(rows, cell):
+    assert rows("a.csv", f"text,label\na,pay\nb,{cell}\n") == [("a", "pay"), ("b",)]
+
+
 def test_a_hash_joins_labels_only_where_the_file_shows_it(rows):
     assert rows("a.csv", "id,text,label,Comments\n1,a,close#pay,[]\n") == [("a", "close", "pay")]
     assert rows("a.csv", "text,label\na,order#1\nb,order\nc,C#\n") == [("a", "order#1"), ("b", "order"), ("c", "C#")]

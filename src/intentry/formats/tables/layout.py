@@ -11,7 +11,7 @@ from intentry.formats.options import ReadOptions
 from intentry.formats.tables import annotations, columns, sheet
 from intentry.formats.tables.answers import answer_columns, answered, predicted_column
 from intentry.formats.tables.grids import Table
-from intentry.formats.tables.label_cells import split_labels
+from intentry.formats.tables.label_cells import NO_LABEL, split_labels
 from intentry.formats.tables.speaker_column import SpeakerColumn, find_speakers
 from intentry.formats.transcripts import speakers
 
@@ -127,6 +127,7 @@ def _records(table: Table, layout: Layout) -> Iterator[Record]:
             turn = turns[conversation]
             turns[conversation] += 1
         own, labels, verdict = layout.own, split_labels(cell(layout.label) or ""), cell(layout.verdict) or "accept"
+        labels = labels if own else tuple(name for name in labels if name_key(name) not in NO_LABEL)
         yield Record(
             cells[layout.text],
             intents=labels if verdict == "accept" else (),
