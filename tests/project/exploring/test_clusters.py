@@ -188,6 +188,8 @@ def test_what_a_model_rejects_reveals_a_new_intent(project, tmp_path):
     known = [Record(text, (intent,)) for text, intent in LOG.items()]
     Detector.train([*known, *(Record(text, mark=Mark.OUT_OF_SCOPE) for text in PIZZA)]).save(tmp_path / "model")
     add(project, PIZZA, "may")
+    bot = [Record("order a large pizza for the office", mark=Mark.OUT_OF_SCOPE)]
+    project.import_datasets([Dataset(name="bot", format="csv", records=bot, kind=SourceKind.EXAMPLES)])
     assert sizes(project.discover(model=tmp_path / "model", clusters=1)) == {"order-pizza": 12}
 
 

@@ -71,6 +71,7 @@ def discover(
     requests = requests_of(workspace, corpus)
     rows &= requests.rows
     if rejected := rejected or model is not None:
+        rows &= corpus.traffic | ~workspace.state().labels.decided(corpus)  # a bot's own examples are no news
         rows &= _rejected(workspace, corpus, rows, model)
     limits = [*where.scope, unlabelled and "unlabelled", rejected and "rejected"]
     scope = ", ".join(limit for limit in limits if limit)
