@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from intentry import Project, Record
-from intentry.core.errors import InputError, NotFoundError
+from intentry.core.errors import InputError, NotFoundError, TooFewExamplesError
 from intentry.core.records import Mark
 from intentry.model.evaluation.report import Basis
 from intentry.project.selection import Selection
@@ -191,6 +191,8 @@ def test_new_members_inherit_a_drafted_label_as_drafted(project):
 
 def test_drafted_labels_reach_no_bot_and_come_back_from_a_table_as_drafted(project, tmp_path):
     drafted = project.draft().changed
+    with pytest.raises(TooFewExamplesError, match="only drafted"):
+        project.export("rasa", tmp_path / "nlu.yml")
     project.labels.add(one(FLIGHT), "book-flight")
     report = project.export("rasa", tmp_path / "nlu.yml")
     assert (report.utterances, report.intents) == (1, 1)

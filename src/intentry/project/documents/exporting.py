@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from intentry.core.errors import ConflictError, InputError
+from intentry.core.errors import ConflictError, InputError, TooFewExamplesError
 from intentry.core.progress import step
 from intentry.core.records import Dataset, Mark, Record, SourceKind
 from intentry.formats import WRITABLE, ExportReport, write
@@ -55,6 +55,10 @@ def export(
             dataset = _marking_drafted(workspace, dataset)
         elif not drafted:
             dataset = _without_drafted(workspace, dataset, losses)
+            has_examples = any(it.intents or it.mark is Mark.OUT_OF_SCOPE for it in dataset.records)
+            if into is None and format in BOTS and losses[ONLY_DRAFTED] and not has_examples:
+                problem = "All the labels are only drafted. Confirm some, or ask for drafted labels too."
+                raise TooFewExamplesError(problem, options=["drafted"])
         if not inherited and (into is not None or format in BOTS):
             dataset = _without_inherited(workspace, dataset, losses)
         if into is not None:
