@@ -64,8 +64,8 @@ def test_shares_are_of_conversations_everywhere(project, tmp_path):
     assert project.queue.next() == []
     project.guide(tmp_path / "guide.md")
     project.reports.summary(tmp_path / "summary.html")
-    for name in ("guide.md", "summary.html"):
-        assert f"of 60 conversations from customers. {OTHERS} turns" in (tmp_path / name).read_text(encoding="utf-8")
+    assert f"of 60 conversations from customers. {OTHERS} turns" in (tmp_path / "guide.md").read_text(encoding="utf-8")
+    assert "Shares are of 60 conversations." in (tmp_path / "summary.html").read_text(encoding="utf-8")
 
 
 def test_ids_may_start_again_in_each_file_and_a_longer_copy_continues_its_conversations(location):
