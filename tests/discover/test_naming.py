@@ -127,3 +127,18 @@ def test_a_persons_name_is_never_a_name_or_a_phrase(texts):
     people = {word.lower() for text in texts for word in text.split()} - {"hi", "hello", "name", "my", "is", "thanks"}
     assert people.isdisjoint([*found.name.split("-"), *" ".join(found.phrases).split()])
     assert not found.is_request
+
+
+def test_a_domain_is_named_by_a_word_that_its_intents_share_or_else_after_the_largest():
+    groups = [
+        ["close my account", "close the account"],
+        ["unlock my account", "unlock the account"],
+        ["set up a meter", "set up the meter"],
+        ["pay my bill", "pay the bill", "pay a bill"],
+        ["top up a card", "top up my card"],
+        ["reset my password", "reset the password"],
+        ["book a flight", "book my flight", "book the flight"],
+    ]
+    parts = np.split(np.arange(sum(map(len, groups))), np.cumsum([len(it) for it in groups])[:-1])
+    names = Namer([text for group in groups for text in group]).topics([parts[:2], parts[2:5], parts[5:]])
+    assert names == ["account", "pay-bill-and-others", "book-flight-and-reset-password"]

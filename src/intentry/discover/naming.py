@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import chain, count, islice
+from itertools import chain, count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,7 +31,8 @@ _LEAST_WORTH_OF_PREDICATE = 0.1
 _BROADER = 1.3
 _WHOLE = 0.5  # the fitness of a phrase that does not break off
 _PREDICATE_AS_TOPIC = 0.7
-_SECOND_TOPIC = 0.75  # of the first one's score
+_USES_A_WORD = 0.15  # of a group
+_OWN_TOPIC = 0.4  # of a word's uses, in the groups that it names
 _ENOUGH_TO_SCATTER, _SHARED, _SHORT = 8, 0.15, 3
 _OWN_WORD = 0.7  # of a group: "agent" alone is a request, even if no sentence has it
 _SOURCES_READ = 8
@@ -116,27 +117,32 @@ class Namer:
         return members[np.flatnonzero(ranks == enough.argmax())]
 
     def topics(self, groups: Iterable[Sequence[Ints]]) -> list[str]:
-        """A name of its own for each group of groups: the one or two words that most of its parts are about."""
-        index, taken, names = self._index, set[str](), []
+        """A name of its own for each group of groups: the word that most of its parts share, or else its largest's."""
+        names: list[str] = []
         for parts in groups:
-            found = [self._found(part) for part in parts]
-            phrases, positions = np.unique(np.concatenate([it.phrases for it in found]), return_inverse=True)
-            # The root lets a word that every part uses now and then beat one that a single part always uses.
-            spread = np.bincount(positions, np.sqrt(np.concatenate([it.coverage for it in found])))
-            precision = np.bincount(positions, np.concatenate([it.precision for it in found])).clip(max=1)
-            scores = spread * precision**0.5 * (index.lengths[phrases] == 1) * index.fitness[phrases].clip(max=1)
-            scores[index.has_predicate[phrases]] *= _PREDICATE_AS_TOPIC
-            best = np.argsort(-scores, kind="stable")[:_CANDIDATES]
-            holders, held = (np.concatenate(it) for it in zip(*((it.holders, it.held) for it in found), strict=True))
-            words = (
-                index.wording(phrase).name
-                for phrase in phrases[best[scores[best] >= _SECOND_TOPIC * scores.max(initial=0)]].tolist()
-                if not self._is_personal(index.wording(phrase).text, holders[held == phrase])
-                and not self._is_proper(phrase, holders[held == phrase])
-            )
-            names.append(_numbered("-and-".join(islice(words, 2)) or "other", taken))
-            taken.add(names[-1])
+            names.append(_numbered(self._shared_word(parts) or self._after_largest(parts), set(names)))
         return names
+
+    def _shared_word(self, parts: Sequence[Ints]) -> str | None:
+        index, found = self._index, [self._found(part) for part in parts]
+        phrases, positions = np.unique(np.concatenate([it.phrases for it in found]), return_inverse=True)
+        coverage = np.concatenate([it.coverage for it in found])
+        users = np.bincount(positions, coverage >= _USES_A_WORD)
+        precision = np.bincount(positions, np.concatenate([it.precision for it in found])).clip(max=1)
+        fits = (2 * users > len(parts)) & (precision >= _OWN_TOPIC) & (index.lengths[phrases] == 1)
+        fits &= index.fitness[phrases] >= _WHOLE  # not "up" or "get"
+        scores = fits * np.bincount(positions, np.sqrt(coverage)) * precision**0.5 * index.fitness[phrases].clip(max=1)
+        scores[index.has_predicate[phrases]] *= _PREDICATE_AS_TOPIC
+        for phrase in phrases[np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]].tolist():
+            holders, wording = np.concatenate([it.holding(phrase) for it in found]), index.wording(phrase)
+            if not self._is_personal(wording.text, holders) and not self._is_proper(phrase, holders):
+                return wording.name
+        return None
+
+    def _after_largest(self, parts: Sequence[Ints]) -> str:
+        largest = sorted(parts, key=lambda part: -(self._weights[part] ** 2).sum())
+        names = [it.name for it in self.describe(largest[:2])]
+        return "-and-".join(names if len(parts) <= 2 else [names[0], "others"])
 
     def _found(self, group: Ints) -> _Found:
         members = self._in_one_language(group)
