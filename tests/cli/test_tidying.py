@@ -42,7 +42,7 @@ def test_draft_then_train_says_what_its_score_is_not(run):
     assert run("draft").splitlines()[-1].startswith("Drafted 4 intents")
     trained = run("train", "-o", "model")
     assert "That is not its accuracy" in trained
-    assert "Routed rightly" not in trained
+    assert not any(words in trained for words in ("Routed rightly", "Misrouted", "1.000", "unlabelled log"))
 
 
 def test_intents_are_created_renamed_described_and_merged(run):

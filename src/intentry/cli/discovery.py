@@ -67,7 +67,12 @@ def discover(
     limit: LimitOption = 25,
     as_json: JsonFlag = False,
 ) -> None:
-    """Cluster and name the families. It chooses the number of clusters unless told, and never changes a label."""
+    """Group the utterances by meaning, and name each cluster.
+
+    It chooses the number of clusters unless told, and never changes a label.
+
+    Example: intentry discover calls.intentry
+    """
     with open_project(location) as project, scheduled(scheduler):
         project.discover(
             method=method,
@@ -190,9 +195,10 @@ def ignore(
 
 def _print_overview(overview: "Overview") -> None:
     scope = f" ({overview.scope})" if overview.scope else ""
-    cut = "merged or split by hand" if overview.edited else f"threshold {overview.threshold:.3f}"
+    cut = "merged or split by hand" if overview.edited else f"at threshold {overview.threshold:.3f}"
+    alike = "shared words" if overview.method == "lexical" else "meaning"
     extent = _extent(overview.utterances, overview.families)
-    say(f"{counted(overview.total, 'cluster')} from {extent}{scope}; {overview.method}, {cut}.")
+    say(f"{counted(overview.total, 'cluster')} from {extent}{scope}, by {alike}, {cut}.")
     if overview.basis.unit == CONVERSATION:
         say(overview.basis.caption + " `discover --all-turns` clusters them too." * bool(overview.basis.left_out))
     if overview.purity is not None:

@@ -84,7 +84,10 @@ def import_(
     scheduler: SchedulerOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Add utterances and any labels to a project, making it if need be."""
+    """Add a log, a spreadsheet or a bot to a project, making the project if need be.
+
+    Example: intentry import calls.intentry calls.csv
+    """
     from intentry.formats import ReadOptions
 
     options = ReadOptions(
@@ -117,6 +120,8 @@ def import_(
         _print_import(report, first=first)
     if report.proposers:
         suggest("suggestions", project.location, "--proposer", report.proposers[0])
+    elif any(0 < file.added == file.labelled for file in report.files):
+        suggest("train", project.location, why="to see what those labels cover")
     else:
         suggest("discover", project.location)
 
@@ -163,8 +168,6 @@ def stats(location: ProjectArgument, as_json: JsonFlag = False) -> None:
         "After entities": found.reduction.after_entities,
         "After features (families)": found.reduction.after_features,
     }
-    print_table(["Stage", "Utterances"], stages.items())
-    say(f"Redundancy: {found.redundancy:.3f}. Language: {found.language}.\n")
     labels = {
         f"Labelled, with {counted(found.intents, 'intent')}": found.labelled,
         **({"Drafted": found.drafted} if found.drafted else {}),
@@ -175,9 +178,13 @@ def stats(location: ProjectArgument, as_json: JsonFlag = False) -> None:
         **({"Left out as no request": found.left_out} if found.left_out else {}),
     }
     print_table(["Labels", "Utterances"], labels.items())
-    labelled = f"Labelled: {found.share_labelled:.0%} of {found.basis.whole}."
+    drafted = f" Only drafted: {found.share_drafted:.0%}." if found.drafted else ""
+    labelled = f"Labelled: {found.share_labelled:.0%} of {found.basis.whole}.{drafted}"
     say(f"{labelled} Families in conflict: {found.conflicts:,}.\n")
     print_table(["Source", "Kind", "Utterances"], [(it.name, it.kind, it.utterances) for it in found.sources])
+    say()
+    print_table(["Stage", "Utterances"], stages.items())
+    say(f"Redundancy: {found.redundancy:.3f}. Language: {found.language}.")
     suggest("open", project.location)
 
 

@@ -76,7 +76,7 @@ def predict(
     encoding: EncodingOption = None,
     scheduler: SchedulerOption = None,
 ) -> None:
-    """Print one JSON line for each utterance, in order. Empty `intents` means out of scope.
+    """Detect the intents of utterances. It prints one JSON line for each, in order. Empty `intents` means out of scope.
 
     A line repeats its row's id and conversation. With --by-conversation, a line has a conversation's reasons.
 

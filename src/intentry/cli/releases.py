@@ -60,7 +60,9 @@ def release(
     limit: LimitOption = ROWS_SHOWN,
     as_json: JsonFlag = False,
 ) -> None:
-    """Put a run in the served folder, or exit with status 1 and say why the gate stopped it.
+    """Put a trained detector where the server reads it, if it passes the gate.
+
+    If it does not, this says why and exits with status 1.
 
     Example: intentry release calls.intentry -o prod
     """

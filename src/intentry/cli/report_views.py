@@ -77,15 +77,18 @@ def show_figures(report: "Report") -> None:
 
 def show_findings(report: "Report", log: Sequence["LogRow"], limit: int) -> None:
     """Everything below the figures. `limit` is the most rows of a table, or 0 for all."""
-    show_trade_off(report.trade_off)
-    show_table(
-        "Intents, worst first",
-        ["Intent", "Utterances", "Precision", "Recall", "F1", "SLU metric"],
-        report.intents,
-        lambda score: (score.intent, score.support, score.precision, score.recall, score.f1, score.slu_metric),
-        limit,
-    )
-    _show_confused_pairs(report, limit)
+    if report.basis == "draft":  # its rows are the clearest cases, so only its errors say anything
+        show_weak_points(report, limit)
+    else:
+        show_trade_off(report.trade_off)
+        show_table(
+            "Intents, worst first",
+            ["Intent", "Utterances", "Precision", "Recall", "F1", "SLU metric"],
+            report.intents,
+            lambda score: (score.intent, score.support, score.precision, score.recall, score.f1, score.slu_metric),
+            limit,
+        )
+        _show_confused_pairs(report, limit)
     header = ["SLU score", "Utterance", "Truth", "Answer", "Probabilities"]
     unverified = [row for row in log if row.unverified]
     show_table("Test log, worst first", header, [row for row in log if not row.unverified], _log_cells, limit)
@@ -94,13 +97,27 @@ def show_findings(report: "Report", log: Sequence["LogRow"], limit: int) -> None
     )
 
 
+def show_weak_points(report: "Report", limit: int) -> None:
+    show_table(
+        "Intents with errors, worst first",
+        ["Intent", "Utterances", "Precision", "Recall", "F1"],
+        [score for score in report.intents if score.support and score.f1 < 1],
+        lambda score: (score.intent, score.support, score.precision, score.recall, score.f1),
+        limit,
+    )
+    _show_confused_pairs(report, limit)
+
+
 def show_log_shares(shares: "LogShares | None", limit: int) -> None:
     if shares:
         say()
-        say(f"It routes {1 - shares.left:.1%} of the log and leaves {shares.left:.1%} as out of scope.", "bold")
+        say(
+            f"It routes {1 - shares.left:.1%} of the unlabelled log and leaves {shares.left:.1%} as out of scope.",
+            "bold",
+        )
         say(shares.caption)
-        taken = list(shares.intents.items())
-        show_table("What each intent takes", ["Intent", "Of the log"], taken, lambda it: (it[0], percent(it[1])), limit)
+        taken = [it for it in shares.intents.items() if it[1]]
+        show_table("What each intent takes", ["Intent", "Share"], taken, lambda it: (it[0], percent(it[1])), limit)
 
 
 def show_trade_off(levels: Sequence["TradeOff"]) -> None:
@@ -114,16 +131,18 @@ def show_trade_off(levels: Sequence["TradeOff"]) -> None:
 
 
 def show_comparison(comparison: "AnswerComparison", before: str, after: str, limit: int | None) -> None:
-    """With no `limit`, only the verdict and the figures."""
+    """With no `limit`, only the verdict, and the figures if any answer changed."""
     verdict = "is within noise" if comparison.verdict == "noise" else "is more than noise"
     chance = "p < 0.001" if comparison.p_value < 0.001 else f"p = {comparison.p_value:.3f}"
     say(
         f"Of {counted(comparison.utterances, 'utterance')}{' without a new intent' if comparison.new else ''}, {after} "
         f"answers {len(comparison.better):,} better and {len(comparison.worse):,} worse than {before}. "
-        f"The difference {verdict} ({chance}).\n",
+        f"The difference {verdict} ({chance}).",
         "bold",
     )
-    print_table(["Figure", before, after, "Change"], map(_figure_cells, comparison.figures))
+    if limit is not None or comparison.better or comparison.worse:
+        say()
+        print_table(["Figure", before, after, "Change"], map(_figure_cells, comparison.figures))
     if new := comparison.new:
         say(f"\nNew in {after}: {printable(', '.join(new.intents))}.", "bold")
         if new.routing:

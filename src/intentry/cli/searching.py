@@ -72,7 +72,7 @@ def similar(
     unlabelled: UnlabelledOption = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Rank families by one round of relevance feedback."""
+    """Find the utterances that are most like your examples."""
     from intentry.project.filters import Filter
 
     where = Filter(

@@ -122,7 +122,7 @@ def suggestions(
     encoder: EncoderOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """List, accept or refuse labels that no person has given. A suggestion trains nothing until it is accepted.
+    """List, accept or refuse the labels that a machine proposes. A suggestion trains nothing until it is accepted.
 
     By default they are the further intents that labelled utterances seem to have. With no labels yet, they are what
     the intents' names and descriptions suggest.

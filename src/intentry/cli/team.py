@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from intentry.cli.common import JsonFlag, ProjectArgument, open_project, print_json, print_table, say, suggest
+from intentry.core.wording import counted
 
 commands = typer.Typer()
 accounts = typer.Typer(no_args_is_help=True, help="Manage who may use a shared workbench.")
@@ -86,10 +87,11 @@ def agreement(
     if as_json:
         print_json(report)
         return
-    say(f"{share:.0%} of the queue is labelled twice. So far, two or more people have finished {report.items:,}.")
+    so_far = counted(report.items, "item has", "items have")
+    say(f"{share:.0%} of the queue goes to two people. So far, {so_far} been labelled twice.")
     if report.intents:
         print_table(["Intent", "Items", "Alpha"], [(it.name, it.items, it.alpha) for it in report.intents])
-    suggest("open", project.location, why="to settle disagreements")
+    suggest("open", project.location, why="to settle disagreements" if report.items else "to label")
 
 
 def _password() -> str:

@@ -70,9 +70,10 @@ def draft(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what it would make.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Make named, described intents from the clusters and label their clear members, as one change that undoes.
+    """Make an intent of each cluster, and label its clear members.
 
-    The labels train, but count as no person's: no score rests on them, and your own labels overrule them.
+    The drafted labels train a detector, but no score rests on them, and your own labels overrule them. `undo` takes it
+    all back.
     """
     with open_project(location) as project:
         drafted = project.acting(dry_run=dry_run).draft()
@@ -83,7 +84,7 @@ def draft(
             (it.domain, it.name + " (existing)" * (not it.new), it.utterances, it.doubtful) for it in drafted.intents
         ]
         if rows:
-            print_table(["Domain", "Intent", "Labelled", "Left"], rows)
+            print_table(["Domain", "Intent", "Labelled", "Doubtful"], rows)
         say(f"Nothing was saved. The change would be: {drafted.summary}") if dry_run else acknowledge(drafted)
     if dry_run:
         suggest("draft", project.location)

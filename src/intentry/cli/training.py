@@ -35,18 +35,22 @@ from intentry.cli.report_views import (
     show_findings,
     show_log_shares,
     show_routing,
+    show_weak_points,
 )
 from intentry.core.errors import InputError
 from intentry.core.wording import counted
 
 if TYPE_CHECKING:
     from intentry.model.detector import Detector
+    from intentry.model.evaluation.log_shares import LogShares
+    from intentry.model.evaluation.report import Report
     from intentry.project.learning.releases import Release
     from intentry.project.learning.runs import Run
     from intentry.project.project import Project
 
 commands = typer.Typer()
 
+_MUCH_LEFT = 0.25  # of the unlabelled log
 _TOO_FEW = "There are too few examples to test on: an intent needs two that are worded differently."
 
 
@@ -58,7 +62,7 @@ def train(
     output: Annotated[
         Path | None,
         typer.Option(
-            "--output", "-o", metavar="MODEL", help="A new folder, or an earlier model. A project keeps the run anyway."
+            "--output", "-o", metavar="MODEL", help="The folder to write the model to. A project keeps the run anyway."
         ),
     ] = None,
     method: Annotated[
@@ -67,7 +71,7 @@ def train(
     options: Annotated[
         list[str] | None, typer.Option("--option", metavar="NAME=VALUE", help="A setting of the method. Repeatable.")
     ] = None,
-    level: Annotated[str, typer.Option(metavar="intent|domain", help="What gets a verifier of its own.")] = "intent",
+    level: Annotated[str, typer.Option(metavar="intent|domain", help="Detect each intent, or each domain.")] = "intent",
     unlabelled: Annotated[
         list[Path] | None,
         typer.Option(metavar="FILE", help="A log of the same traffic, which teaches what is out of scope. Repeatable."),
@@ -187,7 +191,7 @@ def _train_on_project(location: str, output: Path | None, settings: dict[str, An
         else:
             opening = f"Wrote {output}" if output else f"Kept run {run.id} in the project"
             _say_trained(opening, run.intents, run.level, run.examples, run.unlabelled)
-            _show_run(project, run, limit, brief=True)
+            _show_briefly(run, limit)
         mistakes, suggestions = project.runs.mistakes(), project.suggestions.list()
         served = next((release.folder for release in project.releases.list()), "prod")
     shown = project.location
@@ -196,7 +200,10 @@ def _train_on_project(location: str, output: Path | None, settings: dict[str, An
         suggest("mistakes", shown, why=f"for {counted(len(mistakes), 'doubtful label')}")
     if suggestions:
         suggest("suggestions", shown, why=f"for {counted(len(suggestions), 'missing label')}")
-    suggest(*(("try", output) if output else ("release", shown, "-o", served)))
+    if (shares := _telling_shares(run)) and shares.left >= _MUCH_LEFT:
+        suggest("discover", shown, "--rejected", why="to see what it leaves")
+    else:
+        suggest(*(("try", output) if output else ("release", shown, "-o", served)))
 
 
 @commands.command()
@@ -226,7 +233,7 @@ def runs(
         if as_json:
             print_json(history if number is None else project.runs.get(number))
         elif number is not None:
-            _show_run(project, project.runs.get(number), limit, brief=False)
+            _show_run(project, project.runs.get(number), limit)
         elif history:
             print_table(
                 [
@@ -283,34 +290,59 @@ def _say_strictness(of: "Detector | Run") -> None:
     say(printable(f"Its strictness is {strictness_words(of.strictness, of.intent_strictness)}."))
 
 
-def _show_run(project: "Project", run: "Run", limit: int, *, brief: bool) -> None:
-    from intentry.model.evaluation.report import Basis
+def _telling_shares(run: "Run") -> "LogShares | None":
+    """Where nearly all is labelled, the rest is the hard cases, and says little about the log."""
+    return run.log_shares if 10 * run.unlabelled >= run.examples else None
 
+
+def _show_briefly(run: "Run", limit: int) -> None:
+    """One score, and what to fix. The sample gives the real score, but the labelled rows show better what to fix."""
+    from intentry.model.strictness import LEVELS
+
+    if run.strictness != LEVELS["normal"] or run.intent_strictness:
+        _say_strictness(run)
+    show_log_shares(_telling_shares(run), limit)
+    if not (leading := run.leading or run.report):
+        say(_TOO_FEW)
+        return
+    _show_score(leading)
+    if change := run.change if leading is run.report else run.traffic_change:
+        say()
+        show_comparison(change, f"run {run.id - 1}", f"run {run.id}", None)
+    if run.report:
+        if run.report is not leading:
+            say(f"\n{run.report.caption}")
+        show_weak_points(run.report, limit)
+
+
+def _show_run(project: "Project", run: "Run", limit: int) -> None:
     if run.model:
         say(f"Run {run.id}'s answers carry the id {run.model}.")
     _say_strictness(run)
     show_log_shares(run.log_shares, limit)
     if run.headline is None and run.report is None:
         say(_TOO_FEW)
-    # The sample gives the real trade-off, but the labelled rows are many more, and show better what to fix.
     parts = [(run.report, run.change, False), (run.traffic, run.traffic_change, True)]
     for report, change, is_traffic in sorted(parts, key=lambda part: part[0] is not run.leading):
         if report is None:
             continue
-        say(f"\n{report.caption}")
-        if brief and is_traffic and report is not run.leading:
-            continue
-        if report.basis is Basis.DRAFT:
-            say(f"It agrees with the draft on {percent(report.routing.right)} of them. That is not its accuracy.")
-        else:
-            show_routing(report.routing)
+        _show_score(report)
+        if report.basis != "draft":
             show_figures(report)
-        if not (brief and is_traffic):
-            kept = not brief and project.runs.has_log(run.id)
-            show_findings(report, project.runs.log(run.id, traffic=is_traffic).rows if kept else [], limit)
+        log = project.runs.log(run.id, traffic=is_traffic).rows if project.runs.has_log(run.id) else []
+        show_findings(report, log, limit)
         if change:
             say()
-            show_comparison(change, f"run {run.id - 1}", f"run {run.id}", None if brief else limit)
+            show_comparison(change, f"run {run.id - 1}", f"run {run.id}", limit)
+
+
+def _show_score(report: "Report") -> None:
+    say()
+    if report.basis == "draft":
+        say(f"It agrees with the draft on {percent(report.routing.right)}. That is not its accuracy.", "bold")
+    else:
+        show_routing(report.routing)
+    say(report.caption)
 
 
 def _method_option(text: str) -> tuple[str, Any]:
