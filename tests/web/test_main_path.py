@@ -6,8 +6,10 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import press
+from intentry.project.language_model.endpoint import Asker, Endpoint
 from tests.calls import project_with
 from tests.project.exploring.test_tidy_and_draft import LOG
+from tests.stand_in_model import StandInModel
 from tests.web.driving import button
 
 
@@ -21,6 +23,24 @@ def project(tmp_path):
 def next_step(page, words):
     expect(page.get_by_role("heading", name=re.compile(f"^Next: {words}"))).to_be_visible()
     press(page, "Enter")
+
+
+@pytest.mark.parametrize(
+    ("screen", "task", "reply", "noun", "clusters", "intents"),
+    [
+        ("/tidy", "tidy", {"same": True}, "answer", 3, []),
+        ("/draft", "name", {"name": "settle-up", "description": "Wants to pay."}, "name", 4, ["settle-up"]),
+    ],
+)
+def test_a_language_models_proposal_is_accepted(visitor, project, screen, task, reply, noun, clusters, intents):
+    with StandInModel(lambda _: reply) as model:
+        getattr(project.language_model, task)(Asker(Endpoint(model.url, "tiny"), 1, lambda _: True))
+    page = visitor.open(screen)
+    button(page, f"1 proposed {noun}").click()
+    button(page, "Accept").click()
+    expect(page.get_by_text("Nothing is left to review.")).to_be_visible()
+    assert project.clusters.list().total == clusters
+    assert [intent.name for intent in project.intents.all()] == intents
 
 
 def test_tidy_draft_train_and_check(visitor, project):

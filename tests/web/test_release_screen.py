@@ -21,7 +21,7 @@ def test_a_run_is_released_stopped_forced_and_taken_back(visitor, project, tmp_p
     dialog = page.get_by_role("dialog")
     button(page, "Release").click()
     button(dialog, "Release").click()
-    expect(page.get_by_text("There now")).to_be_visible()
+    expect(page.get_by_text("Current", exact=True)).to_be_visible()
     (tmp_path / "critical.csv").write_text("text,labels\ncancel the <b>loan</b>,cancel\n")
     page.locator("input[type=file]").set_input_files(tmp_path / "critical.csv")
     expect(page.get_by_role("row", name="cancel the <b>loan</b>")).to_be_visible()

@@ -55,3 +55,9 @@ def test_watsons_skills_come_in_one_zip(client, small_project, tmp_path):
     small_project.import_files([tmp_path / "es.csv"])
     answer = client.get("/api/exports/watson")
     assert zipfile.ZipFile(BytesIO(answer.content)).namelist() == ["watson.json", "watson.es.json"]
+
+
+def test_a_bot_gets_drafted_labels_when_asked(client, small_project):
+    small_project.draft()
+    assert "explain this" not in client.get("/api/exports/rasa").text
+    assert "explain this" in client.get("/api/exports/rasa", params={"drafted": True}).text

@@ -9,13 +9,33 @@ import { download, upload } from "../lib/api.js";
 import { seenRevision, useData } from "../lib/data.js";
 import { counted, number, sentenceCase } from "../lib/format.js";
 import { html } from "../lib/html.js";
+import { link } from "../lib/router.js";
 import { save } from "../lib/saves.js";
 import { notifyError } from "../lib/toasts.js";
 
 const MOST_LISTED = 1000;
 
+/** The labels that a bot gets only if asked: the query that asks for them, and the fields that set it. */
+function useMoreLabels() {
+  const [query, setQuery] = useState({});
+  const hasDrafted = useData("stats").data?.drafted > 0;
+  const field = (name, label) =>
+    html`<${CheckField}
+      label=${label}
+      value=${query[name] ?? false}
+      onChange=${(on) => setQuery({ ...query, [name]: on })}
+    />`;
+  const fields = html`
+    <div class="stack tight">
+      ${hasDrafted && field("drafted", "Give bots drafted labels that nobody has confirmed")}
+      ${field("inherited", "Give bots labels that were only inherited from a family")}
+    </div>
+  `;
+  return [query, fields];
+}
+
 export function Reports() {
-  const [inherited, setInherited] = useState(false);
+  const [query, fields] = useMoreLabels();
   const answer = useData("downloads", { once: true });
   const instructions = useData("instructions").data;
   const edit = () => openDialog(InstructionsForm, { instructions });
@@ -31,9 +51,9 @@ export function Reports() {
         flush
         title="Exports"
         note="The utterances as they were said, unmasked, with their labels."
-        tools=${html`<${CheckField} label="Give bots inherited labels too" value=${inherited} onChange=${setInherited} />`}
+        tools=${fields}
       >
-        <${Files} area="exports" files=${exports} query=${inherited ? "?inherited=true" : ""} />
+        <${Files} area="exports" files=${exports} query=${query} />
       <//>
       <${Card}
         title="Your own bot, updated"
@@ -55,8 +75,8 @@ function updateBot([file]) {
 }
 
 function BotUpdate({ id, name }) {
-  const [inherited, setInherited] = useState(false);
-  const answer = useData(`uploads/${id}/changes`, { query: { inherited }, once: true });
+  const [query, fields] = useMoreLabels();
+  const answer = useData(`uploads/${id}/changes`, { query, once: true });
   const submit = () =>
     download(`uploads/${id}/updated?copy=${answer.data.copy}`).catch((error) => {
       notifyError(error);
@@ -80,11 +100,7 @@ function BotUpdate({ id, name }) {
       footer="Your own file stays as it is."
       onSubmit=${submit}
     >
-      <${CheckField}
-        label="Also add utterances that only inherited their family’s label"
-        value=${inherited}
-        onChange=${setInherited}
-      />
+      ${fields}
       <${Loaded} answer=${answer}>${draw}<//>
     <//>
   `;
@@ -108,7 +124,7 @@ function Changes({ kind, changes }) {
   `;
 }
 
-function Files({ area, files, query = "" }) {
+function Files({ area, files, query }) {
   const file = ({ name, title, description, file_name }) => html`
     <li class="row">
       <span class="suffix">${file_name.split(".").at(-1)}</span>
@@ -116,7 +132,7 @@ function Files({ area, files, query = "" }) {
         <strong>${title}</strong>
         <p class="muted">${description}</p>
       </div>
-      <${DownloadButton} path="${area}/${name}${query}" label="Download ${title}" />
+      <${DownloadButton} path=${link(`${area}/${name}`, query)} label="Download ${title}" />
     </li>
   `;
   return html`<ul class="files">

@@ -56,15 +56,21 @@ export function Draft() {
 
 function Plan({ intents, changed, skipped }) {
   const domain = ([name, rows]) => html`
-    <${Card} flush key=${name} title=${name ?? "No domain"} note=${utterances(sum(rows, (row) => row.utterances))}>
+    <${Card}
+      flush
+      key=${name}
+      title=${name ?? "No domain"}
+      note=${`${name ? "A domain of " : ""}${counted(rows.length, "intent")}, with ${utterances(sum(rows, (row) => row.utterances))}`}
+    >
       <${Table} columns=${COLUMNS} rows=${rows} />
     <//>
   `;
   return html`
     <${Page} label="The intents to draft">
       <p class="muted">
-        Drafting labels ${utterances(changed)}, and leaves ${number(skipped)} unlabelled as doubtful or chatter. The
-        labels train a model, but no score counts them, and yours overrule them. U undoes it all.
+        Nothing is saved yet. This would label ${utterances(changed)}, and leave ${number(skipped)} as doubtful or
+        chatter. Drafted labels train a model, but no score counts them, and yours overrule them. You can rename any
+        intent afterwards, or undo it all.
       </p>
       <div class="stack draft">${[...Map.groupBy(intents, (intent) => intent.domain)].map(domain)}</div>
     <//>

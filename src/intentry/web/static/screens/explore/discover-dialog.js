@@ -7,10 +7,10 @@ import { html } from "../../lib/html.js";
 import { startJob } from "../../lib/jobs.js";
 import { adjustQuery, go, link } from "../../lib/router.js";
 
-/** Clusters the whole log, or a `source`, or `only` what a filter lets through. */
-export function DiscoverDialog({ source, only }) {
+/** Clusters the whole log, a `source`, `only` what a filter lets through, or what the model `rejected`. */
+export function DiscoverDialog({ source, only, rejected }) {
   const [method, setMethod] = useState("semantic");
-  const [scope, setScope] = useState("all");
+  const [scope, setScope] = useState(rejected ? "rejected" : "all");
   const [isWordsOnly, setWordsOnly] = useState(false);
   const isEdited = useData("clusters", { query: { limit: 1 } }).data?.edited;
   const allTurnsNow = useData("stats").data?.all_turns ?? null;
@@ -26,7 +26,7 @@ export function DiscoverDialog({ source, only }) {
     ["lexical", "Shared words"],
   ];
   function start() {
-    if (only) go("/explore");
+    if (only || rejected) go("/explore");
     else adjustQuery({ cluster: null, with: null });
     const encoder = isWordsOnly ? "none" : null;
     startJob(link("discover", only), {

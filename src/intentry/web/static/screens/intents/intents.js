@@ -46,9 +46,10 @@ export function Intents() {
           <${Empty}
             icon="intents"
             title="No intents yet"
-            text="The quickest way to one is to read a cluster and name it."
+            text="Draft makes an intent of every cluster at once. In Explore, you make them one at a time."
           >
-            <${Button} kind="primary" href="/explore">Explore the clusters<//>
+            <${Button} kind="primary" href="/draft">Draft intents<//>
+            <${Button} href="/explore">Explore the clusters<//>
           <//>
         `
       }

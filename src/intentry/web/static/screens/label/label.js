@@ -5,7 +5,7 @@ import { DownloadButton } from "../../components/files.js";
 import { GuideEntry } from "../../components/guide-entry.js";
 import { AnswerChip, IntentDot } from "../../components/intent.js";
 import { Screen } from "../../components/layout.js";
-import { Empty, Loaded } from "../../components/states.js";
+import { Empty, Loaded, Notice } from "../../components/states.js";
 import { session } from "../../lib/api.js";
 import { useData } from "../../lib/data.js";
 import { number } from "../../lib/format.js";
@@ -52,12 +52,14 @@ function Work({ isSample, sample }) {
   const queue = useQueue(isSample ? "sample/next" : "queue/next", sample?.size);
   const [consulted, consult] = useState(null);
   const { item, decided } = queue;
+  const hasIntents = useIntents().all.length > 0;
   const waiting = () =>
     html`<${Loaded} answer=${{ data: queue.isDry || undefined, error: queue.error, retry: queue.retry }}>
       ${() => (isSample ? html`<${SampleEnd} sample=${sample} />` : html`<${QueueEnd} />`)}
     <//>`;
   return html`
     <section class="pane" aria-label="The item to label">
+      ${item && !hasIntents && session.value.user.is_editor && html`<${NoIntents} />`}
       ${
         item
           ? html`
@@ -76,6 +78,15 @@ function Work({ isSample, sample }) {
       <${Guide} id=${item && consulted} text=${item?.family.text} />
       <${Recent} decided=${decided} />
     </aside>
+  `;
+}
+
+function NoIntents() {
+  return html`
+    <${Notice}>
+      <span class="grow">There are no intents to choose from yet. Draft makes them from the clusters.</span>
+      <${Button} href="/draft">Draft intents<//>
+    <//>
   `;
 }
 
@@ -136,7 +147,10 @@ function SampleEnd({ sample }) {
   const draw = () => save("sample/draw", { size: SAMPLE_SIZE }, { what: "Draw a traffic sample" });
   const [title, text] = sample?.size
     ? ["Nothing more to label here", "From 50 answers on, the next training is scored on them."]
-    : ["No traffic sample yet", "A random sample, labelled without suggestions, gives the honest score."];
+    : [
+        "No traffic sample yet",
+        "Requests drawn at random, and labelled with no hints, give a score that you can quote.",
+      ];
   return html`
     <${Empty} icon="label" title=${title} text=${text}>
       ${

@@ -44,7 +44,11 @@ export function Model() {
     <span class="grow" />
     ${shown && html`<${DownloadButton} path=${link("model", { run: shown.id })}>Download model<//>`}
     ${shown && html`<${Button} onClick=${() => openRelease(shown.id)}>Release<//>`}
-    <${Button} disabled=${isRunning(job)} onClick=${() => openDialog(TrainDialog, { kept: runs.length ? runs[0].strictness : STRICTNESS.normal })}>Options<//>
+    <${Button}
+      disabled=${isRunning(job)}
+      onClick=${() => openDialog(TrainDialog, { kept: runs.length ? runs[0].strictness : STRICTNESS.normal })}
+      >Options<//
+    >
     <${Button} kind="primary" command="train" disabled=${isRunning(job)} onClick=${() => startJob("train", {})}>
       ${isRunning(job) ? "Training…" : "Train"}
     <//>
@@ -59,10 +63,16 @@ function NoModel({ job }) {
   if (isRunning(job)) return html`<${JobWait} job=${job} />`;
   const text = hasIntents
     ? "Press T to train one on your labels. Its test shows which intents are confused and which labels look wrong."
-    : "A model learns from labelled utterances. Make a few intents first.";
+    : "A model learns from labelled utterances. Draft makes intents and labels from the clusters.";
   return html`
     <${Empty} icon="model" title="No model yet" text=${text}>
-      ${!hasIntents && html`<${Button} kind="primary" href="/explore">Explore the clusters<//>`}
+      ${
+        !hasIntents &&
+        html`
+          <${Button} kind="primary" href="/draft">Draft intents<//>
+          <${Button} href="/explore">Explore the clusters<//>
+        `
+      }
     <//>
   `;
 }
@@ -115,6 +125,7 @@ function Findings({ run, runs, Component, choosesNoTest }) {
   return html`
     ${
       !choosesNoTest &&
+      (tests.length > 1 || Component !== Scores) &&
       html`<div class="row"><span class="muted">Measured on</span><${Tabs} label="Basis" tabs=${tabs} /></div>`
     }
     <${Component} run=${run} runs=${runs} tests=${tests} ...${test} />

@@ -78,7 +78,10 @@ function ReleaseDialog({ run, folder: given }) {
   `;
 }
 
-const Note = ({ lines }) => html`<ul class="release-note">${lines.map((line) => html`<li dir="auto">${line}</li>`)}</ul>`;
+const Note = ({ lines }) =>
+  html`<ul class="release-note">
+    ${lines.map((line) => html`<li dir="auto">${line}</li>`)}
+  </ul>`;
 
 function Objection({ gate, summary, answers }) {
   const today = useToday();
@@ -111,7 +114,7 @@ export function Releases() {
 
 function Release({ id, run, model, at, author, folder, current, note, overruled, ...levels }) {
   const tools = current
-    ? html`<span class="chip better">There now</span>`
+    ? html`<span class="chip better">Current</span>`
     : html`<${Button} onClick=${() => openRelease(run, folder)}>Release run ${run} again<//>`;
   const facts = `${sentenceCase(ago(at))}, by ${author}, in ${folder}. Model ${model}, strictness ${strictnessWords(levels)}.`;
   return html`
@@ -127,12 +130,19 @@ function MustPass() {
   const today = useToday();
   const [shown, setShown] = useState(MUST_PASS_SHOWN);
   const add = ([file]) =>
-    upload(file).then(({ id }) => save("must-pass/import", { upload: id }, { what: `Import ${file.name}` }), notifyError);
+    upload(file).then(
+      ({ id }) => save("must-pass/import", { upload: id }, { what: `Import ${file.name}` }),
+      notifyError,
+    );
   const remove = ({ key, text }) => save("must-pass/remove", { keys: [key] }, { what: `Remove “${text}”` });
   const columns = [
     { title: "Utterance", kind: "wide", cell: ({ text }) => html`<${UtteranceText} text=${text} />` },
     { title: "Answer", cell: ({ intents }) => html`<${Answer} run=${today} names=${intents} />` },
-    { title: "Remove", kind: "tools", cell: (row) => html`<${Button} kind="quiet" onClick=${() => remove(row)}>Remove<//>` },
+    {
+      title: "Remove",
+      kind: "tools",
+      cell: (row) => html`<${Button} kind="quiet" onClick=${() => remove(row)}>Remove<//>`,
+    },
   ];
   const draw = (rows) => html`
     ${rows.length > 0 && html`<${Table} columns=${columns} rows=${rows.slice(0, shown)} idOf=${({ key }) => key} />`}

@@ -4,13 +4,14 @@ import { Notice } from "../../components/states.js";
 import { ago, counted, number, percent, score, utterances } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { link, linkHere } from "../../lib/router.js";
-import { LogShares } from "./log-shares.js";
+import { LogShares, MuchLeft } from "./log-shares.js";
 import { Answer, Change, strictnessWords, verdictWords } from "./parts.js";
 import { TryIt } from "./try-it.js";
 
 export function Scores(test) {
   return html`
     <${test.report.basis === "draft" ? NoHeadline : Headline} ...${test} />
+    <${MuchLeft} run=${test.run} />
     <${TryIt} run=${test.run} />
     <${IntentScores} ...${test} />
     <${LogShares} run=${test.run} />
@@ -59,10 +60,6 @@ function Headline({ run, report, change }) {
         Run ${run.id}, ${ago(run.at)}, learnt from ${counted(run.examples, "example")}, with strictness${" "}
         ${strictnessWords(run)}. ${run.model && `Its answers carry the id ${run.model}.`} ${report.caption}
       </small>
-      ${
-        run.log_shares &&
-        html`<small class="muted">Of the unlabelled log, it leaves ${percent(run.log_shares.left)} as out of scope.</small>`
-      }
       ${change && html`<${Comparison} change=${change} />`}
     </div>
   `;
@@ -84,6 +81,10 @@ function Comparison({ change }) {
 }
 
 function IntentScores({ run, report, change }) {
+  // Drafted rows are the clearest cases, so only an error on them says anything.
+  const isDraft = report.basis === "draft";
+  const rows = report.intents.filter(({ support, f1 }) => !isDraft || (support && f1 < 1));
+  if (!rows.length) return html`<p class="muted">It tells all the drafted intents apart, with no error.</p>`;
   const changes = new Map(change?.intents.map((it) => [it.name, it]));
   const figure = (title, name) => ({ title, kind: "number", cell: (row) => (row.support ? score(row[name]) : "–") });
   const moved = ({ intent }) =>
@@ -111,10 +112,10 @@ function IntentScores({ run, report, change }) {
   return html`
     <${Card}
       flush
-      title="Each intent, worst first"
+      title=${isDraft ? "Intents with errors, worst first" : "Each intent, worst first"}
       note="Low recall asks for more examples; low precision, for a look at its errors.${ofChange}"
     >
-      <${Table} columns=${columns} rows=${report.intents} />
+      <${Table} columns=${columns} rows=${rows} />
     <//>
   `;
 }

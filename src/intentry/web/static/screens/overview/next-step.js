@@ -2,7 +2,7 @@ import { Button } from "../../components/button.js";
 import { Icon } from "../../components/icon.js";
 import { shareOf } from "../../components/shares.js";
 import { useData } from "../../lib/data.js";
-import { counted, families, utterances } from "../../lib/format.js";
+import { families, utterances } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { isRunning, startJob, useJob } from "../../lib/jobs.js";
 import { useIntents } from "../../lib/project.js";
@@ -25,7 +25,7 @@ export function NextStep({ stats }) {
   const isLoading = clustering.data === undefined || !runs.data || !drafted;
   if (isLoading || (isEarly && clustering.data && !tidy.data && !tidy.error)) return html`<div class="next-step" />`;
   const { icon, title, text, action, href, onClick } = isEarly
-    ? firstSteps(stats, clustering.data || isClustering, tidy.data)
+    ? firstSteps(stats, clustering.data || isClustering, tidy.data, runs.data)
     : (afterDrafting(stats, drafted, intents, runs.data) ?? laterSteps(stats, runs.data));
   return html`
     <section class="next-step" aria-label="Next step">
@@ -42,11 +42,12 @@ export function NextStep({ stats }) {
 const isEarlyOn = ({ unlabelled, intents, share_labelled }) =>
   unlabelled > 0 && (intents < 2 || share_labelled < WORTH_EXPLORING);
 
-function firstSteps({ share_labelled, basis, intents, labelled }, hasClusters, tidy) {
+function firstSteps({ share_labelled, basis, intents, labelled, sources }, hasClusters, tidy, runs) {
   if (intents > 1 && !labelled) {
     const text = "There are intents, and no labels yet. Their descriptions, or a file’s suggestions, give you a start.";
     return { icon: "suggestions", title: "check the suggestions", text, action: "Suggestions", href: "/suggestions" };
   }
+  if (!hasClusters && intents > 1 && sources.some(({ kind }) => kind === "examples")) return withABot(runs);
   if (!hasClusters) {
     const onClick = () => startJob("discover", {}).then(() => go("/tidy"));
     const text = "Intentry groups the utterances by meaning and names each group.";
@@ -60,18 +61,29 @@ function firstSteps({ share_labelled, basis, intents, labelled }, hasClusters, t
   return { icon: "edit", title: "turn clusters into intents", text, action: "Draft", href: "/draft" };
 }
 
+/** Its examples already make a model, which shows what the log has and the bot lacks. */
+function withABot(runs) {
+  if (!runs.length) return trainFirst("Your examples are enough for one. It shows how much of the log they cover.");
+  const onClick = () => startJob("discover", { rejected: true }).then(() => go("/explore"));
+  const text = "Intentry groups what the model rejects by meaning, and names each group.";
+  return { icon: "explore", title: "see what your intents miss", text, action: "Find clusters", onClick };
+}
+
+function trainFirst(text) {
+  const onClick = () => startJob("train", {}).then(() => go("/model"));
+  return { icon: "model", title: "train a first model", text, action: "Train", onClick };
+}
+
 /** A model comes first, since it costs no labelling. Then the intents that most rests on, and a score to quote. */
 function afterDrafting({ basis }, drafted, intents, runs) {
   if (!Object.keys(drafted).length) return null;
   if (!runs.length) {
-    const onClick = () => startJob("train", {}).then(() => go("/model"));
-    const text = "The drafted labels are enough for one. Its confused pairs show which intents to check first.";
-    return { icon: "model", title: "train a first model", text, action: "Train", onClick };
+    return trainFirst("The drafted labels are enough for one. Its confused pairs show which intents to check first.");
   }
   const unchecked = intents.all.filter(({ id, utterances }) => drafted[id] === utterances);
   const [largest] = unchecked.toSorted((one, other) => other.utterances - one.utterances);
   if (largest?.share >= WORTH_CHECKING) {
-    const text = `Nobody has read ${counted(unchecked.length, "drafted intent")}. This is the largest, with ${shareOf(largest.share, basis)}: move out what does not belong, and confirm the rest.`;
+    const text = `It is the largest drafted intent that nobody has read, with ${shareOf(largest.share, basis)}. Move out what does not belong, and confirm the rest.`;
     const href = link("/intents", { intent: largest.id });
     return { icon: "intents", title: `check ${largest.name}`, text, action: "Check it", href };
   }
@@ -91,10 +103,7 @@ function laterSteps({ share_labelled, unlabelled, conflicts, disputed }, runs) {
       href: "/review?view=disagreements",
     };
   }
-  if (!runs.length) {
-    const text = "Its test shows which intents are confused, and which labels look wrong.";
-    return { icon: "model", title: "train a first model", text, action: "Go to Model", href: "/model" };
-  }
+  if (!runs.length) return trainFirst("Its test shows which intents are confused, and which labels look wrong.");
   if (conflicts) {
     const text = `In ${families(conflicts)}, utterances that say the same are labelled differently.`;
     return { icon: "intents", title: "resolve conflicts", text, action: "Resolve", href: "/intents?view=conflicts" };

@@ -48,21 +48,33 @@ function Summary({ stats }) {
         <${Figure} label="Utterances" value=${number(stats.utterances)}
           >${stats.basis.unit === "conversation" ? `in ${counted(stats.basis.total, "conversation")}` : `from ${counted(stats.sources.length, "source")}`}<//
         >
-        <${Figure} label="Families" value=${number(stats.families)}>${percent(stats.redundancy)} fewer to read<//>
-        <${Figure} label="Intents" value=${number(stats.intents)}
-          >${stats.drafted ? `${number(stats.labelled)} labelled, ${number(stats.drafted)} drafted` : `${number(stats.labelled)} utterances have one`}<//
-        >
+        <${Figure} label="Families" value=${number(stats.families)}>groups that differ only in form<//>
+        <${Figure} label="Intents" value=${number(stats.intents)}>${labelsOf(stats)}<//>
         <${Figure}
           label=${`${sentenceCase(wholeOf(stats.basis))} labelled`}
           value=${stats.traffic ? percent(stats.share_labelled) : "–"}
         >
-          ${stats.traffic ? `${stats.left_out ? counted(stats.unlabelled, "request") : number(stats.unlabelled)} still unlabelled` : "only examples so far"}
+          ${restOf(stats)}
         <//>
       </div>
       ${stats.traffic > 0 && html`<${TopReasons} basis=${stats.basis} />`}
       <${Sources} sources=${stats.sources} />
     <//>
   `;
+}
+
+function labelsOf({ intents, labelled, drafted }) {
+  if (!intents) return "none made yet";
+  if (!drafted) return `with ${counted(labelled, "labelled utterance")}`;
+  return labelled
+    ? `${number(labelled)} labelled, ${number(drafted)} drafted`
+    : `with ${counted(drafted, "drafted label")}`;
+}
+
+function restOf({ traffic, drafted, share_drafted, left_out, unlabelled }) {
+  if (!traffic) return "only examples so far";
+  if (drafted) return `by people; ${percent(share_drafted)} are only drafted`;
+  return `${left_out ? counted(unlabelled, "request") : number(unlabelled)} still unlabelled`;
 }
 
 function Sources({ sources }) {

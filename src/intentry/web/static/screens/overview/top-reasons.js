@@ -7,7 +7,7 @@ import { useData } from "../../lib/data.js";
 import { finePercent } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { Changes } from "../trends/findings.js";
-import { Movement, Opens, ReasonLink, changeOf, unitsOf } from "../trends/parts.js";
+import { Movement, Opens, ReasonLink, WithoutIntent, changeOf, unitsOf } from "../trends/parts.js";
 import { Preparing, isQuick } from "../trends/preparing.js";
 
 const SHOWN = 6;
@@ -45,7 +45,10 @@ export function TopReasons({ basis }) {
   const note = html`${basisOf(trend)} <${LeftOut} basis=${basis} />`;
   return html`
     <div class="columns top-reasons">
-      <${Card} flush title="Top reasons" note=${note}><${Table} columns=${columns} rows=${rows} /><//>
+      <${Card} flush title="Top reasons" note=${note}>
+        <${Table} columns=${columns} rows=${rows} />
+        <${WithoutIntent} trend=${trend} />
+      <//>
       <${Changes} trend=${trend} tools=${html`<${Button} href="/trends">All trends<//>`} />
     </div>
   `;

@@ -52,7 +52,7 @@ function About({ proposer: { kind, audited, agreed, doubted, accuracy, agreed_ac
         !accuracy &&
         html`
           <p class="muted">Label a random sample, and its answers measure every proposer.</p>
-          <p><${Button} href="/label?view=sample">Traffic sample<//></p>
+          <div><${Button} href="/label?view=sample">Traffic sample<//></div>
         `
       }
       ${accuracy && html`<p>${accuracy.caption}</p>`}

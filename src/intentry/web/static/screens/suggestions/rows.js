@@ -23,7 +23,7 @@ export function SuggestionRows({ rows: found, namesProposer }) {
     cursor.movePast(cursor.id);
   }
   if (!rows.shown.length) {
-    return html`<${Empty} title="Nothing waits here" text="No suggestion that fits these filters is still open." />`;
+    return html`<${Empty} title="Nothing waits here" text="No suggestion of this kind is left to check." />`;
   }
   const line = ({ id, row, props }) => html`
     <li

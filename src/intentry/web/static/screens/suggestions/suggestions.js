@@ -66,7 +66,7 @@ export function Suggestions() {
           ${
             offersDescriptions
               ? describe({ kind: "primary", command: "goOn" })
-              : html`<${Button} kind="primary" command="goOn" href="/intents">Make a few intents<//>`
+              : html`<${Button} kind="primary" command="goOn" href="/intents">Make some intents first<//>`
           }
         <//>
       `;

@@ -79,6 +79,8 @@ export function NewGroups({ trend, choices }) {
   function item({ id, row: group, props }) {
     const isCurrent = isActive && id === cursor.id;
     const [countedAs] = Object.entries(group.counted_as).find(([, count]) => 2 * count > group.utterances) ?? [];
+    // A cluster of the same name may have had a few strays before, and "What changed" counts those.
+    const hadOthers = !group.earlier && trend.changes.some(({ intent, before }) => intent === group.name && before > 0);
     const since = group.since ? `since ${longDate(group.since)}` : "in the last source";
     const facts = `(${finePercent(group.share)}) ${since}, against ${group.earlier || "none"} before.`;
     return html`
@@ -93,6 +95,7 @@ export function NewGroups({ trend, choices }) {
         </div>
         <p class="muted">
           <${Opens} new=${id}>${counted(group.count, trend.basis.unit)}<//> ${facts}
+          ${hadOthers && " Earlier requests under this name were unlike these."}
           ${!group.intent && countedAs && countedAs !== group.name && html` Most are counted as <bdi>${countedAs}</bdi>.`}
         </p>
         ${group.examples.slice(0, EXAMPLES).map((text) => html`<q class="truncate" title=${text}><bdi>${text.trim()}</bdi></q>`)}

@@ -2,6 +2,7 @@
 
 import { Icon } from "../../components/icon.js";
 import { scopeOf } from "../../components/filter.js";
+import { sum } from "../../lib/collections.js";
 import { finePercent, number } from "../../lib/format.js";
 import { classes, html } from "../../lib/html.js";
 import { link, route } from "../../lib/router.js";
@@ -34,6 +35,18 @@ export const Opens = ({ children, ...what }) => html`<a class="opens" href=${beh
 
 export const ReasonLink = ({ name }) =>
   html`<a class="truncate" title=${name} href=${trendsLink({ reason: name })}><bdi>${name}</bdi></a>`;
+
+/** Under a table of reasons: those that it leaves out for having none. */
+export function WithoutIntent({ trend }) {
+  const count = sum(trend.groups, (group) => group.no_intent.count);
+  const share = count / sum(trend.groups, (group) => group.answered);
+  return (
+    count > 0 &&
+    html`<footer class="muted">
+      No intent fits another <${Opens} no_intent>${number(count)}<//> (${finePercent(share)}).
+    </footer>`
+  );
+}
 
 export const amount = (value) => (Math.abs(value) < 100 ? amounts.format(value) : number(Math.round(value)));
 

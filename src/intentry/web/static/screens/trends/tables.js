@@ -2,7 +2,6 @@
 
 import { Chart } from "../../components/chart.js";
 import { Card, Meter, Table } from "../../components/layout.js";
-import { sum } from "../../lib/collections.js";
 import { finePercent, number, sentenceCase } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { go, useQuery } from "../../lib/router.js";
@@ -11,6 +10,7 @@ import {
   Opens,
   ReasonLink,
   Scrolling,
+  WithoutIntent,
   amount,
   behind,
   changeOf,
@@ -126,11 +126,10 @@ export function Reasons({ view: { trend, bars, sparklines } }) {
   const note =
     overall &&
     `Means and totals are of ${measure}. Over all ${unitsOf(trend)} they are ${amount(overall.mean)} and ${amount(overall.total)}.`;
-  const without = sum(trend.groups, (group) => group.no_intent.count);
   return html`
     <${Card} flush title="All reasons" note=${note} tools=${tools}>
       <${Table} columns=${columns} rows=${rows} />
-      ${without > 0 && html`<footer class="muted">Another <${Opens} no_intent>${number(without)}<//> have no intent.</footer>`}
+      <${WithoutIntent} trend=${trend} />
     <//>
   `;
 }
