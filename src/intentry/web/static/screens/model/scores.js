@@ -84,7 +84,11 @@ function IntentScores({ run, report, change }) {
   // Drafted rows are the clearest cases, so only an error on them says anything.
   const isDraft = report.basis === "draft";
   const rows = report.intents.filter(({ support, f1 }) => !isDraft || (support && f1 < 1));
-  if (!rows.length) return html`<p class="muted">It tells all the drafted intents apart, with no error.</p>`;
+  if (!rows.length) {
+    return html`<p class="muted">
+      It confuses none of the drafted intents. Try it on a request of your own, then take <a href="/">the next step</a>.
+    </p>`;
+  }
   const changes = new Map(change?.intents.map((it) => [it.name, it]));
   const figure = (title, name) => ({ title, kind: "number", cell: (row) => (row.support ? score(row[name]) : "–") });
   const moved = ({ intent }) =>

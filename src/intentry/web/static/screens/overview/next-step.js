@@ -26,7 +26,7 @@ export function NextStep({ stats }) {
   if (isLoading || (isEarly && clustering.data && !tidy.data && !tidy.error)) return html`<div class="next-step" />`;
   const { icon, title, text, action, href, onClick } = isEarly
     ? firstSteps(stats, clustering.data || isClustering, tidy.data, runs.data)
-    : (afterDrafting(stats, drafted, intents, runs.data) ?? laterSteps(stats, runs.data));
+    : (settling(stats) ?? afterDrafting(stats, drafted, intents, runs.data) ?? laterSteps(stats, runs.data));
   return html`
     <section class="next-step" aria-label="Next step">
       <span class="empty-icon"><${Icon} name=${icon} /></span>
@@ -92,17 +92,13 @@ function afterDrafting({ basis }, drafted, intents, runs) {
   return { icon: "label", title: "measure the model", text, action: "Traffic sample", href: "/label?view=sample" };
 }
 
-function laterSteps({ share_labelled, unlabelled, conflicts, disputed }, runs) {
-  if (disputed) {
-    const text = `People disagree about ${utterances(disputed)}, which train nothing until you decide.`;
-    return {
-      icon: "review",
-      title: "settle disagreements",
-      text,
-      action: "Review",
-      href: "/review?view=disagreements",
-    };
-  }
+function settling({ disputed }) {
+  if (!disputed) return null;
+  const text = `People disagree about ${utterances(disputed)}, which train nothing until you decide.`;
+  return { icon: "review", title: "settle disagreements", text, action: "Review", href: "/review?view=disagreements" };
+}
+
+function laterSteps({ share_labelled, unlabelled, conflicts }, runs) {
   if (!runs.length) return trainFirst("Its test shows which intents are confused, and which labels look wrong.");
   if (conflicts) {
     const text = `In ${families(conflicts)}, utterances that say the same are labelled differently.`;

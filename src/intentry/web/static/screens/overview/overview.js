@@ -48,7 +48,7 @@ function Summary({ stats }) {
         <${Figure} label="Utterances" value=${number(stats.utterances)}
           >${stats.basis.unit === "conversation" ? `in ${counted(stats.basis.total, "conversation")}` : `from ${counted(stats.sources.length, "source")}`}<//
         >
-        <${Figure} label="Families" value=${number(stats.families)}>groups that differ only in form<//>
+        <${Figure} label="Families" value=${number(stats.families)}>of near-identical utterances<//>
         <${Figure} label="Intents" value=${number(stats.intents)}>${labelsOf(stats)}<//>
         <${Figure}
           label=${`${sentenceCase(wholeOf(stats.basis))} labelled`}

@@ -26,7 +26,7 @@ export function Changes({ trend, changes = trend.changes, tools }) {
   const item = (change) => html`<li><${Movement} change=${change} iconOnly /><${Sentence} change=${change} /></li>`;
   const nothing =
     trend.groups.length < 2
-      ? `There is only one ${trend.by}, so there is nothing to compare. ${isOverTime ? "Choose a shorter period, or import more." : "Import a log with times, or a second log."}`
+      ? `There is only one ${trend.by === "source" ? "log" : trend.by}, so there is nothing to compare. ${isOverTime ? "Choose a shorter period, or import more." : "Import a log with times, or a second log."}`
       : `No share ${isOverTime ? "has moved" : "differs"} by more than chance would explain.`;
   return html`
     <${Card} title=${isOverTime || trend.by === "source" ? "What changed" : "What stands out"} tools=${tools}>

@@ -3,7 +3,7 @@
 import { Icon } from "../../components/icon.js";
 import { scopeOf } from "../../components/filter.js";
 import { sum } from "../../lib/collections.js";
-import { finePercent, number } from "../../lib/format.js";
+import { counted, finePercent, number } from "../../lib/format.js";
 import { classes, html } from "../../lib/html.js";
 import { link, route } from "../../lib/router.js";
 
@@ -43,7 +43,7 @@ export function WithoutIntent({ trend }) {
   return (
     count > 0 &&
     html`<footer class="muted">
-      No intent fits another <${Opens} no_intent>${number(count)}<//> (${finePercent(share)}).
+      No intent fits <${Opens} no_intent>${counted(count, trend.basis.unit)}<//> (${finePercent(share)}).
     </footer>`
   );
 }
