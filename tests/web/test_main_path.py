@@ -43,7 +43,7 @@ def test_a_language_models_proposal_is_accepted(visitor, project, screen, task, 
     assert [intent.name for intent in project.intents.all()] == intents
 
 
-def test_tidy_draft_train_and_check(visitor, project):
+def test_tidy_draft_train_check_and_export(visitor, project):
     page = visitor.open("/")
     next_step(page, "tidy")
     expect(page.locator(".sides")).to_contain_text("pay my bill")
@@ -69,3 +69,9 @@ def test_tidy_draft_train_and_check(visitor, project):
     press(page, "y")
     expect(page.get_by_text(re.compile("^Labelled .* as pay"))).to_be_visible()
     assert project.stats().labelled > 0
+
+    press(page, "g p")
+    page.get_by_label("drafted labels").check()
+    with page.expect_download() as download:
+        button(page, "Download Rasa").click()
+    assert download.value.path().read_text(encoding="utf-8").count("- intent:") == 3

@@ -21,7 +21,7 @@ def test_the_changes_to_a_bot_are_listed_before_its_copy_is_downloaded(visitor, 
     added = page.get_by_role("list", name="Added")
     expect(added).to_contain_text("i want to pay my bill")
     expect(added).not_to_contain_text("um settle up please")
-    page.get_by_label("only inherited").check()
+    page.get_by_role("dialog").get_by_label("only inherited").check()
     expect(added).to_contain_text("um settle up please")
     with page.expect_download() as download:
         button(page, "Download the copy").click()
@@ -55,9 +55,3 @@ def test_watsons_skills_come_in_one_zip(client, small_project, tmp_path):
     small_project.import_files([tmp_path / "es.csv"])
     answer = client.get("/api/exports/watson")
     assert zipfile.ZipFile(BytesIO(answer.content)).namelist() == ["watson.json", "watson.es.json"]
-
-
-def test_a_bot_gets_drafted_labels_when_asked(client, small_project):
-    small_project.draft()
-    assert "explain this" not in client.get("/api/exports/rasa").text
-    assert "explain this" in client.get("/api/exports/rasa", params={"drafted": True}).text
