@@ -50,6 +50,17 @@ def test_a_model_of_the_first_format_still_gives_its_answers():
         assert found.scores == pytest.approx(then["scores"], abs=0.001)
 
 
+@pytest.mark.parametrize("name", ["model-v2", "baseline-v2", "boostexter-v2"])
+def test_a_model_of_the_second_format_still_gives_its_answers(name):
+    fixtures = Path(__file__).with_name("fixtures")
+    expected = json.loads((fixtures / "answers-v2.json").read_text())[name]
+    for found, then in zip(
+        Detector.load(fixtures / name).predict(it["text"] for it in expected), expected, strict=True
+    ):
+        assert found.scores == pytest.approx(then.pop("scores"), abs=0.001)
+        assert {key: found.to_dict()[key] for key in then} == then
+
+
 def test_a_bundled_model_runs_offline_on_few_imports_and_stays_bundled(tmp_path):
     detector = train(RECORDS, encoder=None)
     detector.save(tmp_path / "first", bundle_encoder=True)

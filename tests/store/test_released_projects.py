@@ -10,7 +10,7 @@ import pytest
 from pydantic_core import to_jsonable_python
 from sqlalchemy import MetaData, select
 
-from intentry import Project
+from intentry import Detector, Project
 from intentry.store import versions
 from intentry.store.database import Database
 from intentry.store.location import Location
@@ -133,3 +133,31 @@ def test_one_persons_project_opens_whole_and_its_history_still_undoes(location, 
         for event in project.history.events(limit=100):
             assert project.history.undo(event.id).skipped == 0
         assert project.stats().utterances == 0
+
+
+def shown_by_schema_0002(project):
+    return to_jsonable_python(
+        {
+            "records": project.records(details=True),
+            "intents": [[it.name, it.description, it.former_names] for it in project.intents.all()],
+            "history": project.history.events(limit=100),
+            "clusters": project.clusters.by_utterance(),
+            "tidy": project.tidy.questions().answers,
+            "suggestions": project.suggestions.list(proposer="vendor"),
+            "must_pass": project.must_pass.list(),
+            "runs": project.runs.list(),
+            "releases": project.releases.list(),
+            "months": [[it.name, it.total] for it in project.trends.by("month").groups],
+            "answers": [project.runs.detector(run).predict(["pay my bill"])[0].intents for run in (1, 2)],
+        }
+    )
+
+
+def test_a_project_of_schema_0002_opens_whole_and_goes_back_to_its_first_release(location, tmp_path):
+    """Made by 0.2.0, with dated conversations, a draft, suggestions, an erasure, two runs and their releases."""
+    restore("0002.intentry.gz", location, tmp_path)
+    then = json.loads(gzip.decompress((RELEASED / "0002.json.gz").read_bytes()))
+    with Project(location, author="first") as project:
+        assert within(shown_by_schema_0002(project), then) == then
+        project.release(tmp_path / "prod", run=1)
+        assert Detector.load(tmp_path / "prod").id == then["runs"][-1]["model"]
