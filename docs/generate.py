@@ -12,6 +12,7 @@ from typer.main import get_command
 
 from intentry import Dataset, Detector, Filter, Project, Query, ReadOptions, Record, Selection
 from intentry.cli.app import SECTIONS, app
+from intentry.cli.help_pages import meaning_of, usage_of
 from intentry.model.prediction import Prediction
 from intentry.store.actions import Outcome
 
@@ -89,7 +90,7 @@ def described(found: Any) -> list[Any]:
 
 def command(name: str, found: Any, common: list[str]) -> Iterator[str]:
     arguments = [it for it in found.params if it.param_type_name == "argument"]
-    yield f"### `{' '.join(['intentry', name, *map(placeholder, arguments)])}`"
+    yield f"### `{' '.join(['intentry', name, *map(usage_of, arguments)])}`"
     yield inspect.cleandoc(found.help)
     rows = [row(it) for it in described(found) if row(it) not in common]
     if also := [f"`{flag}`" for it in described(found) if row(it) in common for flag in (*it.opts, *it.secondary_opts)]:
@@ -98,19 +99,8 @@ def command(name: str, found: Any, common: list[str]) -> Iterator[str]:
         yield "\n".join(rows)
 
 
-def placeholder(argument: Any) -> str:
-    name = argument.metavar or argument.name.upper()
-    return name if argument.required or name.startswith("[") else f"[{name}]"
-
-
 def row(parameter: Any) -> str:
-    usage = placeholder(parameter)
-    if parameter.param_type_name == "option":
-        value = parameter.metavar or "|".join(map(str, parameter.type_descriptor.choices or ())) or "VALUE"
-        usage = ", ".join([*parameter.opts, *parameter.secondary_opts]) + ("" if parameter.is_flag else f" {value}")
-    default = parameter.show_default if isinstance(parameter.show_default, str) else parameter.default
-    said = "" if default is None or isinstance(default, bool) else f" Default: {default}."
-    return f"- `{usage}`: {parameter.help}{said}"
+    return f"- `{usage_of(parameter)}`: {meaning_of(parameter)}"
 
 
 def api() -> Iterator[str]:

@@ -4,10 +4,9 @@ import gc
 import io
 import os
 import sys
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from typer.core import TyperGroup
 
 from intentry import __version__
 from intentry.cli import (
@@ -35,6 +34,7 @@ from intentry.cli import (
     workbench,
 )
 from intentry.cli.common import TerminalReporter, say, tell, with_flags
+from intentry.cli.help_pages import GroupPage, with_pages
 from intentry.core.errors import IntentryError
 from intentry.core.progress import reporting_to
 from intentry.core.signals import exit_on_stop
@@ -46,28 +46,31 @@ SECTIONS = {
     ],
     "The log": ["stats", "search", "similar", "clusters", "cluster", "merge-clusters", "split-cluster", "ignore"],
     "Labels": ["intents", "suggestions", "llm", "mistakes", "history", "undo"],
-    "Rules": ["explain", "rules", "grammars", "features", "language"],
     "Models": ["try", "info", "strictness", "compare", "runs", "releases", "must-pass", "show-rules"],
     "Reports and teams": ["report", "compare-sources", "sheet", "agreement", "accounts", "copy", "erase"],
+    "Rules": ["explain", "rules", "grammars", "features", "language"],
 }  # fmt: skip
 
 
-class _InSections(TyperGroup):
+class _InSections(GroupPage):
     """Lists the commands in the order of the work, whichever module they come from."""
 
-    def list_commands(self, ctx: Any) -> list[str]:
-        section_of = {name: section for section, names in SECTIONS.items() for name in names}
-        for name, command in self.commands.items():
-            command.rich_help_panel = section_of[name]  # type: ignore[attr-defined]
-        return list(section_of)
+    sections = SECTIONS
 
 
-app = typer.Typer(cls=_InSections, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    cls=_InSections,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"max_content_width": 120},
+)
 for module in (
     boosting, changes, discovery, erasing, exporting, grammars, importing, language_model, models, predicting, releases,
     reports, rules, searching, serving, suggestions, team, testing, tidying, training, trends, workbench,
 ):  # fmt: skip
-    app.add_typer(module.commands)
+    app.add_typer(with_pages(module.commands))
 
 
 def _print_version(wanted: bool) -> None:
@@ -82,7 +85,7 @@ def _intentry(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    """From a log of what customers said to intents, an annotation guide and a detector. Try: intentry demo"""
+    """Find out what customers ask about, and train a detector that routes it. Try: intentry demo"""
 
 
 def main() -> None:
