@@ -11,6 +11,9 @@ import intentry  # noqa: F401  (switches telemetry off before any test imports a
 from intentry.core.progress import Reporter, reporting_to
 from tests.postgres import Postgres, find_programs
 
+if "PYTEST_XDIST_WORKER" in os.environ:  # the workers fill the cores, so more threads would only spin
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=50, suppress_health_check=list(HealthCheck)
 )

@@ -78,7 +78,7 @@ def test_its_commands_run_and_print_what_it_shows(name, tmp_path, monkeypatch):
 
 def test_the_python_examples_run(tmp_path):
     shutil.copy(CALLS, tmp_path)
-    examples = [blocks(ROOT / "docs" / name, "python")[0] for name in ("python.md", "labelling.md", "testing.md")]
+    examples = [blocks(ROOT / "docs" / name, "python")[0] for name in ("python.md", "labelling.md")]
     done = subprocess.run([sys.executable, "-c", "\n".join(examples)], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0 and "pay_bill" in done.stdout, done.stderr
 

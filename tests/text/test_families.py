@@ -106,7 +106,8 @@ def test_the_representative_is_nearest_to_all_members_whatever_their_order(membe
 
 
 def test_families_of_public_data_shrink_it_and_agree_with_its_labels(shared):
-    for name, rows, least_redundancy, least_agreement in data_sets()[:5]:
+    least = [*[(0.015, 0.997)] * 3, (0.62, 0.93), (0.55, 0.98)]
+    for (name, rows), (least_redundancy, least_agreement) in zip(data_sets()[:5], least, strict=True):
         kept = [row for row in rows if row["text"].strip()]
         families = [one.family for one in preprocessor().process_all(row["text"] for row in kept)]
         assert 1 - len(set(families)) / len(kept) >= least_redundancy, name

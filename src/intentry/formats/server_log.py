@@ -1,4 +1,4 @@
-"""What `intentry serve --log` writes: a JSON line for each request and each piece of feedback."""
+"""The server's log: a JSON line for each request and each piece of feedback."""
 
 import codecs
 import re

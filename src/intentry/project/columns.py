@@ -107,7 +107,7 @@ class ColumnValues:
 @dataclass(frozen=True)
 class FilterChoices:
     columns: list[str]
-    days: tuple[date, date] | None
+    days: tuple[date, ...] | None
     """The first and last on which anything was said."""
 
 

@@ -53,7 +53,7 @@ def _method(
     return method
 
 
-class Part(Generic[Result]):
+class UseCases(Generic[Result]):
     """A group of use cases as an attribute. It is made at each use, so it acts as the view that it was reached by."""
 
     def __init__(self, kind: Callable[[Workspace], Result]) -> None:
@@ -114,25 +114,25 @@ class Project:
     copy_to = _method(copying.copy_to)
     erase = _method(erasure.erase)
 
-    utterances = Part(Utterances)
-    conversations = Part(Conversations)
-    rules = Part(Rules)
-    clusters = Part(Clusters)
-    tidy = Part(Tidy)
-    intents = Part(Intents)
-    labels = Part(Labels)
-    feedback = Part(Feedback)
-    queue = Part(Queue)
-    sample = Part(Sample)
-    notes = Part(Notes)
-    runs = Part(Runs)
-    releases = Part(Releases)
-    must_pass = Part(MustPass)
-    suggestions = Part(Suggestions)
-    language_model = Part(LanguageModel)
-    trends = Part(Trends)
-    reports = Part(Reports)
-    history = Part(History)
-    agreement = Part(Agreement)
-    accounts = Part(Accounts)
-    jobs = Part(Jobs)
+    utterances = UseCases(Utterances)
+    conversations = UseCases(Conversations)
+    rules = UseCases(Rules)
+    clusters = UseCases(Clusters)
+    tidy = UseCases(Tidy)
+    intents = UseCases(Intents)
+    labels = UseCases(Labels)
+    feedback = UseCases(Feedback)
+    queue = UseCases(Queue)
+    sample = UseCases(Sample)
+    notes = UseCases(Notes)
+    runs = UseCases(Runs)
+    releases = UseCases(Releases)
+    must_pass = UseCases(MustPass)
+    suggestions = UseCases(Suggestions)
+    language_model = UseCases(LanguageModel)
+    trends = UseCases(Trends)
+    reports = UseCases(Reports)
+    history = UseCases(History)
+    agreement = UseCases(Agreement)
+    accounts = UseCases(Accounts)
+    jobs = UseCases(Jobs)

@@ -7,7 +7,7 @@ from fastapi import FastAPI, params
 from intentry import __version__
 from intentry.web.api_page import add_api_page
 from intentry.web.body_limit import BodyLimit
-from intentry.web.errors import Refusal, answer_errors
+from intentry.web.errors import ErrorBody, answer_errors
 from intentry.web.security import Address, SiteGuard
 
 
@@ -20,7 +20,7 @@ def base_app(
         description=description,
         version=__version__,
         dependencies=dependencies,
-        responses={"4XX": {"model": Refusal, "description": "Refused, with the cause and the remedy"}},
+        responses={"4XX": {"model": ErrorBody, "description": "Refused, with the cause and the remedy"}},
         openapi_url=None,
         # FastAPI can export requests through OpenTelemetry, and ours hold what customers said.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},

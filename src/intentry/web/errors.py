@@ -22,7 +22,7 @@ _MAX_FAULTS_SHOWN = 3
 
 
 @dataclass(frozen=True)
-class Refusal:
+class ErrorBody:
     """What went wrong and what to do about it."""
 
     detail: str

@@ -13,8 +13,8 @@ from intentry.web.api_page import templates
 from intentry.web.security import content_security_policy
 
 SCREEN_PATHS = (
-    "/", "/explore", "/tidy", "/draft", "/intents", "/find", "/label", "/review", "/model", "/rules", "/reports",
-    "/history", "/trends", "/suggestions",
+    "/", "/trends", "/explore", "/tidy", "/draft", "/intents", "/find", "/label", "/suggestions", "/review", "/model",
+    "/rules", "/reports", "/history",
 )  # fmt: skip
 STATIC_PATH = "/static/{version}/{name:path}"
 

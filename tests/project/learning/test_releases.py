@@ -232,34 +232,27 @@ KILLED = """
 import os, signal, sys
 from intentry import Project
 
-def die_at(step):
-    steps = iter(range(-2, 100))
-    def look(frame, event, function):
-        if event in ("c_call", "c_return") and function is os.replace and next(steps) == step:
-            os.kill(os.getpid(), signal.SIGKILL)
-    sys.setprofile(look)
+steps = iter(range(-2, 100))  # 0 is just before the manifest is moved into place, and 1 just after
+def look(frame, event, function):
+    if event in ("c_call", "c_return") and function is os.replace and next(steps) == int(sys.argv[1]):
+        os.kill(os.getpid(), signal.SIGKILL)
 
-with Project(f"{sys.argv[1]}/0/calls.intentry") as project:  # so that each child finds everything imported
-    project.releases.check(f"{sys.argv[1]}/0/prod")
-for step in range(2):  # just before the manifest is moved into place, and just after
-    if not (child := os.fork()):
-        with Project(f"{sys.argv[1]}/{step}/calls.intentry") as project:
-            die_at(step)
-            project.release(f"{sys.argv[1]}/{step}/prod")
-        os._exit(0)
-    print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+with Project("calls.intentry") as project:
+    project.releases.check("prod")  # what is slow, before every call is watched
+    sys.setprofile(look)
+    project.release("prod")
 """
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="forks")
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
 def test_a_killed_release_leaves_one_whole_model_and_a_record_that_agrees(project, served, tmp_path):
     add(project, PARCELS)
     models = {1: project.runs.get().model, 2: train(project).model}
     for step in range(2):
         shutil.copytree(served, tmp_path / f"{step}/prod")
         project.copy_to(tmp_path / f"{step}/calls.intentry")
-    endings = subprocess.check_output([sys.executable, "-c", KILLED, tmp_path], text=True).split()
-    assert endings == [str(-signal.SIGKILL)] * 2
+        killed = subprocess.run([sys.executable, "-c", KILLED, str(step)], cwd=tmp_path / str(step), timeout=300)
+        assert killed.returncode == -signal.SIGKILL
     for step, run in enumerate([1, 2]):
         with Project(tmp_path / f"{step}/calls.intentry") as left:
             assert Detector.load(tmp_path / f"{step}/prod").id == models[run]

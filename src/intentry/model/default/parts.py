@@ -8,7 +8,7 @@ import regex
 
 from intentry.core.arrays import Bools, Floats
 from intentry.detect.calibration import Calibration, Scores
-from intentry.model.default.wording import Wording
+from intentry.model.default.wording import LanguageWording
 from intentry.model.encoding import Batch
 from intentry.text.encoders.ngrams import Tokens
 
@@ -23,7 +23,7 @@ class Part(NamedTuple):
     """With line ends in place of whatever was set aside, so that all else is where it was."""
     start: int
     end: int
-    wording: Wording
+    wording: LanguageWording
     refused: tuple[int, ...] = ()
     """Intents that the utterance names only to turn them down, in a clause that asks for another."""
 

@@ -10,8 +10,8 @@ from intentry.core.arrays import Bools, Floats, Ints
 from intentry.detect.calibration import Scores
 from intentry.detect.exemplars import Codes, quantised
 from intentry.model.default.parts import Part
-from intentry.model.default.refusals import Kind, refusals_in
-from intentry.model.default.wording import Wording, built_in_wording
+from intentry.model.default.refusals import RefusalKind, refusals_in
+from intentry.model.default.wording import LanguageWording, built_in_wording
 from intentry.model.encoding import Batch
 from intentry.model.methods import Saved
 
@@ -25,7 +25,7 @@ _LEAST_SHARE = 0.35  # of an example's length. A smaller refusal is an aside, an
 
 @dataclass(frozen=True, eq=False)
 class Phrasing:
-    wordings: Mapping[str, Wording]
+    wordings: Mapping[str, LanguageWording]
     """By language."""
     negated: Codes
     """The points of the examples that hold a refusal, such as "do not cancel it" for `keep_policy`."""
@@ -39,7 +39,8 @@ class Phrasing:
         wordings = {language: built_in_wording(language) for language in examples.batch_encoder.preprocessor.languages}
         wholes = [Part(each.text, 0, len(each.text), wordings[each.language]) for each in examples.processed]
         refusing = [
-            sum(len(each.clause.text) for each in refusals_in(whole) if each.kind is not Kind.OTHER) for whole in wholes
+            sum(len(each.clause.text) for each in refusals_in(whole) if each.kind is not RefusalKind.OTHER)
+            for whole in wholes
         ]
         shares = np.array(refusing) / [max(whole.end, 1) for whole in wholes]
         rows, intents = np.nonzero(positive & (shares >= _LEAST_SHARE)[:, None])
@@ -80,5 +81,5 @@ class Phrasing:
 
     @classmethod
     def from_saved(cls, saved: Saved) -> Self:
-        wordings = {language: Wording.from_data(data) for language, data in saved.data["wordings"].items()}
+        wordings = {language: LanguageWording.from_data(data) for language, data in saved.data["wordings"].items()}
         return cls(wordings, *(saved.arrays[name] for name in _ARRAYS))

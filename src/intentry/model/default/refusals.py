@@ -32,7 +32,7 @@ _OPPOSITE = 0.6  # the kinship of two intents whose examples differ in little bu
 _PARAPHRASE = 0.75
 
 
-class Kind(Enum):
+class RefusalKind(Enum):
     """As in `Wording`."""
 
     FIRM = auto()
@@ -44,7 +44,7 @@ class Refusal(NamedTuple):
     clause: Part
     cue: tuple[int, int]
     """Where the words that refuse are."""
-    kind: Kind
+    kind: RefusalKind
 
 
 def refusals_in(part: Part) -> list[Refusal]:
@@ -56,11 +56,11 @@ def refusals_in(part: Part) -> list[Refusal]:
     plain = _blanked(part, wording.padding, around=", ")
     found, taken = list[Refusal](), bytearray(part.end)
     for pattern, kind, follows in (
-        (wording.firm, Kind.FIRM, False),
-        (wording.firm_after, Kind.FIRM, True),
-        (wording.soft, Kind.SOFT, False),
-        (wording.soft_after, Kind.SOFT, True),
-        (wording.other, Kind.OTHER, False),
+        (wording.firm, RefusalKind.FIRM, False),
+        (wording.firm_after, RefusalKind.FIRM, True),
+        (wording.soft, RefusalKind.SOFT, False),
+        (wording.soft_after, RefusalKind.SOFT, True),
+        (wording.other, RefusalKind.OTHER, False),
     ):
         for cue in plain.find(pattern):
             if not any(taken[cue.start() : cue.end()]):
@@ -70,9 +70,13 @@ def refusals_in(part: Part) -> list[Refusal]:
                 if follows or dangles:
                     start = _clause_start(plain, cue.start())
                 else:
-                    start = (_subject_start if kind is Kind.OTHER else _lead_start)(plain, cue.start())
+                    start = (_subject_start if kind is RefusalKind.OTHER else _lead_start)(plain, cue.start())
                 found.append(
-                    Refusal(part.between(start, end), cue.span(), Kind.SOFT if dangles and kind is Kind.FIRM else kind)
+                    Refusal(
+                        part.between(start, end),
+                        cue.span(),
+                        RefusalKind.SOFT if dangles and kind is RefusalKind.FIRM else kind,
+                    )
                 )
                 taken[start:end] = b"\1" * (end - start)
     return sorted(found, key=lambda refusal: refusal.cue)
@@ -90,7 +94,7 @@ def less_refusals(utterances: Sequence[Part], judge: Judge) -> list[list[Part]]:
     firm, soft = defaultdict[int, list[Part]](list), defaultdict[int, list[Part]](list)
     for (row, _), refusal, meaning in zip(worded, refusals, meanings, strict=True):
         if meaning is None:
-            (firm if refusal.kind is Kind.FIRM else soft)[row].append(refusal.clause)
+            (firm if refusal.kind is RefusalKind.FIRM else soft)[row].append(refusal.clause)
         else:
             wholes[row] = wholes[row].overwritten([meaning])._replace(refused=wholes[row].refused + meaning.refused)
     readings = []
@@ -107,7 +111,7 @@ def _that_matter(utterance: Part) -> list[Refusal]:
     return [
         refusal
         for refusal in refusals_in(utterance)
-        if refusal.kind is not Kind.OTHER or len(utterance.without([refusal.clause]).words()) > 1
+        if refusal.kind is not RefusalKind.OTHER or len(utterance.without([refusal.clause]).words()) > 1
     ]
 
 
@@ -129,7 +133,7 @@ def _meanings(refusals: Sequence[Refusal], judge: Judge) -> list[Part | None]:
     for row, clause in enumerate(clauses):
         best, refused = rank[row].argmax(), int(affirmed_rank[row].argmax())
         owed_to_no = rank[row, best] > affirmed_rank[row, best] + _OWED_TO_NO
-        tells_a_trouble = refusals[row].kind is Kind.OTHER and said[row] > affirmed[row] + _TROUBLE
+        tells_a_trouble = refusals[row].kind is RefusalKind.OTHER and said[row] > affirmed[row] + _TROUBLE
         if max(said[row], affirmed[row]) < _FAR_FROM_ANY_INTENT or own[row, refused] or tells_a_trouble:
             meanings.append(clause)
         elif own[row].any():

@@ -15,7 +15,7 @@ _NEVER = "(?!)"
 
 
 @dataclass(frozen=True)
-class Wording:
+class LanguageWording:
     """A language that has none of these is read by its punctuation alone."""
 
     joining: Pattern
@@ -60,15 +60,15 @@ class Wording:
 
 
 @cache
-def built_in_wording(language: str) -> Wording:
+def built_in_wording(language: str) -> LanguageWording:
     languages = tomllib.loads((files("intentry.model.default") / "wording.toml").read_text(encoding="utf-8"))
     entries = languages.get(language, {})
     patterns = {name: _expanded(entries, name) for name in _patterns()}
-    return Wording.from_data(patterns | {"keep": entries.get("keep", "")})
+    return LanguageWording.from_data(patterns | {"keep": entries.get("keep", "")})
 
 
 def _patterns() -> list[str]:
-    return [field.name for field in fields(Wording) if field.type is not str]
+    return [field.name for field in fields(LanguageWording) if field.type is not str]
 
 
 def _expanded(entries: Mapping[str, Any], name: str) -> str:

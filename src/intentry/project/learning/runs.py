@@ -1,5 +1,6 @@
 """A project's training runs: their reports, their test logs, and their models."""
 
+import builtins
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -159,7 +160,7 @@ class Runs:
     def has_log(self, run_id: int) -> bool:
         return self._entry(run_id).log in self._results.ids(_LOG)
 
-    def mistakes(self, limit: int | None = None) -> list[Mistake]:
+    def mistakes(self, limit: int | None = None) -> builtins.list[Mistake]:
         """Labels that the last training doubted and nobody has changed since, most doubtful first."""
         return open_mistakes(self._workspace)[:limit]
 
