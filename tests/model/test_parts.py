@@ -42,6 +42,8 @@ def spans(detector, text, **settings):
         ("en", "I can't log in, I didn't make this charge and it is not working"),
         ("en", "Don't know my password. Don't forget my refund. Don't I need a card?"),
         ("en", "Send a card, I can wait. I got no interest, for no reason. It seems not to work"),
+        ("en", "Why has my balance not changed? Why isn't it there? Why did the funds not move? It won't activate."),
+        ("en", "why is my bill so high [i am not calling to cancel]"),
         ("de", "[Ich möchte meinen Vertrag nicht kündigen,] sondern umziehen"),
         ("es", "[no quiero cancelar mi póliza ]quiero pagar"),
         ("fr", "[Je ne veux pas résilier,] je veux payer"),
