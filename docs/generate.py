@@ -19,7 +19,7 @@ from intentry.store.actions import Outcome
 NOTICE = "<!-- Written by docs/generate.py from the code. -->"
 COMMANDS = """# Commands
 
-`PROJECT` is a SQLite file or a `postgresql://` URL, and `MODEL` is a folder or a zip. Results go to standard
+`--help` says more of each, with examples. `PROJECT` is a SQLite file or a `postgresql://` URL, and `MODEL` is a folder or a zip. Results go to standard
 output, and progress and notes to standard error. A mistake exits non-zero with its cause and remedy. Options that are
 only named are explained [at the end](#options-that-several-commands-take)."""
 API = """# Python API
@@ -91,7 +91,7 @@ def described(found: Any) -> list[Any]:
 def command(name: str, found: Any, common: list[str]) -> Iterator[str]:
     arguments = [it for it in found.params if it.param_type_name == "argument"]
     yield f"### `{' '.join(['intentry', name, *map(usage_of, arguments)])}`"
-    yield inspect.cleandoc(found.help)
+    yield inspect.cleandoc(found.help).partition("\n\n")[0]
     rows = [row(it) for it in described(found) if row(it) not in common]
     if also := [f"`{flag}`" for it in described(found) if row(it) in common for flag in (*it.opts, *it.secondary_opts)]:
         rows.append(f"- {', '.join(also)}")

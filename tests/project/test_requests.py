@@ -65,7 +65,8 @@ def test_shares_are_of_conversations_everywhere(project, tmp_path):
     project.guide(tmp_path / "guide.md")
     project.reports.summary(tmp_path / "summary.html")
     assert f"of 60 conversations from customers. {OTHERS} turns" in (tmp_path / "guide.md").read_text(encoding="utf-8")
-    assert "Shares are of 60 conversations." in (tmp_path / "summary.html").read_text(encoding="utf-8")
+    summary = (tmp_path / "summary.html").read_text(encoding="utf-8")
+    assert "Shares are of 60 conversations." in summary and f"as no request: {OTHERS} turns" in summary
 
 
 def test_ids_may_start_again_in_each_file_and_a_longer_copy_continues_its_conversations(location):

@@ -55,6 +55,8 @@ def caption(basis: ShareBasis, answered: int, undated: int, by: AnsweredBy, run:
     *most, last = (f"{way} ({_whole_percent(count / requests)})" for way, count in ways.items() if count)
     origins = f"{', '.join(most)} and {last}" if most else max(ways, key=ways.__getitem__)
     sentences = [f"Shares are of {counted(answered, basis.unit)}.", f"Intents come from {origins}."]
+    if basis.left_out:
+        sentences.append(f"Left out, as no request: {counted(basis.left_out, 'turn')}.")
     if left := basis.total - undated - answered:
         sentences.append(f"Left out, with no label: {left:,}. Train a detector to count them all.")
     if undated:
