@@ -21,7 +21,7 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NU
 METHOD = """
 The peers use all-MiniLM-L6-v2, which is Intentry's encoder without its adapter. **We did not tune the peers, and did
 tune Intentry on other splits of these sets.** Times are CPU seconds of whole processes, with no vector cached;
-a detector's include predicting the test split.
+a detector's include predicting the test split. Train rows with no label are Intentry's log, and the peers' negatives.
 
 BERTopic has its defaults, with outliers reassigned by embedding. Logistic regression has C = 10. SetFit is stopped
 after 400 steps of 16 pairs, and may gain from longer training. For several intents, both are one against the rest with

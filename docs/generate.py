@@ -19,7 +19,8 @@ from intentry.store.actions import Outcome
 NOTICE = "<!-- Written by docs/generate.py from the code. -->"
 COMMANDS = """# Commands
 
-`--help` says more of each, with examples. `PROJECT` is a SQLite file or a `postgresql://` URL, and `MODEL` is a folder or a zip. Results go to standard
+`--help` says more of each, with examples.
+`PROJECT` is a SQLite file or a `postgresql://` URL, and `MODEL` is a folder or a zip. Results go to standard
 output, and progress and notes to standard error. A mistake exits non-zero with its cause and remedy. Options that are
 only named are explained [at the end](#options-that-several-commands-take)."""
 API = """# Python API
