@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
 
@@ -93,3 +94,18 @@ def test_a_stopped_command_tidies_up(path, tmp_path, stop):
         importing.send_signal(signal.Signals[stop])
         assert importing.communicate() == ("", "") and importing.returncode == 128 + signal.Signals[stop]
     assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_signal_that_arrives_in_a_finaliser_still_stops_the_process():
+    script = """
+import signal, time
+from intentry.core.signals import exit_on_stop
+class Doomed:
+    def __del__(self):
+        signal.raise_signal(signal.SIGTERM)
+exit_on_stop()
+Doomed()
+time.sleep(30)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (128 + signal.SIGTERM, "")
