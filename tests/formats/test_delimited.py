@@ -261,7 +261,7 @@ def test_labels_as_labelling_tools_write_them(rows, cell):
     assert rows("a.csv", f'text,label\nboth,"{quoted}"\na,pay\nb,café\n')[0] == ("both", "pay", "café")
 
 
-@pytest.mark.parametrize("cell", ["n/a", "#N/A", "-", "?", "NaN", "null"])
+@pytest.mark.parametrize("cell", ["n/a", "#N/A", "-", "?", "NaN"])
 def test_a_cell_that_says_it_is_empty_is_no_label(rows, cell):
     assert rows("a.csv", f"text,label\na,pay\nb,{cell}\n") == [("a", "pay"), ("b",)]
 

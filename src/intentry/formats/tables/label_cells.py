@@ -11,8 +11,8 @@ from intentry.core.progress import note
 from intentry.core.records import LABEL_SEPARATOR, Dataset, name_key
 from intentry.formats.json_nodes import storable
 
-NO_LABEL = frozenset(["n/a", "#n/a", "<na>", "nan", "null", "-", "--", "–", "—", "?"])
-"""What people and programs put in a cell that has no label. "NA" and "None" are real intents' names."""
+NO_LABEL = frozenset(["n/a", "#n/a", "<na>", "nan", "-", "--", "–", "—", "?"])
+"""What people and programs put in a cell that has no label. "NA", "None" and "null" may be real intents' names."""
 
 _OTHER_SEPARATORS = "#|"
 
