@@ -102,7 +102,9 @@ class Workspace:
         return self._preprocessor(self.text_settings())
 
     def corpus(self) -> Corpus:
-        corpus = self._corpus(self.text_settings(), self.state().sources, self.all_turns())
+        state = self.state()  # once, or an import that shows meanwhile would be read under the earlier languages
+        settings = self._text_settings(state.settings.get(TEXT_SETTING))
+        corpus = self._corpus(settings, state.sources, bool(state.settings.get(ALL_TURNS_SETTING)))
         if not self.store.database.writing_here:
             with suppress(StorageError):  # they only save time, so a project that cannot be written is still read
                 corpus.save_analyses(self.store.utterances)
