@@ -64,6 +64,7 @@ def test_a_split_undoes_and_the_slider_asks_before_it_discards_one(visitor, proj
     press(page, "u")
     toast(page, "Undid: Split the cluster")
     expect(page).to_have_url(whole)
+    expect(clusters).to_have_count(3)  # or the four from before the undo would pass for those after the redo
     press(page, "Shift+U")
     expect(clusters).to_have_count(4)
     page.get_by_role("slider", name="Granularity").press("Home")
