@@ -118,11 +118,7 @@ def _ask(project: "Project") -> None:
         if key == "s":
             steps.append(question.key)
         elif key != "u":
-            first, *rest = question.clusters
-            if question.intent is None:
-                outcome = project.tidy.answer(first, rest[0], same=key == "y")
-            else:
-                outcome = project.tidy.answer_intent(first, question.intent, same=key == "y")
+            outcome = project.tidy.answer_question(question, same=key == "y")
             say(printable(outcome.summary))
             steps.append(outcome)
         elif not steps:

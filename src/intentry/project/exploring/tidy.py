@@ -145,6 +145,12 @@ class Tidy:
             given = f"of the cluster {name} as {target.name}"
             return conclude(action, edits, lambda some: f"Labelled {some} {given}.", intent=target.id)
 
+    def answer_question(self, question: ClusterQuestion, *, same: bool) -> Outcome:
+        first, *rest = question.clusters
+        if question.intent is None:
+            return self.answer(first, rest[0], same=same)
+        return self.answer_intent(first, question.intent, same=same)
+
     def _part(self, action: Action, found: ClusterIntents, one: int, other: int) -> Outcome:
         """Two pieces of one cluster."""
         sides = (found.cut.clustered.families[found.cut.piece_of == piece] for piece in (one, other))

@@ -95,10 +95,7 @@ class LanguageModel:
         """Answer the question, rename the drafted intent, or make an intent of the cluster's clear members."""
         workspace, said = self._workspace, self._kept().get(key)
         if said and (question := self._questions().get(key)):
-            first, *rest = question.clusters
-            if question.intent is None:
-                return Tidy(workspace).answer(first, rest[0], same=said["same"])
-            return Tidy(workspace).answer_intent(first, question.intent, same=said["same"])
+            return Tidy(workspace).answer_question(question, same=said["same"])
         if not said or not (unnamed := self._unnamed().get(key)):
             raise NotFoundError("That proposal no longer applies, since its cluster or intent has changed.")
         if unnamed.intent is not None:
